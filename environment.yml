@@ -30,11 +30,17 @@ dependencies:
   # onnx-gpu
   - onnx=1.21
   - onnxruntime-cpp=1.24.*=*cpu*
+  - libvulkan-headers=1.4
+  - libvulkan-loader=1.4
+  - vulkan-memory-allocator=3.3
+  - shaderc=2026
+  - mesa-lavapipe=26  # the Vulkan driver for machines with no GPU
   # Tests
   - gtest=1.18
   - pytest=9.1
   - jsonschema=4.26
   - pyyaml=6.0
+  - vulkan-validation-layers=1.4
   # Lint
   - clang-tools=22.1
   - clang-22=22.1  # clang-tidy's stddef.h
