@@ -9,12 +9,14 @@ from gate import parts as gate
 from overhead import parts as overhead
 from table import HEADER
 from training import parts as training
+from video import parts as video
 
 type Parts = Mapping[str, Callable[[Path], Iterator[object]]]
 
 BENCHES: dict[str, tuple[str, Parts]] = {
     "overhead": (HEADER, overhead.PARTS),
     "torch": (HEADER, training.PARTS),
+    "video": (HEADER, video.PARTS),
     "gate": (gate.HEADER, gate.PARTS),
 }
 

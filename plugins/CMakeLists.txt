@@ -1,4 +1,4 @@
-foreach(topic IN ITEMS program sample_cache)
+foreach(topic IN ITEMS npy program sample_cache)
   add_library(harness_${topic} STATIC support/${topic}/${topic}.cpp)
   target_include_directories(harness_${topic} PUBLIC support)
   target_link_libraries(harness_${topic} PUBLIC harness::sdk)

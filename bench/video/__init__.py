@@ -1,0 +1,1 @@
+"""taco-loader beside decord and torchcodec."""

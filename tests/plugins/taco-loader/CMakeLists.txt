@@ -1,0 +1,8 @@
+add_executable(taco_tests npy_test.cpp)
+target_link_libraries(taco_tests PRIVATE harness_npy GTest::gmock_main)
+if(TARGET taco_video)
+  target_sources(taco_tests PRIVATE video_reader_test.cpp)
+  target_link_libraries(taco_tests PRIVATE taco_video)
+endif()
+add_dependencies(tests taco_tests)
+add_test(NAME taco_unit COMMAND taco_tests)
