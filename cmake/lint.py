@@ -75,6 +75,8 @@ def tidy_checks(files: Sequence[str]) -> Iterator[Check]:
     for entry in json.loads(Path("build/compile_commands.json").read_text()):
         commands.setdefault(os.path.relpath(entry["file"]), entry["command"])
     for source, command in commands.items():
+        if source not in files:  # the build generated it
+            continue
         reads = [*with_includes(source, headers), *configs]
         yield Check(["clang-tidy", "--quiet", "-p", "build", source], reads, command)
 

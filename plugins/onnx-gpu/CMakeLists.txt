@@ -10,8 +10,53 @@ if(NOT ONNXRUNTIME_INCLUDE_DIR OR NOT ONNXRUNTIME_LIBRARY OR NOT ONNX_FOUND)
   return()
 endif()
 
+add_library(onnx_gpu_model STATIC
+  model/graph.cpp model/inputs.cpp model/protobuf.cpp model/tensor.cpp model/tensor_file.cpp)
+target_include_directories(onnx_gpu_model PUBLIC .)
+target_link_libraries(onnx_gpu_model
+  PUBLIC harness::sdk fmt::fmt ONNX::onnx_proto protobuf::libprotobuf PRIVATE harness_npy)
+
 harness_add_plugin(onnx-gpu
-  SOURCES inputs.cpp plugin.cpp sample_model.cpp
-  LIBRARIES harness_sample_cache fmt::fmt ONNX::onnx_proto protobuf::libprotobuf
-            "${ONNXRUNTIME_LIBRARY}")
+  SOURCES input_settings.cpp plugin.cpp reference/backend.cpp reference/values.cpp
+          sample/detector.cpp sample/model_writer.cpp
+  LIBRARIES harness_sample_cache onnx_gpu_model "${ONNXRUNTIME_LIBRARY}")
 target_include_directories(onnx-gpu-plugin SYSTEM PRIVATE "${ONNXRUNTIME_INCLUDE_DIR}")
+
+find_package(Vulkan 1.3.216 QUIET COMPONENTS glslc)
+find_path(VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma)
+if(NOT Vulkan_FOUND OR NOT TARGET Vulkan::glslc OR NOT VMA_INCLUDE_DIR)
+  set(reason "it needs Vulkan's headers and loader, Vulkan Memory Allocator and glslc")
+  if(HARNESS_REQUIRE_ALL)
+    message(FATAL_ERROR "Can't build onnx-gpu's vulkan backend: ${reason}")
+  endif()
+  message(STATUS "Leaving out onnx-gpu's vulkan backend: ${reason}")
+  target_sources(onnx-gpu-plugin PRIVATE engine/absent.cpp)
+  return()
+endif()
+
+# Planning, which needs no device.
+add_library(onnx_gpu_plan STATIC
+  engine/difference.cpp
+  ops/activation.cpp ops/analysis.cpp ops/arithmetic.cpp ops/call.cpp ops/constant.cpp
+  ops/conv/conv.cpp ops/conv/filters.cpp ops/conv/packed.cpp ops/conv/variant.cpp
+  ops/elementwise.cpp ops/gather.cpp ops/matmul/matmul.cpp ops/movement.cpp ops/normalization.cpp
+  ops/op.cpp ops/pad.cpp ops/pool.cpp ops/reduce.cpp ops/refusals.cpp ops/resize.cpp
+  ops/resize_taps.cpp ops/selection.cpp ops/view.cpp ops/walk.cpp ops/window.cpp
+  plan/blocks.cpp plan/fusion.cpp plan/plan.cpp plan/planner.cpp plan/pool.cpp plan/storage.cpp
+  vulkan/device_info.cpp)
+target_link_libraries(onnx_gpu_plan PUBLIC onnx_gpu_model)
+
+# The loader doesn't look for drivers in a conda environment, so the plugin points it there.
+find_file(LAVAPIPE_MANIFEST "lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json" PATH_SUFFIXES share/vulkan/icd.d
+          NO_CMAKE_SYSTEM_PATH)
+include(shaders.cmake)
+file(CONFIGURE OUTPUT vma.cpp CONTENT "#define VMA_IMPLEMENTATION\n#include <vk_mem_alloc.h>\n")
+target_sources(onnx-gpu-plugin PRIVATE
+  engine/backend.cpp engine/executable.cpp engine/report.cpp engine/verify.cpp
+  reference/reference.cpp
+  vulkan/buffer.cpp vulkan/commands.cpp vulkan/device.cpp vulkan/handle.cpp vulkan/pipelines.cpp
+  "${CMAKE_CURRENT_BINARY_DIR}/vma.cpp" ${shader_sources})
+target_include_directories(onnx-gpu-plugin SYSTEM PRIVATE "${VMA_INCLUDE_DIR}")
+target_link_libraries(onnx-gpu-plugin PRIVATE onnx_gpu_plan Vulkan::Vulkan)
+set_source_files_properties(vulkan/device.cpp PROPERTIES
+  COMPILE_DEFINITIONS "HARNESS_LAVAPIPE_MANIFEST=\"$<$<BOOL:${LAVAPIPE_MANIFEST}>:${LAVAPIPE_MANIFEST}>\"")

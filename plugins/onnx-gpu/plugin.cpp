@@ -1,85 +1,89 @@
 #include <harness/plugin.hpp>
-#include <onnxruntime_cxx_api.h>
 
-#include "inputs.hpp"
-#include "sample_model.hpp"
+#include "backends.hpp"
+#include "input_settings.hpp"
+#include "model/tensor_file.hpp"
+#include "sample/detector.hpp"
 
 HARNESS_PLUGIN("onnx-gpu", HARNESS_VERSION);
-HARNESS_LIBRARY("onnxruntime", Ort::GetVersionString());
 
 namespace onnx_gpu {
 namespace {
 
-std::vector<const char*> pointers_to(const std::vector<std::string>& names) {
-  std::vector<const char*> pointers;
-  pointers.reserve(names.size());
-  for (const std::string& name : names) pointers.push_back(name.c_str());
-  return pointers;
-}
-
-void add_rows(harness::Table& table, const char* direction, const std::vector<std::string>& names,
-              const std::vector<Ort::Value>& values) {
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const bool is_tensor = values[i].HasValue() && values[i].IsTensor();
-    table.row({direction, names[i],
-               is_tensor ? shape_text(values[i].GetTensorTypeAndShapeInfo().GetShape())
-                         : "not a tensor"});
+void report_tensors(harness::State& state, const Inference& inference) {
+  harness::Table table("Tensors, " + inference.place, {"Kind", "Name", "Shape"});
+  for (std::size_t i = 0; i < inference.inputs.size(); ++i) {
+    table.row({"input", inference.declared[i].name, shape_text(inference.inputs[i].shape)});
   }
-}
-
-void run_on_onnxruntime(harness::State& state, const std::filesystem::path& model) {
-  const Ort::Env environment(ORT_LOGGING_LEVEL_ERROR, "harness");
-  Ort::SessionOptions options;
-  options.SetIntraOpNumThreads(state.has("threads") ? state.param<int>("threads")
-                                                    : state.threads());
-  Ort::Session session(environment, model.c_str(), options);
-
-  const Inputs inputs = make_inputs(session, state.param<std::map<std::string, Shape>>("shapes"),
-                                    state.param<std::uint32_t>("seed"));
-  const std::vector<std::string> output_names = session.GetOutputNames();
-  const std::vector<const char*> from = pointers_to(inputs.names);
-  const std::vector<const char*> to = pointers_to(output_names);
-  const Ort::RunOptions run_options;
-  std::vector<Ort::Value> outputs;
-  state.throughput("inferences", 1);
-  state.measure([&] {
-    outputs.clear();
-    outputs = session.Run(run_options, from.data(), inputs.tensors.data(), from.size(), to.data(),
-                          to.size());
-  });
-
-  harness::Table tensors("Tensors, on the CPU", {"Kind", "Name", "Shape"});
-  add_rows(tensors, "input", inputs.names, inputs.tensors);
-  add_rows(tensors, "output", output_names, outputs);
-  state.section(tensors);
+  for (std::size_t i = 0; i < inference.outputs.size(); ++i) {
+    const Tensor& output = inference.outputs[i];
+    table.row({"output", inference.output_names[i],
+               output.type == DataType::undefined ? "not a tensor" : shape_text(output.shape)});
+  }
+  state.section(table);
 }
 
 void infer(harness::State& state) {
   std::filesystem::path model = state.path("model");
   if (model.empty()) {
-    state.mark_sample(sample_model_description);
-    model = sample_model();
+    state.mark_sample(sample_detector_description);
+    model = sample_detector();
   }
   const auto backend = state.param<std::string>("backend");
+  const InputSettings settings = input_settings(state);
+  const std::filesystem::path outputs_folder = state.path("save_outputs");
+  state.throughput("inferences", 1);
+  Inference inference;
   try {
-    run_on_onnxruntime(state, model);
-  } catch (const Ort::Exception& error) {
+    inference =
+        (backend == "vulkan" ? time_on_vulkan : time_on_onnxruntime)(state, model, settings);
+  } catch (const harness::Error& error) {
     throw harness::Error(backend + " can't run " + model.string() + ": " + error.what());
   }
+  report_tensors(state, inference);
+  if (!outputs_folder.empty()) save_tensors(outputs_folder, inference.outputs);
+}
+
+void vulkan_parameters(harness::Declaration& declared) {
+  declared
+      .optional<std::string>("device",
+                             "vulkan: an index, or a part of a name; real GPUs come first")
+      .param("precision", "fp32", "vulkan: how activations and weights are stored")
+      .choices({"fp32", "fp16"})
+      .param("fuse", true, "vulkan: run an op and what follows it as one dispatch")
+      .param("cache", true, "vulkan: plan and upload once, and reuse buffers; else on every run")
+      .param("profile", false, "vulkan: time each node, in a pass of its own")
+      .param("verify", true, "vulkan: check the outputs against ONNX Runtime's first")
+      .param("conv", "auto", "vulkan: the convolution kernel to use wherever it applies")
+      .choices({"auto", "direct", "tiled", "shared", "depthwise", "winograd2", "winograd4"})
+      .param("matmul", "auto", "vulkan: the kernel for matrix products")
+      .choices({"auto", "tiled", "shared"})
+      .param("tune_for", "auto", "vulkan: choose kernels as for this kind of device")
+      .choices({"auto", "discrete", "integrated", "software"});
 }
 
 }  // namespace
 
 HARNESS_BENCHMARK(infer)
-    .help("Runs an ONNX model on seeded random input")
+    .help("Runs an ONNX model on Vulkan or on ONNX Runtime")
     .optional<std::filesystem::path>("model", "An .onnx file; without one, a generated sample")
-    .param("backend", "onnxruntime", "The engine; onnxruntime runs on the CPU")
-    .choices({"onnxruntime"})
+    .param("backend", "vulkan", "The engine")
+    .choices({"vulkan", "onnxruntime"})
     .param("shapes", std::map<std::string, Shape>{},
            "Dynamic inputs' shapes, by name; a free batch is 1")
     .at_least(0)
-    .optional<int>("threads", "Threads within an op; by default the `threads` rule, or one a core")
-    .at_least(1)
-    .param("seed", 0U, "Seeds the input");
+    .param(
+        "inputs", std::map<std::string, int>{},
+        "Inputs by name: an .npy or .pb file, a list, or one number for all; the rest are random")
+    .type("map<bool|int|float|list<any>|path>")
+    .param("seed", 0U, "Seeds the random inputs")
+    .optional<std::filesystem::path>("save_outputs", "A folder for the outputs, as 0.npy, 1.npy...")
+    .type("output")
+    .with(vulkan_parameters)
+    .param("provider", "cpu", "onnxruntime: an execution provider that its build has")
+    .optional<int>(
+        "threads",
+        "onnxruntime: threads within an op; by default the `threads` rule, or one a core")
+    .at_least(1);
 
 }  // namespace onnx_gpu

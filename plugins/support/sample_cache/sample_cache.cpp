@@ -16,13 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path folder() {
-  for (const auto& [variable, below] : {std::pair{"HARNESS_CACHE_DIR", "samples"},
-                                        {"XDG_CACHE_HOME", "harness/samples"},
-                                        {"HOME", ".cache/harness/samples"}}) {
-    const char* const base = std::getenv(variable);
-    if (base != nullptr && *base != '\0') return fs::path(base) / below;
-  }
-  throw Error("there is no cache folder for the sample input; set HARNESS_CACHE_DIR");
+  fs::path found = cache_folder("samples");
+  if (found.empty())
+    throw Error("there is no cache folder for the sample input; set HARNESS_CACHE_DIR");
+  return found;
 }
 
 // What generating took isn't the benchmark's memory.
@@ -34,6 +31,16 @@ void forget_peak_memory() {
 }
 
 }  // namespace
+
+fs::path cache_folder(const std::string& name) {
+  for (const auto& [variable, below] : {std::pair{"HARNESS_CACHE_DIR", ""},
+                                        {"XDG_CACHE_HOME", "harness"},
+                                        {"HOME", ".cache/harness"}}) {
+    const char* const base = std::getenv(variable);
+    if (base != nullptr && *base != '\0') return fs::path(base) / below / name;
+  }
+  return {};
+}
 
 fs::path cached(const std::string& name, const std::function<void(const fs::path&)>& generate) {
   fs::path file = folder() / name;

@@ -1,0 +1,140 @@
+#include <memory>
+
+#include "backends.hpp"
+#include "engine/report.hpp"
+#include "engine/verify.hpp"
+#include "ops/analysis.hpp"
+#include "reference/reference.hpp"
+#include "sample_cache/sample_cache.hpp"
+
+namespace onnx_gpu {
+namespace {
+
+namespace fs = std::filesystem;
+using vulkan::DeviceKind;
+
+vulkan::Device open_device(harness::State& state) {
+  try {
+    return vulkan::Device(state.has("device") ? state.param<std::string>("device") : "");
+  } catch (const vulkan::NoDevice& none) {
+    state.skip(none.what());
+  }
+}
+
+PlanOptions options_for(const harness::State& state, const vulkan::DeviceInfo& device) {
+  const std::map<std::string, DeviceKind> kinds{{"auto", device.kind},
+                                                {"discrete", DeviceKind::discrete},
+                                                {"integrated", DeviceKind::integrated},
+                                                {"software", DeviceKind::software}};
+  return {.device = device,
+          .tune_for = kinds.at(state.param<std::string>("tune_for")),
+          .fuse = state.param<bool>("fuse"),
+          .fp16 = state.param<std::string>("precision") == "fp16",
+          .conv = state.param<std::string>("conv"),
+          .matmul = state.param<std::string>("matmul")};
+}
+
+std::vector<Tensor> inputs_for(const Graph& graph, InputSettings settings,
+                               const vulkan::DeviceInfo& device) {
+  settings.deciding_shapes = shape_deciding_inputs(graph);
+  settings.largest = device.largest_binding;
+  try {
+    return make_inputs(graph.inputs, settings);
+  } catch (const harness::Error&) {
+    refuse_unsupported(graph);  // which mending the inputs wouldn't help
+    throw;
+  }
+}
+
+// One model on one device.
+class Session {
+ public:
+  Session(harness::State& state, const fs::path& model, const InputSettings& settings)
+      : state_(state),
+        model_(model),
+        device_(open_device(state)),
+        options_(options_for(state, device_.info())),
+        caches_(state.param<bool>("cache")),
+        graph_(import_graph(model)),
+        inputs_(inputs_for(graph_, settings, device_.info())),
+        program_(analyze(graph_, inputs_)),
+        pipelines_(device_, harness::samples::cache_folder("pipelines")),
+        executable_(prepare(caches_)) {}
+
+  Inference measure() {
+    report_device(state_, options_);
+    // Some drivers compile at first use, which isn't what even `warmup: 0` means to time.
+    executable_->run(inputs_);
+    pipelines_.save();
+    if (state_.param<bool>("verify")) check_outputs();
+    const bool profiles = state_.param<bool>("profile");
+
+    state_.measure([&] { infer(); });
+    report_plan(state_, executable_->plan());
+    report_counters(state_, *executable_);
+    if (profiles) report_profile(state_, executable_->plan(), executable_->profile(3));
+    return {"on the Vulkan device", graph_.inputs, inputs_, graph_.outputs, executable_->outputs()};
+  }
+
+ private:
+  std::unique_ptr<Executable> prepare(bool reuse) {
+    return std::make_unique<Executable>(device_, pipelines_, make_plan(program_, options_), reuse);
+  }
+
+  void infer() {
+    if (!caches_) {
+      const harness::Range range("plan");
+      executable_.reset();
+      executable_ = prepare(false);
+    }
+    const RunTimes times = executable_->run(inputs_);
+    harness::Range::report("upload", times.upload);
+    harness::Range::report("compute", times.compute);
+    harness::Range::report("download", times.download);
+    if (harness::listening(harness::EventKind::op)) publish_ops(trace());
+  }
+
+  const Executable& trace() {
+    if (!traced_) traced_ = prepare(false);
+    traced_->run(inputs_);
+    return *traced_;
+  }
+
+  void check_outputs() {
+    try {
+      const Verification what{model_, graph_, inputs_, options_.fp16,
+                              [&]() -> const Executable& { return trace(); }};
+      state_.section(harness::KeyValues("Checked against ONNX Runtime")
+                         .add("relative error", verify(what, executable_->outputs()))
+                         .add("allowed", tolerance_for(options_.fp16)));
+    } catch (const NoReference& none) {
+      state_.finding(
+          harness::Severity::warning,
+          std::string("the outputs are unchecked, as ONNX Runtime can't load the model: ") +
+              none.what(),
+          "verify");
+    }
+    traced_.reset();
+  }
+
+  harness::State& state_;
+  const fs::path& model_;
+  vulkan::Device device_;
+  PlanOptions options_;
+  bool caches_;
+  Graph graph_;
+  std::vector<Tensor> inputs_;
+  Program program_;
+  vulkan::Pipelines pipelines_;
+  std::unique_ptr<Executable> executable_;
+  std::unique_ptr<Executable> traced_;
+};
+
+}  // namespace
+
+Inference time_on_vulkan(harness::State& state, const fs::path& model,
+                         const InputSettings& settings) {
+  return Session(state, model, settings).measure();
+}
+
+}  // namespace onnx_gpu

@@ -1,0 +1,83 @@
+#include "engine/difference.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+namespace onnx_gpu {
+namespace {
+
+constexpr double infinite = std::numeric_limits<double>::infinity();
+
+// The mean, since beside the largest a detector's scores would vanish among its boxes. The floors
+// are for tensors that are mostly or wholly zero.
+double typical_size(const Tensor& tensor) {
+  double sum = 0;
+  double largest = 0;
+  for (std::int64_t i = 0, end = tensor.count(); i < end; ++i) {
+    const double size = std::abs(tensor.real(i));
+    if (!std::isfinite(size)) continue;
+    sum += size / static_cast<double>(end);
+    largest = std::max(largest, size);
+  }
+  return std::max({sum, largest / 100, 1e-6});
+}
+
+double relative_error(double ours, double theirs, double typical) {
+  if (ours == theirs || (std::isnan(ours) && std::isnan(theirs))) return 0;
+  if (!std::isfinite(ours) || !std::isfinite(theirs)) return infinite;
+  return std::abs(ours - theirs) / (std::abs(theirs) + typical);
+}
+
+}  // namespace
+
+Difference difference(const Tensor& ours, const Tensor& theirs) {
+  if (ours.type != theirs.type || ours.shape != theirs.shape) {
+    return {infinite,
+            fmt::format("it is {} {} and not {} {}", name_of(ours.type), shape_text(ours.shape),
+                        name_of(theirs.type), shape_text(theirs.shape))};
+  }
+  const double typical = typical_size(theirs);
+  double worst = 0;
+  std::int64_t at = 0;
+  for (std::int64_t i = 0, end = ours.count(); i < end && worst < infinite; ++i) {
+    double error = relative_error(ours.real(i), theirs.real(i), typical);
+    if (!is_real(ours.type) && ours.integer(i) != theirs.integer(i)) error = infinite;
+    if (error <= worst) continue;
+    worst = error;
+    at = i;
+  }
+  if (worst == 0) return {};
+  return {worst,
+          fmt::format("element {} is {:.7g} and not {:.7g}", at, ours.real(at), theirs.real(at))};
+}
+
+Difference difference_of_choices(const Tensor& ours, const Tensor& theirs, const Tensor& values,
+                                 std::int64_t axis) {
+  if (ours.shape != theirs.shape || ours.count() == 0) return difference(ours, theirs);
+  const std::int64_t length = values.shape[axis];
+  const std::int64_t inner = element_count(std::span(values.shape).subspan(axis + 1));
+  const std::int64_t chosen = ours.count() / (values.count() / length);
+  Tensor our_picks({values.type, ours.shape});
+  Tensor their_picks = our_picks;
+  std::set<std::int64_t> picked;
+  for (std::int64_t i = 0, end = ours.count(); i < end; ++i) {
+    const auto place = [&](std::int64_t index) {
+      return (((i / (chosen * inner) * length) + index) * inner) + (i % inner);
+    };
+    const std::int64_t index = ours.integer(i);
+    if (index < 0 || index >= length || !picked.insert(place(index)).second) {
+      return {infinite, fmt::format("the index {} is out of range, or chosen twice", index)};
+    }
+    our_picks.set(i, values, place(index));
+    their_picks.set(i, values, place(theirs.integer(i)));
+  }
+  Difference found = difference(our_picks, their_picks);
+  found.text = "of the values that it chooses, " + found.text;
+  return found;
+}
+
+}  // namespace onnx_gpu

@@ -1,0 +1,138 @@
+#include "engine/report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace onnx_gpu {
+namespace {
+
+using harness::Better;
+using harness::Datum;
+
+struct Cost {
+  Seconds time{};
+  double flops = 0;
+  int nodes = 0;
+
+  [[nodiscard]] Datum gigaflops() const {
+    return flops > 0 && time.count() > 0 ? Datum(flops / time.count() / 1e9) : Datum();
+  }
+};
+
+template <class Value, class Size>
+auto largest_first(const std::map<std::string, Value>& named, Size size) {
+  std::vector<std::pair<std::string, Value>> all(named.begin(), named.end());
+  std::ranges::stable_sort(all, std::greater(), [&](const auto& one) { return size(one.second); });
+  return all;
+}
+
+harness::Tensor event_tensor(const Executable& executable, const Value& value) {
+  return {name_of(value.type), value.shape,
+          [&executable, &value, held = Tensor()]() mutable -> const void* {
+            held = executable.read(value);
+            return held.data.data();
+          }};
+}
+
+}  // namespace
+
+void report_device(harness::State& state, const PlanOptions& options) {
+  const vulkan::DeviceInfo& device = options.device;
+  state.section(harness::KeyValues("Device")
+                    .add("name", device.name)
+                    .add("kind", name_of(device.kind))
+                    .add("driver", device.driver)
+                    .add("precision", options.fp16 ? "fp16" : "fp32"));
+  if (device.kind != vulkan::DeviceKind::software) return;
+  state.finding(
+      harness::Severity::warning,
+      device.name + " is a software device: it runs on the CPU, so these are not GPU times",
+      "software-device");
+}
+
+void report_plan(harness::State& state, const Plan& plan) {
+  int nodes = 0;
+  for (const auto& [action, count] : plan.actions) nodes += count;
+  state.counter("nodes", nodes);
+  harness::Table actions(fmt::format("Plan for {} nodes", nodes), {"Action", "Nodes"});
+  for (const auto& [action, count] : largest_first(plan.actions, std::identity())) {
+    actions.row({action, count});
+  }
+  state.section(actions);
+
+  std::map<std::string, int> variants;
+  for (const Task& task : plan.tasks) {
+    if (!task.variant.empty()) ++variants[task.op + ' ' + task.variant];
+  }
+  harness::Table kernels("Kernels", {"Kernel", "Nodes"});
+  for (const auto& [name, count] : largest_first(variants, std::identity()))
+    kernels.row({name, count});
+  if (!variants.empty()) state.section(kernels);
+}
+
+void report_counters(harness::State& state, const Executable& executable) {
+  state.counter("dispatches", executable.plan().dispatch_count(), "", Better::lower);
+  state.counter("pool_hits", executable.pool().hits, "", Better::higher);
+  state.counter("pool_misses", executable.pool().misses, "", Better::lower);
+  state.counter("weight_cache_hits", executable.weight_hits(), "", Better::higher);
+  state.counter("peak_device_memory", executable.device_bytes(), "B", Better::lower);
+  state.counter("flops", executable.plan().flops());
+  state.throughput("gflops", executable.plan().flops() / 1e9, "GFLOP/s");
+}
+
+void report_profile(harness::State& state, const Plan& plan, const std::vector<Seconds>& times) {
+  if (times.size() != plan.tasks.size()) {
+    return state.finding(harness::Severity::warning, "the device has no timestamps to profile with",
+                         "profile");
+  }
+  const Seconds total = std::reduce(times.begin(), times.end());
+  std::map<std::string, Cost> by_op;
+  std::multimap<Seconds, const Task*, std::greater<>> by_time;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const Task& task = plan.tasks[i];
+    if (task.dispatches.empty()) continue;
+    Cost& cost = by_op[task.op];
+    cost = {cost.time + times[i], cost.flops + task.flops, cost.nodes + 1};
+    by_time.emplace(times[i], &task);
+  }
+  harness::Table ops("Profile by op type",
+                     {"Op", "Nodes", {"Time", "s"}, {"Share", "ratio"}, "GFLOP/s"});
+  for (const auto& [op, cost] : largest_first(by_op, std::mem_fn(&Cost::time))) {
+    ops.row({op, cost.nodes, cost.time.count(), cost.time / total, cost.gigaflops()});
+  }
+  state.section(ops);
+  harness::Table nodes(
+      "Profile by node",
+      {"Node", "Op", "Action", "Kernel", "Result", {"Time", "s"}, {"Share", "ratio"}, "GFLOP/s"});
+  for (const auto& [time, task] : by_time) {
+    nodes.row({task->name, task->op, task->action, task->variant,
+               task->outputs.empty() ? "" : shape_text(task->outputs[0]->shape), time.count(),
+               time / total, Cost{time, task->flops}.gigaflops()});
+  }
+  state.section(nodes);
+}
+
+void publish_ops(const Executable& executable) {
+  for (const Task& task : executable.plan().tasks) {
+    if (task.nodes.empty()) continue;
+    harness::Event event{.name = task.op, .scope = task.name, .phase = "forward"};
+    for (const Instruction* node : task.nodes) {
+      for (const Value* input : node->inputs) {
+        // What one fused node hands to the next is never stored.
+        const bool exists =
+            input != nullptr && (input->constant || executable.plan().placements.contains(input));
+        if (exists) event.inputs.push_back(event_tensor(executable, *input));
+      }
+    }
+    for (const Value* output : task.outputs) {
+      if (!output->name.empty()) event.outputs.push_back(event_tensor(executable, *output));
+    }
+    harness::publish(event);
+  }
+}
+
+}  // namespace onnx_gpu

@@ -1,0 +1,139 @@
+#include "ops/analysis.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "ops/op.hpp"
+#include "ops/refusals.hpp"
+
+namespace onnx_gpu {
+namespace {
+
+constexpr std::size_t largest_constant = std::size_t{1} << 31U;  // bytes
+
+class Analysis {
+ public:
+  // Without `inputs`, only nodes that depend on none get their shapes.
+  Analysis(const Graph& graph, const std::vector<Tensor>* inputs) : graph_(graph) {
+    for (const auto& [name, constant] : graph.initializers) define(name, *constant, constant);
+    const std::set<std::string> deciding = shape_deciding_inputs(graph);
+    for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
+      const std::string& name = graph.inputs[i].name;
+      const bool is_fixed = deciding.contains(name);
+      if (!is_fixed) refusals_.check_type(graph.inputs[i].type, "input '" + name + "'");
+      if (inputs == nullptr) continue;
+      const Tensor& tensor = inputs->at(i);
+      program_.inputs.push_back(
+          define(name, tensor, is_fixed ? std::make_shared<const Tensor>(tensor) : nullptr));
+    }
+  }
+
+  Program run() {
+    const bool knows_opset = refusals_.check_opset(graph_);
+    std::string mistake;
+    for (const Node& node : graph_.nodes) {
+      try {
+        if (refusals_.check_node(node) && knows_opset) add(node);
+      } catch (const Unsupported& why) {
+        refusals_.add(node.op + ' ' + why.what(), "node '" + node.name + "'");
+      } catch (const harness::Error& error) {
+        if (mistake.empty()) mistake = node.op + " node '" + node.name + "': " + error.what();
+      }
+    }
+    for (const std::string& name : graph_.outputs) {
+      if (!values_.contains(name)) continue;
+      program_.outputs.push_back(values_[name]);
+      if (values_[name]->constant)
+        refusals_.check_type(values_[name]->type, "output '" + name + "'");
+    }
+    refusals_.raise();
+    if (!mistake.empty()) throw harness::Error(mistake);
+    return std::move(program_);
+  }
+
+ private:
+  const Value* define(const std::string& name, const TensorType& kind, Constant constant) {
+    const Value* const value =
+        &program_.values.emplace_back(Value{kind, name, std::move(constant)});
+    if (!name.empty()) values_[name] = value;
+    return value;
+  }
+
+  // Nothing if one comes from a node that failed.
+  [[nodiscard]] std::optional<std::vector<const Value*>> inputs_of(const Node& node) const {
+    std::vector<const Value*> inputs;
+    for (const std::string& name : node.inputs) {
+      if (!name.empty() && !values_.contains(name)) return std::nullopt;
+      inputs.push_back(name.empty() ? nullptr : values_.at(name));
+    }
+    return inputs;
+  }
+
+  void add(const Node& node) {
+    const Op& op = *find_op(node.op);
+    const auto inputs = inputs_of(node);
+    if (!inputs) return;
+    require(inputs->size() <= op.most_inputs && !node.outputs.empty(),
+            "it has {} inputs and {} outputs", inputs->size(), node.outputs.size());
+    for (const Value* input : *inputs) {
+      if (input != nullptr && size_of(input->type) == 0)
+        throw Unsupported("of " + name_of(input->type));
+    }
+    Instruction instruction{
+        node.name, node.op, *inputs, {}, op.analyze({node, graph_.opset, *inputs})};
+    const Operation& operation = instruction.operation;
+    require(node.outputs.size() <= operation.results.size(), "it has too many outputs");
+    const auto is_known = [](const Value* input) { return input == nullptr || input->constant; };
+    instruction.is_folded =
+        !operation.lower || (operation.fold && std::ranges::all_of(*inputs, is_known));
+    for (const TensorType& result : operation.results) {
+      require(result.bytes() <= largest_constant || !instruction.is_folded,
+              "its constant of {} is too large", bytes_text(result.bytes()));
+      if (size_of(result.type) == 0) throw Unsupported("to " + name_of(result.type));
+    }
+    if (!instruction.is_folded) refusals_.check_types(op, instruction);
+
+    std::vector<Tensor> folded = instruction.is_folded ? operation.fold() : std::vector<Tensor>{};
+    for (std::size_t i = 0; i < operation.results.size(); ++i) {
+      instruction.outputs.push_back(define(
+          i < node.outputs.size() ? node.outputs[i] : "", operation.results[i],
+          instruction.is_folded ? std::make_shared<const Tensor>(std::move(folded[i])) : nullptr));
+    }
+    program_.instructions.push_back(std::move(instruction));
+  }
+
+  const Graph& graph_;
+  Program program_;
+  Refusals refusals_;
+  std::map<std::string, const Value*> values_;
+};
+
+}  // namespace
+
+std::set<std::string> shape_deciding_inputs(const Graph& graph) {
+  std::set<std::string> needed;
+  const auto is_needed = [&](const std::string& name) {
+    return !name.empty() && needed.contains(name);
+  };
+  for (const Node& node : std::views::reverse(graph.nodes)) {
+    const Op* const op = find_op(node.op);
+    if (op == nullptr || node.op == "Shape") continue;
+    const bool must_fold = op->folds && std::ranges::any_of(node.outputs, is_needed);
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+      if (must_fold || std::ranges::count(op->fixed_inputs, i) > 0) needed.insert(node.inputs[i]);
+    }
+  }
+  std::set<std::string> inputs;
+  for (const Input& input : graph.inputs) {
+    if (is_needed(input.name)) inputs.insert(input.name);
+  }
+  return inputs;
+}
+
+Program analyze(const Graph& graph, const std::vector<Tensor>& inputs) {
+  return Analysis(graph, &inputs).run();
+}
+
+void refuse_unsupported(const Graph& graph) { Analysis(graph, nullptr).run(); }
+
+}  // namespace onnx_gpu

@@ -1,0 +1,36 @@
+// A plan's memory, while the plan is being made.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "plan/plan.hpp"
+
+namespace onnx_gpu {
+
+class Blocks {
+ public:
+  explicit Blocks(const vulkan::DeviceInfo& device) : device_(device) {}
+
+  // These throw harness::Error if the device can't bind so much.
+  Region allocate(std::size_t size);
+  Region hold(std::vector<std::byte> weights);
+
+  [[nodiscard]] bool can_start_at(std::size_t offset) const;
+
+  // Makes `parts` lie one after another in `whole`, as far as that needs no copy: a run of parts
+  // that makes up a whole block is moved there, block and all. Says which parts are in place.
+  std::vector<bool> join(const std::vector<Region>& parts, Region whole);
+
+  // Where `region` is after every join so far.
+  [[nodiscard]] Region resolve(Region region) const;
+
+  std::vector<Block> release() { return std::move(blocks_); }
+
+ private:
+  const vulkan::DeviceInfo& device_;
+  std::vector<Block> blocks_;
+  std::map<std::size_t, Region> moved_;
+};
+
+}  // namespace onnx_gpu

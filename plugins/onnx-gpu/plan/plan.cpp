@@ -1,0 +1,39 @@
+#include "plan/plan.hpp"
+
+#include <harness/plugin.hpp>
+
+#include "plan/planner.hpp"
+
+namespace onnx_gpu {
+
+std::size_t Plan::dispatch_count() const {
+  std::size_t count = 0;
+  for (const Task& task : tasks) count += task.dispatches.size();
+  return count;
+}
+
+double Plan::flops() const {
+  double sum = 0;
+  for (const Task& task : tasks) sum += task.flops;
+  return sum;
+}
+
+Plan make_plan(const Program& program, const PlanOptions& options) {
+  if (options.fp16 && !options.device.has_fp16_storage) {
+    throw harness::Error(options.device.name + " has no 16-bit storage; set `precision: fp32`");
+  }
+  const Schedule order = schedule(program, options.fuse);
+  Planner planner(options, program.inputs);
+  for (const Step& step : order.steps) {
+    try {
+      planner.add(step);
+    } catch (const harness::Error& error) {
+      throw harness::Error(step.head().op + " node '" + step.head().name + "': " + error.what());
+    }
+  }
+  Plan plan = planner.finish(program.outputs);
+  plan.actions = order.actions;
+  return plan;
+}
+
+}  // namespace onnx_gpu

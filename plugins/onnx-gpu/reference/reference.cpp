@@ -1,0 +1,102 @@
+#include "reference/reference.hpp"
+
+#include <harness/plugin.hpp>
+#include <onnx/onnx_pb.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/protobuf.hpp"
+#include "reference/values.hpp"
+
+namespace onnx_gpu {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::string own_suffix = " (ONNX Runtime's own)";
+
+// ONNX Runtime trails the standard. Later opsets only add types to the ops that the engine has.
+void make_older(onnx::ModelProto& model) {
+  model.set_ir_version(std::min<std::int64_t>(model.ir_version(), 10));
+  for (auto& opset : *model.mutable_opset_import()) {
+    if (opset.domain().empty() || opset.domain() == "ai.onnx") {
+      opset.set_version(std::min<std::int64_t>(opset.version(), 21));
+    }
+  }
+}
+
+void impose(onnx::GraphProto& graph, const NamedTensors& imposed) {
+  for (onnx::NodeProto& node : *graph.mutable_node()) {
+    for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
+      if (node.op_type() == "TopK" && attribute.name() == "sorted") attribute.set_i(1);
+    }
+    for (std::string& output : *node.mutable_output()) {
+      if (!imposed.contains(output)) continue;
+      onnx::ValueInfoProto& input = *graph.add_input();
+      input.set_name(output);
+      input.mutable_type()->mutable_tensor_type()->set_elem_type(
+          static_cast<int>(imposed.at(output).type));
+      output += own_suffix;
+    }
+  }
+}
+
+Ort::Session load(const Ort::Env& environment, const fs::path& file,
+                  const std::vector<std::string>& outputs, const NamedTensors& imposed) {
+  onnx::ModelProto model = read_model(file);
+  make_older(model);
+  onnx::GraphProto& graph = *model.mutable_graph();
+  impose(graph, imposed);
+  graph.clear_output();
+  for (const std::string& name : outputs) graph.add_output()->set_name(name);
+
+  Ort::SessionOptions options;
+  options.SetGraphOptimizationLevel(ORT_DISABLE_ALL).SetIntraOpNumThreads(1).DisableCpuMemArena();
+  options.AddConfigEntry("session.model_external_initializers_file_folder_path",
+                         file.parent_path().c_str());
+  const std::string bytes = model.SerializeAsString();
+  try {
+    return {environment, bytes.data(), bytes.size(), options};
+  } catch (const Ort::Exception& error) {
+    throw NoReference(error.what());
+  }
+}
+
+}  // namespace
+
+Reference run_reference(const fs::path& model, const NamedTensors& inputs,
+                        const std::vector<std::string>& wanted, const NamedTensors& imposed) {
+  std::set<std::string> distinct(wanted.begin(), wanted.end());
+  for (const auto& [name, tensor] : imposed) distinct.insert(name + own_suffix);
+  const std::vector<std::string> outputs(distinct.begin(), distinct.end());
+  const Ort::Env environment(ORT_LOGGING_LEVEL_FATAL, "harness");
+  Ort::Session session = load(environment, model, outputs, imposed);
+
+  std::vector<std::string> names;
+  std::vector<Tensor> tensors;
+  for (const NamedTensors* given : {&inputs, &imposed}) {
+    for (const auto& [name, tensor] : *given) {
+      names.push_back(name);
+      tensors.push_back(tensor);
+    }
+  }
+  try {
+    tensors = copies_of(session.Run(Ort::RunOptions(), pointers_to(names).data(),
+                                    views_of(tensors).data(), names.size(),
+                                    pointers_to(outputs).data(), outputs.size()));
+  } catch (const Ort::Exception& error) {
+    throw harness::Error(
+        std::string("ONNX Runtime, which checks the outputs, fails on these inputs: ") +
+        error.what());
+  }
+  Reference reference;
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    reference.values[outputs[i]] = std::move(tensors[i]);
+  for (const auto& [name, tensor] : imposed) {
+    reference.replaced[name] = std::move(reference.values.extract(name + own_suffix).mapped());
+  }
+  return reference;
+}
+
+}  // namespace onnx_gpu

@@ -1,0 +1,23 @@
+// Between ONNX Runtime's values and tensors.
+#pragma once
+
+#include <onnxruntime_cxx_api.h>
+
+#include <string>
+#include <vector>
+
+#include "model/graph.hpp"
+
+namespace onnx_gpu {
+
+std::vector<Input> inputs_of(const Ort::Session& session);
+
+// They refer to the tensors' memory.
+std::vector<Ort::Value> views_of(std::vector<Tensor>& tensors);
+
+// What isn't a tensor becomes one of no type.
+std::vector<Tensor> copies_of(const std::vector<Ort::Value>& values);
+
+std::vector<const char*> pointers_to(const std::vector<std::string>& names);
+
+}  // namespace onnx_gpu

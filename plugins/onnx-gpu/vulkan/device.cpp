@@ -1,0 +1,203 @@
+#include "vulkan/device.hpp"
+
+#include <vk_mem_alloc.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace onnx_gpu::vulkan {
+namespace {
+
+constexpr std::uint32_t api_version = VK_API_VERSION_1_2;
+constexpr std::uint32_t largest_offset = 0x7FFFFFFF;  // the shaders count bytes in an int
+
+// Vulkan's two-call way of listing things.
+template <class Item, class List>
+std::vector<Item> listed(List list) {
+  std::uint32_t count = 0;
+  list(&count, nullptr);
+  std::vector<Item> items(count);
+  list(&count, items.data());
+  items.resize(count);
+  return items;
+}
+
+bool offers(const std::vector<VkExtensionProperties>& extensions, std::string_view name) {
+  return std::ranges::any_of(extensions,
+                             [&](const auto& one) { return one.extensionName == name; });
+}
+
+// The loader doesn't look in the environment that the plugin was built in. This adds to the
+// machine's drivers, and the loader ignores it if the user has set VK_DRIVER_FILES.
+void offer_lavapipe() {
+  std::error_code unreadable;
+  if (!std::filesystem::exists(HARNESS_LAVAPIPE_MANIFEST, unreadable)) return;
+  const char* const others = std::getenv("VK_ADD_DRIVER_FILES");
+  const std::string files = others == nullptr ? "" : std::string(others) + ':';
+  if (files.find(HARNESS_LAVAPIPE_MANIFEST) != std::string::npos) return;
+  ::setenv("VK_ADD_DRIVER_FILES", (files + HARNESS_LAVAPIPE_MANIFEST).c_str(), 1);
+}
+
+Owned<VkInstance> create_instance() {
+  offer_lavapipe();
+  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                      .pApplicationName = "harness",
+                                      .apiVersion = api_version};
+  VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                            .pApplicationInfo = &application};
+  // MoltenVK is listed only for those who ask.
+  const char* const portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+  const auto extensions = listed<VkExtensionProperties>(
+      [](auto... out) { vkEnumerateInstanceExtensionProperties(nullptr, out...); });
+  if (offers(extensions, portability)) {
+    info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+    info.enabledExtensionCount = 1;
+    info.ppEnabledExtensionNames = &portability;
+  }
+  VkInstance instance = VK_NULL_HANDLE;
+  const VkResult result = vkCreateInstance(&info, nullptr, &instance);
+  if (result == VK_ERROR_INCOMPATIBLE_DRIVER) throw NoDevice();
+  check(result, "start");
+  return {instance, [](VkInstance made) { vkDestroyInstance(made, nullptr); }};
+}
+
+DeviceKind kind_of(VkPhysicalDeviceType type) {
+  switch (type) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+      return DeviceKind::discrete;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+      return DeviceKind::integrated;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU:
+      return DeviceKind::software;
+    default:
+      return DeviceKind::virtual_gpu;
+  }
+}
+
+struct Candidate {
+  VkPhysicalDevice physical;
+  DeviceInfo info;
+  VkPhysicalDeviceProperties properties;
+  std::uint32_t queue_family;
+  std::uint32_t timestamp_bits;
+};
+
+std::string driver_of(VkPhysicalDevice physical) {
+  VkPhysicalDeviceDriverProperties driver{.sType =
+                                              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                         .pNext = &driver};
+  vkGetPhysicalDeviceProperties2(physical, &properties);
+  return std::string(driver.driverName) + ' ' + driver.driverInfo;
+}
+
+std::size_t memory_of(VkPhysicalDevice physical) {
+  VkPhysicalDeviceMemoryProperties memory;
+  vkGetPhysicalDeviceMemoryProperties(physical, &memory);
+  std::size_t total = 0;
+  for (std::uint32_t i = 0; i < memory.memoryHeapCount; ++i) total += memory.memoryHeaps[i].size;
+  return total;
+}
+
+std::optional<Candidate> examine(VkPhysicalDevice physical) {
+  VkPhysicalDeviceProperties properties;
+  vkGetPhysicalDeviceProperties(physical, &properties);
+  const auto families = listed<VkQueueFamilyProperties>(
+      [&](auto... out) { vkGetPhysicalDeviceQueueFamilyProperties(physical, out...); });
+  const auto family = std::ranges::find_if(
+      families, [](const auto& one) { return (one.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
+  if (properties.apiVersion < api_version || family == families.end()) return std::nullopt;
+
+  VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+  VkPhysicalDevice16BitStorageFeatures halves{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES, .pNext = &addresses};
+  VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                     .pNext = &halves};
+  vkGetPhysicalDeviceFeatures2(physical, &features);
+  if (addresses.bufferDeviceAddress != VK_TRUE) return std::nullopt;
+  const DeviceInfo info{
+      .name = properties.deviceName,
+      .driver = driver_of(physical),
+      .kind = kind_of(properties.deviceType),
+      .largest_binding = std::min(properties.limits.maxStorageBufferRange, largest_offset),
+      .memory = memory_of(physical),
+      .binding_alignment = properties.limits.minStorageBufferOffsetAlignment,
+      .has_int64 = features.features.shaderInt64 == VK_TRUE,
+      .has_fp16_storage = halves.storageBuffer16BitAccess == VK_TRUE};
+  return Candidate{physical, info, properties,
+                   static_cast<std::uint32_t>(family - families.begin()),
+                   family->timestampValidBits};
+}
+
+}  // namespace
+
+NoDevice::NoDevice()
+    : std::runtime_error(
+          "there is no Vulkan 1.2 driver. Install your GPU's, or for a software one "
+          "mesa-vulkan-drivers (Debian, Ubuntu, Fedora) or mesa-lavapipe (conda-forge), or set "
+          "`backend: onnxruntime`") {}
+
+Device::Device(const std::string& wanted) : instance_(create_instance()) {
+  std::vector<Candidate> candidates;
+  for (VkPhysicalDevice physical : listed<VkPhysicalDevice>(
+           [&](auto... out) { vkEnumeratePhysicalDevices(instance_.get(), out...); })) {
+    if (auto candidate = examine(physical)) candidates.push_back(std::move(*candidate));
+  }
+  if (candidates.empty()) throw NoDevice();
+  std::ranges::stable_sort(candidates, {}, [](const Candidate& one) { return one.info.kind; });
+  std::vector<DeviceInfo> devices(candidates.size());
+  std::ranges::transform(candidates, devices.begin(), &Candidate::info);
+
+  const Candidate& chosen = candidates[choose_device(devices, wanted)];
+  info_ = chosen.info;
+  properties_ = chosen.properties;
+  queue_family_ = chosen.queue_family;
+  timestamp_bits_ = chosen.timestamp_bits;
+  open(chosen.physical);
+}
+
+void Device::open(VkPhysicalDevice physical) {
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = queue_family_,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+      .bufferDeviceAddress = VK_TRUE};
+  const VkPhysicalDevice16BitStorageFeatures halves{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES,
+      .pNext = &addresses,
+      .storageBuffer16BitAccess = info_.has_fp16_storage ? VK_TRUE : VK_FALSE};
+  const VkPhysicalDeviceFeatures features{.shaderInt64 = info_.has_int64 ? VK_TRUE : VK_FALSE};
+  const auto extensions = listed<VkExtensionProperties>(
+      [&](auto... out) { vkEnumerateDeviceExtensionProperties(physical, nullptr, out...); });
+  const char* const subset = "VK_KHR_portability_subset";  // must be enabled where it is offered
+  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                .pNext = &halves,
+                                .queueCreateInfoCount = 1,
+                                .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = offers(extensions, subset) ? 1U : 0U,
+                                .ppEnabledExtensionNames = &subset,
+                                .pEnabledFeatures = &features};
+  VkDevice device = VK_NULL_HANDLE;
+  check(vkCreateDevice(physical, &info, nullptr, &device), "open the device");
+  device_ = {device, [](VkDevice made) { vkDestroyDevice(made, nullptr); }};
+  vkGetDeviceQueue(device, queue_family_, 0, &queue_);
+
+  const VmaAllocatorCreateInfo settings{.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
+                                        .physicalDevice = physical,
+                                        .device = device,
+                                        .instance = instance_.get(),
+                                        .vulkanApiVersion = api_version};
+  VmaAllocator allocator = VK_NULL_HANDLE;
+  check(vmaCreateAllocator(&settings, &allocator), "create its allocator");
+  allocator_ = {allocator, vmaDestroyAllocator};
+}
+
+}  // namespace onnx_gpu::vulkan

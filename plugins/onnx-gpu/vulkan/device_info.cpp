@@ -1,0 +1,35 @@
+#include "vulkan/device_info.hpp"
+
+#include <fmt/format.h>
+#include <harness/plugin.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+namespace onnx_gpu::vulkan {
+
+const char* name_of(DeviceKind kind) {
+  constexpr std::array names{"discrete GPU", "integrated GPU", "virtual GPU", "software"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::size_t choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
+  const auto fold = [](unsigned char letter) { return std::tolower(letter); };
+  // A longer number is a model's, as in "4090".
+  const bool is_index = wanted.size() <= 2 && std::ranges::all_of(wanted, [](unsigned char letter) {
+                          return std::isdigit(letter) != 0;
+                        });
+  std::string listed;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    const std::string& name = devices[i].name;
+    if (is_index ? wanted.empty() || wanted == std::to_string(i)
+                 : !std::ranges::search(name, wanted, {}, fold, fold).empty()) {
+      return i;
+    }
+    listed += fmt::format("{}{}: {} ({})", i == 0 ? "" : "; ", i, name, name_of(devices[i].kind));
+  }
+  throw harness::Error(fmt::format("no Vulkan device is '{}'; the devices are {}", wanted, listed));
+}
+
+}  // namespace onnx_gpu::vulkan

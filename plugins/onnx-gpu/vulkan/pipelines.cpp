@@ -1,0 +1,130 @@
+#include "vulkan/pipelines.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <harness/plugin.hpp>
+#include <unistd.h>
+
+#include <chrono>
+#include <fstream>
+#include <functional>
+#include <iterator>
+
+namespace onnx_gpu::vulkan {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint32_t argument_bytes = 128;  // the most that every device takes
+
+// Drivers trust a cache's content, and some crash on a damaged one. The file starts with this.
+std::string checksum_of(const std::string& data) {
+  return fmt::format("{:016x}", std::hash<std::string>()(data));
+}
+
+std::string read_cache(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string checksum;
+  if (!std::getline(stream, checksum)) return {};
+  const std::string data(std::istreambuf_iterator<char>(stream), {});
+  return checksum == checksum_of(data) ? data : "";
+}
+
+}  // namespace
+
+Pipelines::Pipelines(const Device& device, const fs::path& folder) : device_(device.handle()) {
+  if (!folder.empty()) {
+    const VkPhysicalDeviceProperties& properties = device.properties();
+    file_ = folder / fmt::format("{:x}-{:x}-{:02x}", properties.vendorID, properties.deviceID,
+                                 fmt::join(properties.pipelineCacheUUID, ""));
+    saved_ = read_cache(file_);
+  }
+  cache_ = create(device_, vkCreatePipelineCache, vkDestroyPipelineCache,
+                  {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                   .initialDataSize = saved_.size(),
+                   .pInitialData = saved_.data()},
+                  "create a pipeline cache");
+}
+
+const Pipeline& Pipelines::get(const Kernel& kernel, std::size_t buffers) {
+  if (const auto known = pipelines_.find(kernel); known != pipelines_.end()) return known->second;
+  const auto start = std::chrono::steady_clock::now();
+  const Pipeline& pipeline = pipelines_.emplace(kernel, compile(kernel, buffers)).first->second;
+  harness::publish({.kind = harness::EventKind::compile,
+                    .name = "Vulkan pipeline " + kernel.shader,
+                    .cause = fmt::format("first use with the constants {}", kernel.constants),
+                    .duration = std::chrono::steady_clock::now() - start});
+  return pipeline;
+}
+
+Pipeline Pipelines::compile(const Kernel& kernel, std::size_t buffers) const {
+  Pipeline pipeline;
+  std::vector<VkDescriptorSetLayoutBinding> bindings(buffers);
+  for (std::uint32_t i = 0; i < buffers; ++i) {
+    bindings[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT};
+  }
+  pipeline.bindings = create(device_, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout,
+                             {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                              .bindingCount = static_cast<std::uint32_t>(buffers),
+                              .pBindings = bindings.data()},
+                             "lay out a shader's buffers");
+  VkDescriptorSetLayout set = pipeline.bindings.get();
+  const VkPushConstantRange arguments{VK_SHADER_STAGE_COMPUTE_BIT, 0, argument_bytes};
+  pipeline.layout = create(device_, vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                           {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                            .setLayoutCount = 1,
+                            .pSetLayouts = &set,
+                            .pushConstantRangeCount = 1,
+                            .pPushConstantRanges = &arguments},
+                           "lay out a pipeline");
+
+  const std::span code = shader_code(kernel.shader);
+  const auto module = create(device_, vkCreateShaderModule, vkDestroyShaderModule,
+                             {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                              .codeSize = code.size_bytes(),
+                              .pCode = code.data()},
+                             "load a shader");
+  std::vector<VkSpecializationMapEntry> entries(kernel.constants.size());
+  for (std::uint32_t id = 0; id < entries.size(); ++id) entries[id] = {id, id * 4, 4};
+  const VkSpecializationInfo constants{static_cast<std::uint32_t>(entries.size()), entries.data(),
+                                       entries.size() * 4, kernel.constants.data()};
+  const VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = module.get(),
+                .pName = "main",
+                .pSpecializationInfo = &constants},
+      .layout = pipeline.layout.get()};
+  VkPipeline handle = VK_NULL_HANDLE;
+  check(vkCreateComputePipelines(device_, cache_.get(), 1, &info, nullptr, &handle),
+        ("compile " + kernel.shader).c_str());
+  pipeline.handle = {
+      handle, [device = device_](VkPipeline made) { vkDestroyPipeline(device, made, nullptr); }};
+  return pipeline;
+}
+
+void Pipelines::save() {
+  std::size_t size = 0;
+  if (file_.empty() || vkGetPipelineCacheData(device_, cache_.get(), &size, nullptr) < 0) return;
+  std::string data(size, '\0');
+  if (vkGetPipelineCacheData(device_, cache_.get(), &size, data.data()) != VK_SUCCESS) return;
+  data.resize(size);
+  if (data.size() == saved_.size()) return;
+
+  std::error_code failed;
+  fs::create_directories(file_.parent_path(), failed);
+  const fs::path draft = fmt::format("{}.draft-{}", file_.string(), ::getpid());
+  const bool written = (std::ofstream(draft, std::ios::binary) << checksum_of(data) << '\n'
+                                                               << data)
+                           .flush()
+                           .good();
+  if (written) fs::rename(draft, file_, failed);
+  if (!written || failed) {
+    harness::log(harness::LogLevel::warning, "can't write the pipeline cache " + file_.string());
+    fs::remove(draft, failed);
+  }
+  saved_ = std::move(data);
+}
+
+}  // namespace onnx_gpu::vulkan
