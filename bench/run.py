@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from gate import parts as gate
+from inference import parts as inference
 from overhead import parts as overhead
 from table import HEADER
 from training import parts as training
@@ -16,6 +17,7 @@ type Parts = Mapping[str, Callable[[Path], Iterator[object]]]
 BENCHES: dict[str, tuple[str, Parts]] = {
     "overhead": (HEADER, overhead.PARTS),
     "torch": (HEADER, training.PARTS),
+    "onnx": (HEADER, inference.PARTS),
     "video": (HEADER, video.PARTS),
     "gate": (gate.HEADER, gate.PARTS),
 }

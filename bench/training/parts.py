@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from overhead.parts import paired, run_command, timed
+from peers import CACHE, ULTRALYTICS, ULTRALYTICS_NEEDS, peer_python
 from programs import ROOT
 from table import Row, duration
 
 PEER = Path(__file__).with_name("peer.py")
 CLASSIFIER = str(ROOT / "plugins/torch-train/examples/classifier.py")
-CACHE = Path(os.environ["HARNESS_CACHE_DIR"])
 SIDE = 320
 
 
@@ -59,31 +59,8 @@ def ranges(scratch: Path) -> Iterator[Row]:
         yield Row(what, duration(parts), "within 5%", met, duration(whole), parts / whole)
 
 
-def ultralytics_python() -> Path:
-    """It is AGPL and no dependency, so it gets an environment of its own, over this PyTorch."""
-    folder = CACHE / "peers/ultralytics"
-    if not (folder / ".complete").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--system-site-packages", folder], check=True)
-        pip: list[str | Path] = [
-            folder / "bin/python",
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--no-warn-conflicts",
-        ]
-        subprocess.run(
-            [*pip, "--no-deps", "ultralytics==8.4.190", "torchvision==0.25.*"], check=True
-        )
-        subprocess.run(
-            [*pip, "opencv-python-headless", "matplotlib", "psutil", "requests"], check=True
-        )
-        (folder / ".complete").touch()
-    return folder / "bin/python"
-
-
 def loader(scratch: Path) -> Iterator[Row]:
-    python = ultralytics_python()
+    python = peer_python("ultralytics", ULTRALYTICS, ULTRALYTICS_NEEDS)
     measure(scratch, "dataload", {}, 1)  # which writes the sample
     # Many copies, since both loaders keep the last eight batches' images.
     sample = CACHE / "samples/segmentation-1"

@@ -1,0 +1,1 @@
+"""The onnx bench: the Vulkan engine beside ncnn, and on real models."""

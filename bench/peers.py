@@ -1,0 +1,25 @@
+"""Peers are no dependencies, so they get Python environments of their own, over this PyTorch."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+CACHE = Path(os.environ["HARNESS_CACHE_DIR"])
+ULTRALYTICS = ["ultralytics==8.4.190", "torchvision==0.25.*"]
+ULTRALYTICS_NEEDS = ["opencv-python-headless", "matplotlib", "psutil", "requests"]
+
+
+def peer_python(name: str, alone: Sequence[str], whole: Sequence[str] = ()) -> Path:
+    """`alone` are installed without their dependencies, which would bring another PyTorch."""
+    folder = CACHE / "peers" / name
+    python = folder / "bin/python"
+    if not (folder / ".complete").exists():
+        subprocess.run([sys.executable, "-m", "venv", "--system-site-packages", folder], check=True)
+        pip = [str(python), "-m", "pip", "install", "-q", "--no-warn-conflicts"]
+        subprocess.run([*pip, "--no-deps", *alone], check=True)
+        if whole:
+            subprocess.run([*pip, *whole], check=True)
+        (folder / ".complete").touch()
+    return python
