@@ -55,9 +55,26 @@ benchmarks:
     matrix: {model: "${sizes}"}
     measure: {<<: *brief, warmup: 2, iterations: 1}
 
+  - name: onnx-gpu/cached
+    use: onnx-gpu/infer
+    params: {model: "${onnx}"}
+    measure: {warmup: 3, samples: 10, max_time: 2s}
+
+  - name: onnx-gpu/uncached
+    use: onnx-gpu/infer
+    params: {model: "${onnx}", cache: false}
+    measure: {warmup: 1, samples: 5, max_time: 2s}
+
+  - name: onnx-gpu/profiled
+    use: onnx-gpu/infer
+    params: {model: "${onnx}", profile: true}
+    measure: {processes: 1, warmup: 1, samples: 3}
+
+  # The same model on ONNX Runtime.
   - name: onnx-gpu/infer
     use: onnx-gpu/infer
     params: {model: "${onnx}", backend: onnxruntime}
+    measure: *brief
 
   - name: taco-loader/clip
     use: taco-loader/clip

@@ -25,6 +25,7 @@ add_executable(unit_tests
   worker/sampler_test.cpp)
 target_include_directories(unit_tests PRIVATE . ../plugins/support)
 target_link_libraries(unit_tests PRIVATE harness::runner harness::worker GTest::gtest_main)
+add_subdirectory(plugins/onnx-gpu)
 add_subdirectory(plugins/taco-loader)
 if(TARGET torch_train_images)
   target_sources(unit_tests PRIVATE plugins/image_loader_test.cpp)

@@ -32,7 +32,9 @@ def run_peer(script: str, scratch: Path, *arguments: object) -> str:
         [*ULTRALYTICS_NEEDS, "huggingface_hub", "polars"],
     )
     command = [str(part) for part in (python, HERE / script, *arguments)]
-    done = subprocess.run(command, cwd=scratch, env=PEER_ENV, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, cwd=scratch, env=PEER_ENV, capture_output=True, text=True, check=False
+    )
     if done.returncode != 0:
         raise SystemExit(f"{script} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
     return done.stdout
@@ -61,12 +63,16 @@ def beside_ncnn(name: str, label: str, side: int, target: float, scratch: Path) 
         return float(measure(scratch, name)["time"]["median"])
 
     def ncnn(precision: str, samples: int = SAMPLES) -> float:
-        return float(run_peer("peer.py", scratch, name, device, precision, side, samples).split()[-1])
+        return float(
+            run_peer("peer.py", scratch, name, device, precision, side, samples).split()[-1]
+        )
 
     best = min(("fp32", "fp16"), key=partial(ncnn, samples=1))
     mine, theirs, ratio = paired(ours, partial(ncnn, best), pairs=5)
     what = f"{label} on {device} (peer: ncnn, {best})"
-    yield Row(what, duration(mine), f"≥ {target}× its speed", 1 / ratio >= target, duration(theirs), ratio)
+    yield Row(
+        what, duration(mine), f"≥ {target}× its speed", 1 / ratio >= target, duration(theirs), ratio
+    )
 
 
 def agreement(scratch: Path) -> Iterator[Row]:
@@ -77,7 +83,10 @@ def agreement(scratch: Path) -> Iterator[Row]:
         "resnet50": {},
         "mobilenet_v3_large": {},
         "all-MiniLM-L6-v2": {
-            "inputs": {"input_ids": [list(range(1000, 1128))], "attention_mask": [[1] * 100 + [0] * 28]}
+            "inputs": {
+                "input_ids": [list(range(1000, 1128))],
+                "attention_mask": [[1] * 100 + [0] * 28],
+            }
         },
     }
     for name, params in models.items():

@@ -70,6 +70,17 @@ class CaseChanges {
       ids_[{check, std::move(change)}].push_back(id);
   }
 
+  // Repeats the cases' own findings of one kind, since a comparison shows no others of theirs.
+  void repeat(const char* check, const results::Case& was, const results::Case& is) {
+    std::set<std::string> messages;
+    for (const results::Case* side : {&was, &is}) {
+      for (const results::Finding& finding : side->findings) {
+        if (finding.check == check) messages.insert(finding.message);
+      }
+    }
+    for (const std::string& message : messages) ids_[{check, message}].push_back(is.id);
+  }
+
   void report(std::vector<results::Finding>& findings) const {
     for (const auto& [what, ids] : ids_) {
       const std::string others = ids.size() > 1 ? fmt::format(" and {} more", ids.size() - 1) : "";
@@ -121,6 +132,7 @@ std::vector<results::Finding> differences(const results::Results& before,
     of_cases.add("parameters", is.id, facts_of(was.params), facts_of(is.params));
     of_cases.add("environment", is.id, was.env, is.env);
     of_cases.add("threshold", is.id, threshold_of(was), threshold_of(is));
+    of_cases.repeat("software-device", was, is);
   }
   of_cases.report(findings);
   return findings;

@@ -13,7 +13,8 @@ namespace harness::gate {
 std::vector<std::string> hardware_differences(const results::Machine& before,
                                               const results::Machine& after);
 
-// Those, and differences of system, versions, measuring rules, parameters and thresholds.
+// Those, and differences of system, versions, measuring rules, parameters and thresholds, and the
+// cases that ran on a software device.
 std::vector<results::Finding> differences(const results::Results& before,
                                           const results::Results& after);
 

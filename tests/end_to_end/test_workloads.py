@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from driver import brief, messages, needs, read_results, script, write
+from driver import brief, messages, needs, read_results, script
 
 
 @needs("torch-train")
@@ -49,54 +49,3 @@ class TestCommand:
         assert case["status"] == "failed"
         assert said in case["message"]
         assert case["stderr"] == ("oh no\n" if "oh no" in cmd else "")
-
-
-@needs("onnx-gpu")
-class TestOnnx:
-    @pytest.fixture
-    def model(self, harness):
-        onnx = pytest.importorskip("onnx")
-        text = """
-            <ir_version: 8, opset_import: ["" : 17]>
-            lookup (int64[batch, length] ids, float16[batch, 2] table)
-                => (float16[batch, batch, length] out) {
-              out = Gather<axis = 1>(table, ids)
-            }
-        """
-        onnx.save(onnx.parser.parse_model(text), "lookup.onnx")
-        return "model: lookup.onnx, backend: onnxruntime"
-
-    def test_dynamic_shapes_and_other_types(self, harness, model):
-        case = brief(harness, "onnx-gpu/infer", model + ", shapes: {ids: [1, 9]}")
-        assert case["sections"][0]["rows"][-1] == ["output", "out", "[1, 1, 9]"]
-        assert not messages(case, "unread-parameter")
-
-    @pytest.mark.parametrize(
-        ("shapes", "said"),
-        [
-            ("{}", "shapes: {ids: [1, ?]}"),
-            ("{idz: [1, 2]}", "the model's inputs are ids, table"),
-            ("{ids: [1, 2], table: [1, 3]}", "but the model takes [?, 2]"),
-        ],
-    )
-    def test_wrong_shapes(self, harness, model, shapes, said):
-        assert (
-            said
-            in brief(harness, "onnx-gpu/infer", f"{model}, shapes: {shapes}", status=3)["message"]
-        )
-
-    def test_a_broken_file(self, harness):
-        write("broken.onnx", "not a model")
-        case = brief(
-            harness, "onnx-gpu/infer", "model: broken.onnx, backend: onnxruntime", status=3
-        )
-        assert case["status"] == "failed"
-        assert "broken.onnx" in case["message"]
-
-    def test_real_models(self, harness, real_data):
-        models = sorted(real_data.glob("onnx/*.onnx"))
-        assert models
-        for file in models:
-            assert "time" in brief(
-                harness, "onnx-gpu/infer", f"model: {file}, backend: onnxruntime"
-            )

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace onnx_gpu {
 namespace {
@@ -89,7 +88,7 @@ void report_profile(harness::State& state, const Plan& plan, const std::vector<S
     return state.finding(harness::Severity::warning, "the device has no timestamps to profile with",
                          "profile");
   }
-  const Seconds total = std::reduce(times.begin(), times.end());
+  Seconds total{};
   std::map<std::string, Cost> by_op;
   std::multimap<Seconds, const Task*, std::greater<>> by_time;
   for (std::size_t i = 0; i < times.size(); ++i) {
@@ -97,6 +96,7 @@ void report_profile(harness::State& state, const Plan& plan, const std::vector<S
     if (task.dispatches.empty()) continue;
     Cost& cost = by_op[task.op];
     cost = {cost.time + times[i], cost.flops + task.flops, cost.nodes + 1};
+    total += times[i];
     by_time.emplace(times[i], &task);
   }
   harness::Table ops("Profile by op type",

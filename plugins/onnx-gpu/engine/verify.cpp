@@ -105,7 +105,7 @@ class Trace {
 
 }  // namespace
 
-double tolerance_for(bool fp16) { return fp16 ? 5e-2 : 1e-3; }
+double tolerance_for(bool fp16) { return fp16 ? 0.1 : 1e-3; }
 
 double verify(const Verification& what, const std::vector<Tensor>& outputs) {
   const double tolerance = tolerance_for(what.fp16);

@@ -87,6 +87,8 @@ int peel(inout int index, int extent) {
   return coordinate;
 }
 
+// A loop that reads one address for all lanes must test at its end. lavapipe runs the body of any
+// other once more with every lane off, and such a read isn't held back: it would overrun the buffer.
 uvec2 address_after(uvec2 address, int bytes) {
   uint carry;
   const uint low = uaddCarry(address.x, uint(bytes), carry);

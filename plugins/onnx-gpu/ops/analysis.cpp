@@ -72,7 +72,13 @@ class Analysis {
   void add(const Node& node) {
     const Op& op = *find_op(node.op);
     const auto inputs = inputs_of(node);
-    if (!inputs) return;
+    if (!inputs) {
+      // It won't fold, so the type that it makes is one for the device.
+      const Call call{node, graph_.opset};
+      if (call.has("to"))
+        refusals_.check_type(data_type(call.integer("to", 0)), "node '" + node.name + "'");
+      return;
+    }
     require(inputs->size() <= op.most_inputs && !node.outputs.empty(),
             "it has {} inputs and {} outputs", inputs->size(), node.outputs.size());
     for (const Value* input : *inputs) {

@@ -18,7 +18,8 @@ void main() {
   vec4 sums[ROWS];
   [[unroll]] for (int r = 0; r < ROWS; ++r) sums[r] = vec4(weights.quads[0]);
 
-  [[dont_unroll]] for (int tap_x = 0; tap_x < KERNEL_WIDTH; ++tap_x) {
+  int tap_x = 0;
+  [[dont_unroll]] do {
     [[unroll]] for (int down = 0; down <= (ROWS - 1) * STRIDE_Y + (KERNEL_HEIGHT - 1) * DILATION_Y;
                     ++down) {
       const ivec2 from = corner + ivec2(tap_x * DILATION_X, down);
@@ -33,7 +34,7 @@ void main() {
         }
       }
     }
-  }
+  } while (++tap_x < KERNEL_WIDTH);
 
   [[unroll]] for (int r = 0; r < ROWS; ++r) {
     if (at.y + r < result_size.y) {

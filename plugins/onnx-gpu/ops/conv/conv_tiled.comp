@@ -29,10 +29,12 @@ void main() {
   }
   next_weights += QUADS;
 
-  [[dont_unroll]] for (int tap = 0; tap < TAPS; ++tap) {
+  int tap = 0;
+  [[dont_unroll]] do {
     int from[PIXELS];
     [[unroll]] for (int p = 0; p < PIXELS; ++p) from[p] = source_pixel(at[p], tap);
-    for (int plane = 0; plane < source_quads; ++plane) {
+    int plane = 0;
+    do {
       const int plane_start = (image * source_quads + plane) * area(source_size);
       vec4 x[PIXELS];
       [[unroll]] for (int p = 0; p < PIXELS; ++p) x[p] = load_source(plane_start, from[p]);
@@ -45,8 +47,8 @@ void main() {
           }
         }
       }
-    }
-  }
+    } while (++plane < source_quads);
+  } while (++tap < TAPS);
 
   [[unroll]] for (int p = 0; p < PIXELS; ++p) {
     const int pixel = first_pixel + p * width;

@@ -43,7 +43,13 @@ void main() {
   [[unroll]] for (int i = 0; i < ROWS * COLUMNS; ++i) sums[i] = Value(0);
 
   const int a_start = starts.x + first_row * A_ROW;
-  [[dont_unroll]] for (int first = 0; first + 4 <= K; first += 4) add_steps(a_start, first, 4);
+  if (K >= 4) {
+    int first = 0;
+    [[dont_unroll]] do {
+      add_steps(a_start, first, 4);
+      first += 4;
+    } while (first + 4 <= K);
+  }
   add_steps(a_start, K - K % 4, K % 4);
 
   [[unroll]] for (int j = 0; j < COLUMNS; ++j) {

@@ -1,0 +1,11 @@
+if(NOT TARGET onnx_gpu_plan)
+  return()
+endif()
+target_sources(unit_tests PRIVATE difference_test.cpp plan_test.cpp)
+target_link_libraries(unit_tests PRIVATE onnx_gpu_plan)
+
+find_package(Vulkan REQUIRED)
+add_library(faulty_vulkan MODULE faulty_vulkan.cpp)
+target_link_libraries(faulty_vulkan PRIVATE Vulkan::Headers ${CMAKE_DL_LIBS})
+set_target_properties(faulty_vulkan PROPERTIES CXX_VISIBILITY_PRESET default)
+add_dependencies(tests faulty_vulkan)
