@@ -26,6 +26,8 @@ PIN(harness_body, sync, 24);
 PIN(harness_body, before_sample, 32);
 PIN(harness_body, cycle, 40);
 PIN(harness_body, iterations_per_call, 48);
+PIN(harness_body, total_samples, 56);
+PIN(harness_body, flags, 64);
 
 PIN(harness_counter, size, 0);
 PIN(harness_counter, name, 8);
@@ -94,6 +96,8 @@ PIN(harness_host, next_update, 296);
 PIN(harness_host, write, 304);
 PIN(harness_host, terminal_columns, 312);
 PIN(harness_host, unpin_thread, 320);
+PIN(harness_host, case_id, 328);
+PIN(harness_host, iterations_before, 336);
 
 PIN(harness_component, size, 0);
 PIN(harness_component, role, 8);

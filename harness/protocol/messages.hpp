@@ -54,6 +54,17 @@ constexpr auto names(Job) {
       {"survey", "describe", "expand", "measure", "check", "analyze", "report"});
 }
 
+// What a case's earlier processes have done.
+struct Progress {
+  std::uint64_t processes = 0;
+  std::uint64_t iterations = 0;  // timed ones
+
+  static void fields(auto& self, auto&& field) {
+    field("processes", self.processes);
+    field("iterations", self.iterations);
+  }
+};
+
 struct Task {
   Job job = Job::describe;
   std::filesystem::path folder;  // the suite's, where the plugin runs
@@ -61,6 +72,8 @@ struct Task {
   std::vector<Call> observers;  // a check's checkers, or a measurement's tracers
   results::Rules rules;
   std::optional<std::filesystem::path> output;  // a report's file; else standard output
+  std::string case_id;
+  Progress progress;
 
   static void fields(auto& self, auto&& field) {
     field("job", self.job);
@@ -69,6 +82,8 @@ struct Task {
     field("observers", self.observers);
     field("rules", self.rules);
     field("output", self.output);
+    field("case_id", self.case_id);
+    field("progress", self.progress);
   }
 };
 

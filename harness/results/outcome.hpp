@@ -68,7 +68,8 @@ struct Process {
   std::vector<double> samples;  // seconds per iteration
   std::vector<double> warmup;   // likewise, thinned evenly
   std::uint64_t warmup_calls = 0;
-  std::optional<bool> settled;  // under `warmup: auto`
+  std::optional<bool> settled;      // under `warmup: auto`
+  std::optional<bool> work_varies;  // from sample to sample
   Seconds setup_time{0};
   Seconds first_call_time{0};
   Seconds cpu_time{0};  // per iteration, child processes included
@@ -84,6 +85,7 @@ struct Process {
     field("warmup", self.warmup);
     field("warmup_calls", self.warmup_calls);
     field("settled", self.settled);
+    field("work_varies", self.work_varies);
     field("setup_time", self.setup_time);
     field("first_call_time", self.first_call_time);
     field("cpu_time", self.cpu_time);
@@ -116,6 +118,7 @@ struct Outcome {
   std::string stderr_tail;  // kept for failures only
   Seconds elapsed{0};       // from the process's start to its end
   Process process;          // with no samples if nothing was timed
+  bool is_last = false;     // it took the last of the samples that the benchmark asked for
   Timing timing = Timing::wall;
   std::map<std::string, CounterInfo> counter_info;
   std::optional<std::string> sample_input;
@@ -129,6 +132,7 @@ struct Outcome {
     field("stderr", self.stderr_tail);
     field("elapsed", self.elapsed);
     field("process", self.process);
+    field("is_last", self.is_last);
     field("timing", self.timing);
     field("counter_info", self.counter_info);
     field("sample_input", self.sample_input);

@@ -13,6 +13,9 @@
 
 namespace harness::results {
 
+// The fewest that `processes: auto` gives a case.
+inline constexpr std::uint64_t first_rounds = 5;
+
 // A count, or `auto`.
 struct Count {
   std::optional<std::uint64_t> fixed;

@@ -128,6 +128,12 @@ Message has_outliers(const Evidence& seen) {
       format(Ratio{(seen.time.mean.count() / rest) - 1}));
 }
 
+// Samples of different work are meant to differ.
+template <Rule Spread>
+Message if_work_repeats(const Evidence& seen) {
+  return seen.result.processes.front().work_varies == true ? Message() : Spread(seen);
+}
+
 // "sizes" for "sizes.3", and nothing unless the last step is an index.
 std::optional<std::string> list_of(const std::string& path) {
   const std::size_t dot = path.rfind('.');
@@ -154,9 +160,9 @@ std::vector<results::Finding> measurement_warnings(const results::Case& result) 
   for (const auto& [check, rule] : {std::pair<const char*, Rule>{"optimized-away", folded},
                                     {"clock", too_short},
                                     {"warmup", unsettled},
-                                    {"noise", noisy},
-                                    {"drift", drifting},
-                                    {"outliers", has_outliers}}) {
+                                    {"noise", if_work_repeats<noisy>},
+                                    {"drift", if_work_repeats<drifting>},
+                                    {"outliers", if_work_repeats<has_outliers>}}) {
     if (Message message = rule(seen))
       findings.push_back({check, results::Severity::warning, std::move(*message)});
   }

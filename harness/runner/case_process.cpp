@@ -33,7 +33,9 @@ WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job,
            .folder = launch.folder,
            .call = launch.spec.benchmark.call,
            .observers = std::move(observers),
-           .rules = launch.spec.rules},
+           .rules = launch.spec.rules,
+           .case_id = launch.spec.id,
+           .progress = launch.progress},
           {.label = launch.spec.id, .env = environment_of(launch.spec), .wrap = launch.wrap}};
 }
 

@@ -17,6 +17,7 @@ struct CaseLaunch {
   const std::filesystem::path& folder;
   std::string wrap;
   std::vector<protocol::Call> tracers;
+  protocol::Progress progress;
 
   // A measuring process, which waits for requests once it is set up.
   [[nodiscard]] WorkerProcess start() const;

@@ -52,7 +52,8 @@ void CaseRun::add_measurement(results::Outcome outcome) {
   measurements_left_ = 0;  // a benchmark that only reports facts needs just one process
   if (!outcome.process.samples.empty()) {
     rule_.add(Seconds(stats::median(outcome.process.samples)), outcome.elapsed);
-    measurements_left_ = rule_.processes_left();
+    iterations_ += outcome.process.samples.size() * outcome.process.iterations;
+    if (!outcome.is_last) measurements_left_ = rule_.processes_left();
   }
   absorb(result_, std::move(outcome));
 }

@@ -20,6 +20,7 @@ class CaseRun {
   [[nodiscard]] const suite::Case& spec() const { return spec_; }
   [[nodiscard]] Next next() const;
   [[nodiscard]] std::uint64_t processes_done() const { return rule_.processes(); }
+  [[nodiscard]] protocol::Progress progress() const { return {processes_done(), iterations_}; }
 
   // An estimate, the checkers' process included.
   [[nodiscard]] std::uint64_t processes_left() const;
@@ -42,6 +43,7 @@ class CaseRun {
   const suite::Case& spec_;
   StoppingRule rule_;
   std::uint64_t measurements_left_;
+  std::uint64_t iterations_ = 0;
   bool needs_check_;
   results::Case result_;
 };

@@ -80,13 +80,14 @@ class PairedCase {
   }
 
  private:
-  void take_pairs(const Both<CaseLaunch>& launches, CaseRun& base, CaseRun& changed) {
+  void take_pairs(Both<CaseLaunch> launches, CaseRun& base, CaseRun& changed) {
     const results::Rules& rules = launches[0].spec.rules;
     gate::Looks looks(settings_.tests, rules.processes, rules.max_time);
     Quickest quickest;
     for (std::uint64_t index = 0;; ++index) {
       settings_.on_progress(index + 1, looks.share_done());
       const auto start = std::chrono::steady_clock::now();
+      for (CaseLaunch& launch : launches) launch.progress = base.progress();
       Pair pair = run_pair(
           launches, {index, rules.samples, rules.max_time, settings_.one_at_a_time}, quickest);
       const bool is_whole = pair.is_whole();
@@ -125,8 +126,9 @@ class PairedCase {
   }
 
   // Its checkers, and with no base to face, the processes that its budgets are held against.
-  static void finish_alone(const CaseLaunch& launch, CaseRun& run) {
+  static void finish_alone(CaseLaunch launch, CaseRun& run) {
     while (run.next() != Next::nothing) {
+      launch.progress = run.progress();
       run.add(run.next() == Next::check ? launch.check() : launch.measure());
       if (launch.spec.budgets.empty()) run.stop_measuring();
     }

@@ -107,7 +107,7 @@ void Rounds::run_process(std::size_t index) {
   const bool is_check = run.next() == Next::check;
   settings_.on_update(update(UpdateKind::progress, run));
 
-  const CaseLaunch launch{workers_, spec, suite_.folder, settings_.wrap, tracers_};
+  const CaseLaunch launch{workers_, spec, suite_.folder, settings_.wrap, tracers_, run.progress()};
   JournalEntry entry{spec.id, fingerprints_[index], is_check,
                      is_check ? launch.check() : launch.measure()};
   journal_.append(entry);

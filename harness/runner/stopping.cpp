@@ -8,7 +8,8 @@
 namespace harness::runner {
 namespace {
 
-constexpr std::uint64_t first_rounds = 5;
+using results::first_rounds;
+
 constexpr double most_rounds = 10'000;
 
 }  // namespace

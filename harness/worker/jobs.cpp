@@ -44,7 +44,10 @@ class WatchedBenchmark {
     results::Process process = measurement_ ? measurement_->process() : results::Process{};
     if (process.samples.empty()) process.peak_memory = platform::peak_memory();
     results::Outcome outcome = session().ledger.close(std::move(process));
-    if (measurement_) outcome.timing = measurement_->timing();
+    if (measurement_) {
+      outcome.timing = measurement_->timing();
+      outcome.is_last = measurement_->is_last();
+    }
     outcome.params_read = benchmark_.params.paths_read();
     return outcome;
   }
@@ -68,7 +71,8 @@ class WatchedBenchmark {
   }
 
   void run_benchmark(std::uint64_t steps) {
-    measurement_.emplace(session(), task_.rules, checking_ ? std::optional(steps) : std::nullopt);
+    measurement_.emplace(session(), task_.rules, task_.progress.processes,
+                         checking_ ? std::optional(steps) : std::nullopt);
     benchmark_.measurement = &*measurement_;
     benchmark_.invoke(benchmark_.component.run);
     for (const harness_context& observer : observers_) session().bus.unsubscribe(&observer);

@@ -26,8 +26,11 @@ constexpr std::uint64_t check_warmup_calls = 2;
 }  // namespace
 
 Measurement::Measurement(Session& session, const results::Rules& rules,
-                         std::optional<std::uint64_t> check_steps)
-    : session_(session), rules_(rules), check_steps_(check_steps) {}
+                         std::uint64_t processes_before, std::optional<std::uint64_t> check_steps)
+    : session_(session),
+      rules_(rules),
+      processes_before_(processes_before),
+      check_steps_(check_steps) {}
 
 void Measurement::measure(const harness_body& body) {
   if (sampler_) {
@@ -36,6 +39,8 @@ void Measurement::measure(const harness_body& body) {
   }
   if (body.run == nullptr) throw std::runtime_error("measure() was given no run function");
   sampler_ = std::make_unique<Sampler>(body, rules_.sync);
+  total_samples_ = body.total_samples;
+  if ((body.flags & HARNESS_BODY_VARIES) != 0) process_.work_varies = true;
   process_.setup_time = steady_clock() - started_;
   session_.announce(protocol::Stage::running);
   if (check_steps_) {
@@ -103,10 +108,19 @@ void Measurement::sample() {
     run_block(0, *rules_.samples.fixed);
     return;
   }
+  if (total_samples_ > 0) return take_share();
   // With no warm-up to go by, a first block shows what a sample costs.
   if (!warmed_.sample_cost) run_block(0, fewest_samples);
   const std::uint64_t wanted = samples_in_a_slice();
   if (wanted > process_.samples.size()) run_block(0, wanted - process_.samples.size());
+}
+
+void Measurement::take_share() {
+  const std::uint64_t processes =
+      std::min(total_samples_, rules_.processes.fixed.value_or(results::first_rounds));
+  const bool takes_one_more = processes_before_ < total_samples_ % processes;
+  run_block(0, (total_samples_ / processes) + (takes_one_more ? 1 : 0));
+  is_last_ = processes_before_ + 1 >= processes;
 }
 
 protocol::BlockDone Measurement::take_turn(const protocol::Request& request) {
@@ -168,8 +182,9 @@ void Measurement::end_timing() {
 void Measurement::collect_ranges() {
   if (!session_.ranges.has_seen_any()) return;
   session_.bus.enter(HARNESS_STAGE_UNTIMED);
+  const std::uint64_t timed = process_.samples.size();
   process_.ranges = session_.ranges.record(
-      *sampler_, std::min<std::uint64_t>(process_.samples.size(), samples_in_a_slice()),
+      *sampler_, process_.work_varies == true ? timed : std::min(timed, samples_in_a_slice()),
       sampler_->whole_cycles(std::min(warmed_.calls_per_sample, most_calls_with_ranges)));
   if (session_.ranges.has_overflowed()) {
     session_.ledger.add(results::Finding{

@@ -199,6 +199,10 @@ void add_benchmarks(harness_host& table) {
   table.threads = [](harness_context* context) {
     return static_cast<std::uint32_t>(context->task.rules.thread_count());
   };
+  table.case_id = [](harness_context* context) { return context->task.case_id.c_str(); };
+  table.iterations_before = [](harness_context* context) {
+    return context->task.progress.iterations;
+  };
   table.add_case = [](harness_context* context, const char* name, const char* params) {
     return attempt([&] {
       only_for("an expand function", context->added)

@@ -244,3 +244,27 @@ def test_a_busy_machine_is_reported(harness):
             hog.kill()
             hog.wait()
     assert messages(run.results, "busy-machine")
+
+
+@pytest.mark.parametrize(
+    ("total", "measure", "shares"),
+    [
+        (12, "", [3, 3, 2, 2, 2]),
+        (2, "", [1, 1]),
+        (9, "processes: 2", [5, 4]),
+        (9, "processes: 2, samples: 3", [3, 3]),
+    ],
+)
+def test_a_total_of_samples_is_shared_out(harness, total, measure, shares):
+    entry = f"name: x, use: probe/draws, params: {{log: log, total: {total}}}"
+    case = harness.one(f"{entry}, measure: {{{measure}}}").case
+    assert [len(process["samples"]) for process in case["processes"]] == shares
+    drawn = Path("log").read_text().split()
+    assert [item for item in drawn if item != "-"] == [f"x{i}" for i in range(sum(shares))]
+    assert drawn.count("-") == sum(shares)  # for the ranges
+
+
+@pytest.mark.parametrize("varies", [False, True])
+def test_work_that_varies_is_not_noise(harness, varies):
+    case = harness.one(f"use: probe/draws, params: {{log: log, total: 10, varies: {varies}}}").case
+    assert bool(messages(case, "noise")) != varies

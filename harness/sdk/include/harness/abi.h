@@ -112,6 +112,10 @@ typedef struct harness_param {
   const double* maximum; /* NULL, or the most */
 } harness_param;
 
+/* Body flag: each sample does different work, such as loading another item of a dataset. Their
+ * spread then raises no warning, and ranges are collected from as many samples as were timed. */
+enum { HARNESS_BODY_VARIES = 1 };
+
 /* What measure() times. The host calls these on the thread that called measure(), and stops at
  * the first that fails. */
 typedef struct harness_body {
@@ -127,6 +131,10 @@ typedef struct harness_body {
   uint64_t cycle;
   /* 0, or the iterations that one call counts as. */
   uint64_t iterations_per_call;
+  /* 0, or under the rule `samples: auto`, how many samples the case's processes take between them.
+   */
+  uint64_t total_samples;
+  uint64_t flags; /* HARNESS_BODY_* */
 } harness_body;
 
 typedef struct harness_counter {
@@ -281,6 +289,14 @@ typedef struct harness_host {
 
   /* [any] Lets this thread run on all of the case's CPUs, though its starter was bound to one. */
   void (*unpin_thread)(void);
+
+  /* Benchmarks. */
+
+  /* [any] The id of the case that this process measures or checks. */
+  const char* (*case_id)(harness_context* context);
+  /* [any] The timed iterations of the case's earlier processes. Both sides of a pair get the same.
+   */
+  uint64_t (*iterations_before)(harness_context* context);
 } harness_host;
 
 /* Component flag: the reporter starts with the run and receives updates. */

@@ -52,6 +52,13 @@ class State : public Context {
   // Has one call count as several iterations, so that times are for one of them.
   void iterations_per_call(std::uint64_t count) { iterations_per_call_ = count; }
 
+  // Has the case's processes take `count` samples between them, unless the suite sets `samples`.
+  void total_samples(std::uint64_t count) { total_samples_ = count; }
+
+  // Says that each sample does different work, so that their spread isn't taken for noise. Ranges
+  // are then collected from as many samples as were timed.
+  void work_varies() { flags_ |= HARNESS_BODY_VARIES; }
+
   // Warms up and times `body`, keeping what it returns. Call this once, after set-up.
   template <class Body>
   void measure(Body&& body) {
@@ -65,6 +72,8 @@ class State : public Context {
     table.user = &call;
     table.cycle = cycle_;
     table.iterations_per_call = iterations_per_call_;
+    table.total_samples = total_samples_;
+    table.flags = flags_;
     table.run = [](void* user, std::uint64_t iterations) {
       auto& [state, work] = *static_cast<Call*>(user);
       return detail::guard(state.handle(),
@@ -112,6 +121,13 @@ class State : public Context {
   // The case's `threads` rule, or else the number of its `cpus`, or else 0.
   [[nodiscard]] int threads() const { return static_cast<int>(detail::host->threads(handle())); }
 
+  [[nodiscard]] std::string case_id() const { return detail::host->case_id(handle()); }
+
+  // The timed iterations of the case's earlier processes: where this one goes on in a dataset.
+  [[nodiscard]] std::uint64_t iterations_before() const {
+    return detail::host->iterations_before(handle());
+  }
+
  private:
   // The innermost loop is compiled into the plugin, so that a call of the body can be inlined.
   template <class Body>
@@ -140,6 +156,8 @@ class State : public Context {
   std::function<void()> before_sample_;
   std::uint64_t cycle_ = 0;
   std::uint64_t iterations_per_call_ = 0;
+  std::uint64_t total_samples_ = 0;
+  std::uint64_t flags_ = 0;
 };
 
 // Given to a benchmark's `expand` function, which turns one case into several.
