@@ -1,77 +1,71 @@
-#include <fmt/format.h>
 #include <harness/plugin.hpp>
 
-#include <algorithm>
-
-#include "rgb_converter.hpp"
-#include "sample_cache/sample_cache.hpp"
-#include "sample_video.hpp"
-#include "video_reader.hpp"
+#include "profile/benchmarks.hpp"
+#include "profile/source.hpp"
 
 HARNESS_PLUGIN("taco-loader", HARNESS_VERSION);
 HARNESS_LIBRARY("ffmpeg", av_version_info());
 
 namespace taco {
-namespace {
 
-constexpr std::size_t default_frames = 12;
+using std::filesystem::path;
 
-std::filesystem::path video_of(harness::State& state) {
-  std::filesystem::path video = state.path("video");
-  if (!video.empty()) return video;
-  state.mark_sample("a generated 512x376 video; set 'video' to time your own");
-  return harness::samples::cached("clip-1.mp4", write_sample_video);
-}
+constexpr const char* masks_help = "Load the context views' masks too";
 
-void clip(harness::State& state) {
-  av_log_set_level(AV_LOG_ERROR);
-  const std::filesystem::path video = video_of(state);
-  VideoReader reader(video, std::max(state.threads(), 1));
-  const auto start = state.param<std::size_t>("start");
-  const std::size_t available = reader.frame_count() - std::min(start, reader.frame_count());
-  const std::size_t frames = state.has("frames")
-                                 ? state.param<std::size_t>("frames")
-                                 : std::clamp<std::size_t>(available, 1, default_frames);
-  if (frames > available) {
-    throw harness::Error(
-        fmt::format("{} has {} frames, too few for {} from frame {}; lower 'start' or 'frames'",
-                    video.string(), reader.frame_count(), frames, start));
-  }
+HARNESS_BENCHMARK(info)
+    .help("Says what a multi-view video dataset holds, and how much decoding a sample takes")
+    .with(declare_dataset)
+    .param("masks", false, "Leave out the rows that have no masks")
+    .param("probe", 8, "How many sequences to look into, and samples to try")
+    .at_least(1)
+    .param("scan_limit", 10.0, "The longest that adding up the files' sizes may take")
+    .type("duration")
+    .param("reencode", false, "Try one sequence at the output size, with close keyframes")
+    .param("keyframe_spacing", 8, "In frames, for that trial")
+    .at_least(1)
+    .optional<path>("scratch", "Where that trial's folder goes; by default the temporary folder")
+    .type("output");
 
-  state.section(harness::KeyValues("Video")
-                    .add("codec", avcodec_get_name(reader.codec().codec_id))
-                    .add("size", fmt::format("{}x{}", reader.codec().width, reader.codec().height))
-                    .add("frames", reader.frame_count())
-                    .add("keyframes", reader.keyframe_count()));
-  state.counter("frames", frames);
-  state.throughput("fps", frames);
+HARNESS_BENCHMARK(sample)
+    .help("Loads one sample at a time, from cold")
+    .with(declare_draws)
+    .param("masks", false, masks_help);
 
-  RgbConverter converter;
-  const auto decode = [&]() -> const AVFrame& {
-    const harness::Range range("decode");
-    return reader.next();
-  };
-  state.measure([&] {
-    {
-      const harness::Range range("seek");
-      reader.seek(start);
-    }
-    for (std::size_t i = 0; i < frames; ++i) {
-      const AVFrame& frame = decode();
-      const harness::Range range("colour");
-      harness::keep(converter.convert(frame).data[0]);
-    }
-  });
-}
+HARNESS_BENCHMARK(throughput)
+    .help("Takes samples from worker threads, from a cold start and then steadily")
+    .with(declare_draws)
+    .param("masks", false, masks_help)
+    .param("workers", 0, "Threads that load ahead; with 0, each sample is loaded when it is wanted")
+    .at_least(0)
+    .at_most(1024)
+    .param("prefetch", 2, "Samples that each worker may be ahead")
+    .at_least(1)
+    .param("shuffle", true, "Otherwise the snippets come in the CSV's order")
+    .measure("processes", "1");
 
-}  // namespace
+HARNESS_BENCHMARK(components)
+    .help("Splits a cold load into opening, decoding, resizing, calibration and masks")
+    .with(declare_draws)
+    .param("masks", true, masks_help);
 
 HARNESS_BENCHMARK(clip)
     .help("Seeks to a frame of a video, and decodes a run of frames to RGB")
-    .optional<std::filesystem::path>("video",
-                                     "Any file that FFmpeg reads; without one, a generated sample")
+    .optional<path>("video",
+                    "Any file that FFmpeg reads; without one, a dataset's first, or a generated "
+                    "sample")
     .param("start", 0U, "The first frame, from 0")
     .optional<int>("frames", "How many; by default 12, or those that are left")
-    .at_least(1);
+    .at_least(1)
+    .optional<std::vector<int>>("resolution", "[height, width]; by default the video's own")
+    .at_least(1)
+    .at_most(16'384)
+    .optional<path>("save", "An .npy file to write the frames to, untimed")
+    .type("output")
+    .optional<int>("samples", "How often to time it, in all of the case's processes")
+    .at_least(1)
+    .at_most(1'000'000)
+    .with(declare_location);
+
+HARNESS_ANALYZER(summary).help("Sets a loader's cases side by side, in three tables");
 
 }  // namespace taco

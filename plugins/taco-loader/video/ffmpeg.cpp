@@ -13,11 +13,15 @@ void Free::operator()(AVFormatContext* format) const {
   avformat_free_context(format);
 }
 
+std::string reason_for(int error) {
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> reason{};
+  av_strerror(error, reason.data(), reason.size());
+  return reason.data();
+}
+
 int check(int result, const char* doing, const std::filesystem::path& file) {
   if (result >= 0) return result;
-  std::array<char, AV_ERROR_MAX_STRING_SIZE> reason{};
-  av_strerror(result, reason.data(), reason.size());
-  throw harness::Error(fmt::format("can't {} {}: {}", doing, file.string(), reason.data()));
+  throw harness::Error(fmt::format("can't {} {}: {}", doing, file.string(), reason_for(result)));
 }
 
 std::string local_url(const std::filesystem::path& file) { return "file:" + file.string(); }

@@ -4,6 +4,8 @@
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/opt.h>
+#include <libavutil/pixdesc.h>
 #include <libswscale/swscale.h>
 }
 
@@ -17,6 +19,9 @@ namespace taco {
 struct Free {
   void operator()(AVFormatContext* format) const;  // for reading or for writing
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVCodecParameters* parameters) const { avcodec_parameters_free(&parameters); }
+  void operator()(AVBufferRef* buffer) const { av_buffer_unref(&buffer); }
+  void operator()(AVBufferPool* pool) const { av_buffer_pool_uninit(&pool); }
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
@@ -30,6 +35,8 @@ Owned<T> own(T* allocated) {
   if (allocated == nullptr) throw std::bad_alloc();
   return Owned<T>(allocated);
 }
+
+std::string reason_for(int error);
 
 // Passes on a result that isn't negative. Otherwise throws harness::Error: "can't DOING FILE: why".
 int check(int result, const char* doing, const std::filesystem::path& file);
