@@ -104,7 +104,9 @@ def memory(scratch: Path) -> Iterator[Row]:
     )
     what = "Peak memory for 2,000 samples, with masks and two workers (peer: for 200)"
     ratio = many / few
-    yield Row(what, f"{many / 1e6:.0f} MB", "within 5%", ratio <= 1.05, f"{few / 1e6:.0f} MB", ratio)
+    yield Row(
+        what, f"{many / 1e6:.0f} MB", "within 5%", ratio <= 1.05, f"{few / 1e6:.0f} MB", ratio
+    )
 
 
 def index(scratch: Path) -> Iterator[Row]:

@@ -9,7 +9,8 @@ endif()
 
 add_library(taco_video STATIC
   video/census.cpp video/decoder.cpp video/demuxer.cpp video/ffmpeg.cpp video/packet_index.cpp
-  video/rgb_converter.cpp video/sample_video.cpp video/video_reader.cpp video/video_writer.cpp)
+  video/rgb_converter.cpp video/sample_video.cpp video/video_reader.cpp video/video_writer.cpp
+  video/yuv420_to_rgb.cpp)
 target_include_directories(taco_video PUBLIC .)
 target_link_libraries(taco_video PUBLIC harness::sdk fmt::fmt PkgConfig::FFmpeg)
 

@@ -21,14 +21,6 @@ struct Workbench {
   RgbConverter converter;
 };
 
-// FFmpeg's own allocator stops at 2 GiB, which a sample at 4096x3000 can pass.
-AVBufferRef* allocate(std::size_t bytes) {
-  static constexpr std::align_val_t alignment{64};
-  auto* const data = static_cast<std::uint8_t*>(::operator new(bytes, alignment, std::nothrow));
-  const auto release = [](void*, std::uint8_t* memory) { ::operator delete(memory, alignment); };
-  return data == nullptr ? nullptr : av_buffer_create(data, bytes, release, nullptr, 0);
-}
-
 template <class Work>
 decltype(auto) in_range(const Loading& loading, const char* name, const Work& work) {
   std::optional<harness::Range> range;
@@ -75,7 +67,7 @@ Loader::~Loader() = default;
 void Loader::clear_caches() {
   const std::size_t bytes = loading_.shape.frames() * loading_.size.rgb_bytes();
   caches_ = std::make_unique<Caches>();
-  caches_->buffers = own(av_buffer_pool_init(bytes, allocate));
+  caches_->buffers = own(av_buffer_pool_init(bytes, allocate_pixels));
 }
 
 Sample Loader::load(const Draw& draw) const {

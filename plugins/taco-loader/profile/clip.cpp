@@ -75,7 +75,7 @@ void clip(harness::State& state) {
   std::optional<Size> size;  // by default the first frame's
   if (state.has("resolution")) size = resolution_of(state);
   RgbConverter converter;
-  std::vector<std::uint8_t> rgb;
+  Owned<AVBufferRef> rgb;
   const auto decode = [&]() -> const AVFrame& {
     const harness::Range range("decode");
     return reader.next();
@@ -88,12 +88,12 @@ void clip(harness::State& state) {
       if (!size) size = orientation.turned({first.width, first.height});
     }
     const std::size_t bytes = size->rgb_bytes();
-    rgb.resize(frames_kept * bytes);
+    if (!rgb || rgb->size != frames_kept * bytes) rgb = own(allocate_pixels(frames_kept * bytes));
     for (std::size_t i = 0; i < frames; ++i) {
       const AVFrame& frame = decode();
       const harness::Range range("colour");
       converter.convert(frame, orientation, *size,
-                        std::span(rgb).subspan((i % frames_kept) * bytes, bytes));
+                        {rgb->data + ((i % frames_kept) * bytes), bytes});
     }
     return *size;
   };
@@ -105,7 +105,7 @@ void clip(harness::State& state) {
   state.counter("frames_decoded", reader.frames_decoded() - decoded_before);
   if (save.empty()) return;
   harness::npy::write(save, {'u', 1}, {static_cast<std::int64_t>(frames), height, width, 3},
-                      std::as_bytes(std::span(rgb)));
+                      std::as_bytes(std::span(rgb->data, rgb->size)));
 }
 
 }  // namespace taco

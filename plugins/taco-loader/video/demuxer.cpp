@@ -120,12 +120,18 @@ void Demuxer::rewind() {
 }
 
 void Demuxer::open() {
-  // Without the whitelist, a playlist posing as a video could send FFmpeg to the network.
-  AVDictionary* options = nullptr;
-  av_dict_set(&options, "protocol_whitelist", "file", 0);
   AVFormatContext* format = nullptr;
-  const int result = avformat_open_input(&format, local_url(file_).c_str(), nullptr, &options);
-  av_dict_free(&options);
+  const auto open_as = [&](const AVInputFormat* container) {
+    // Without the whitelist, a playlist posing as a video could send FFmpeg to the network.
+    AVDictionary* options = nullptr;
+    av_dict_set(&options, "protocol_whitelist", "file", 0);
+    const int result = avformat_open_input(&format, local_url(file_).c_str(), container, &options);
+    av_dict_free(&options);
+    return result;
+  };
+  // Asking every demuxer whether it knows the file takes longer than reading an MP4's header.
+  int result = file_.extension() == ".mp4" ? open_as(av_find_input_format("mp4")) : -1;
+  if (result < 0) result = open_as(nullptr);
   if (result == AVERROR_INVALIDDATA || result == AVERROR_EOF) {
     throw harness::Error(fmt::format("can't open {}: it is truncated, or isn't a video ({})",
                                      file_.string(), reason_for(result)));

@@ -26,6 +26,13 @@ int check(int result, const char* doing, const std::filesystem::path& file) {
 
 std::string local_url(const std::filesystem::path& file) { return "file:" + file.string(); }
 
+AVBufferRef* allocate_pixels(std::size_t bytes) {
+  static constexpr std::align_val_t alignment{64};
+  auto* const data = static_cast<std::uint8_t*>(::operator new(bytes, alignment, std::nothrow));
+  const auto release = [](void*, std::uint8_t* memory) { ::operator delete(memory, alignment); };
+  return data == nullptr ? nullptr : av_buffer_create(data, bytes, release, nullptr, 0);
+}
+
 Owned<AVFrame> make_frame(AVPixelFormat format, int width, int height) {
   Owned<AVFrame> frame = own(av_frame_alloc());
   frame->format = format;

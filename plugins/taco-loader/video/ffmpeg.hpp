@@ -44,6 +44,10 @@ int check(int result, const char* doing, const std::filesystem::path& file);
 // The name under which FFmpeg opens a path as a local file, whatever it looks like.
 std::string local_url(const std::filesystem::path& file);
 
+// Aligned for vector code, or null. FFmpeg's own allocator stops at 2 GiB, which a sample at
+// 4096x3000 can pass.
+AVBufferRef* allocate_pixels(std::size_t bytes);
+
 // With its buffers.
 Owned<AVFrame> make_frame(AVPixelFormat format, int width, int height);
 

@@ -6,6 +6,8 @@
 #include <array>
 #include <cstring>
 
+#include "yuv420_to_rgb.hpp"
+
 namespace taco {
 namespace {
 
@@ -55,9 +57,12 @@ void copy_as_shown(const AVFrame& stored, Orientation orientation, Size size, st
 
 void RgbConverter::convert(const AVFrame& frame, Orientation orientation, Size size,
                            std::span<std::uint8_t> rgb) {
+  const bool is_upright = orientation == Orientation{};
+  if (is_upright && size == Size{frame.width, frame.height} && yuv420_to_rgb(frame, rgb.data()))
+    return;
   const Size stored = orientation.turned(size);
   SwsContext* const scaler = &scaler_for(frame, stored);
-  if (orientation == Orientation{} && size.width % group == 0) {
+  if (is_upright && size.width % group == 0) {
     const std::array<std::uint8_t*, 4> planes{rgb.data()};
     const std::array<int, 4> lines{3 * size.width};
     sws_scale(scaler, frame.data, frame.linesize, 0, frame.height, planes.data(), lines.data());

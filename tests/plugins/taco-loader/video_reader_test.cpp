@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <random>
 #include <sstream>
 
 #include "scratch.hpp"
@@ -54,14 +55,15 @@ class Video : public Scratch {
     const Size shown =
         size.value_or(orientation.turned({reader.peek().width, reader.peek().height}));
     constexpr std::size_t guard = 256;
-    Pixels rgb((count * shown.rgb_bytes()) + guard, 0xa5);
+    const Owned<AVBufferRef> buffer = own(allocate_pixels((count * shown.rgb_bytes()) + guard));
+    const std::span rgb(buffer->data, buffer->size);
+    std::ranges::fill(rgb, 0xa5);
     for (std::size_t i = 0; i < count; ++i) {
       converter.convert(reader.next(), orientation, shown,
-                        std::span(rgb).subspan(i * shown.rgb_bytes(), shown.rgb_bytes()));
+                        rgb.subspan(i * shown.rgb_bytes(), shown.rgb_bytes()));
     }
     EXPECT_EQ(std::count(rgb.end() - guard, rgb.end(), 0xa5), guard) << "an overrun";
-    rgb.resize(rgb.size() - guard);
-    return rgb;
+    return {rgb.begin(), rgb.end() - guard};
   }
 
   static int largest_difference(std::span<const std::uint8_t> a, std::span<const std::uint8_t> b) {
@@ -141,6 +143,7 @@ std::vector<Recipe> recipes() {
       {"vp8_invisible_frames", "-c:v libvpx -pass 1 -f null -",
        "-f lavfi -i testsrc2=size=96x64:rate=30 -frames:v 40 -c:v libvpx -pass 2 -auto-alt-ref 1 "
        "-lag-in-frames 16 a.webm"},
+      {"misnamed", x264 + "-f mpegts a.mp4"},
       {"flv", x264 + "a.flv"},
       {"with_sound", "-frames:v 40 " + x264 + "a.mp4",
        "-f lavfi -i sine=d=2 -i a.mp4 -map 0 -map 1 -c:v copy b.mp4"},
@@ -193,6 +196,26 @@ TEST_F(Video, ResizesAsFfmpegDoes) {
     const Pixels expected = as_ffmpeg_shows(
         folder / "a.mp4", fmt::format("-vf scale={}:{}:flags=bilinear", size.width, size.height));
     EXPECT_EQ(largest_difference(read(reader, 0, 40, size), expected), 0) << size.text();
+  }
+}
+
+// Memory that isn't aligned takes the converter through libswscale.
+TEST_F(Video, EveryWayOfConvertingGivesTheSameBytes) {
+  const Size size{256, 128};
+  const Owned<AVFrame> frame = make_frame(AV_PIX_FMT_YUV420P, size.width, size.height);
+  std::mt19937 random(1);
+  std::generate_n(frame->buf[0]->data, frame->buf[0]->size, random);
+  const Owned<AVBufferRef> room = own(allocate_pixels(3 * size.rgb_bytes()));
+  const std::span aligned(room->data, size.rgb_bytes());
+  const std::span unaligned(room->data + size.rgb_bytes() + 16, size.rgb_bytes());
+  for (const auto space : {AVCOL_SPC_UNSPECIFIED, AVCOL_SPC_BT709, AVCOL_SPC_BT2020_NCL}) {
+    for (const auto range : {AVCOL_RANGE_MPEG, AVCOL_RANGE_JPEG}) {
+      frame->colorspace = space;
+      frame->color_range = range;
+      converter.convert(*frame, {}, size, aligned);
+      converter.convert(*frame, {}, size, unaligned);
+      EXPECT_EQ(largest_difference(aligned, unaligned), 0) << space << ' ' << range;
+    }
   }
 }
 
