@@ -173,6 +173,7 @@ class TestSamples:
         message = run(harness, "sample", status=3)["message"]
         assert ".mp4 has no frame 14" in message
         assert "line 2 of the CSV" in message
+        assert "has no frame 14" in messages(run(harness, "info"), "faulty-files")[0]
 
 
 class TestCsv:

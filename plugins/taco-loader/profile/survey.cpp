@@ -81,7 +81,8 @@ class Survey {
   void add_video(const Sequence& sequence, std::size_t camera) {
     VideoReader reader(Demuxer(source_.dataset.video(sequence, camera), true), decoders_);
     const AVCodecParameters& stream = reader.source().parameters();
-    reader.seek(sequence.frames - 1, 1);  // which finds a file that is truncated or too short
+    if (reader.index().is_truncated() || reader.frame_count() < sequence.frames)
+      reader.seek(0, sequence.frames);  // which names the first frame that it lacks
 
     SizeTally& size = sizes_[reader.source().orientation().turned({stream.width, stream.height})];
     size.cameras.insert(sequence.cameras[camera]);

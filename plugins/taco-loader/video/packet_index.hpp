@@ -28,6 +28,7 @@ class PacketIndex {
   [[nodiscard]] const Demuxer& demuxer() const { return demuxer_; }
   [[nodiscard]] std::size_t size() const { return packets_.size(); }
   [[nodiscard]] std::size_t frame_count() const { return frame_count_; }
+  [[nodiscard]] bool is_truncated() const { return readable_ < packets_.size(); }
   [[nodiscard]] std::size_t keyframe_count() const;
   [[nodiscard]] std::size_t longest_keyframe_gap() const;
 
