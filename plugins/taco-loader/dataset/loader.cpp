@@ -107,11 +107,12 @@ void Loader::load_frames(const Draw& draw, std::size_t index, View& view) const 
   const std::size_t bytes = loading_.size.rgb_bytes();
   const std::size_t frames = view.frames.size() / bytes;
   std::unique_ptr<Workbench> workbench = caches_->take_workbench();
-  std::optional<VideoReader> reader;
+  std::unique_ptr<VideoReader> reader;
   try {
     in_range(loading_, "open and seek", [&] {
       Demuxer source(dataset_.video(*draw.sequence, draw.cameras[index]), false);
-      reader.emplace(std::move(source), workbench->decoders).seek(draw.start, frames);
+      reader = std::make_unique<VideoReader>(std::move(source), workbench->decoders);
+      reader->seek(draw.start, frames);
     });
     for (std::size_t i = 0; i < frames; ++i) {
       const AVFrame* const frame = in_range(loading_, "decode", [&] { return &reader->next(); });

@@ -30,7 +30,7 @@ Census take(PacketIndex& index, Decoder& decoder, std::size_t packets_after_firs
     }
   };
 
-  decoder.reset();
+  decoder.flush();
   while (!census.first_shown ||
          has_frame.size() <= *census.first_shown + packets_after_first_frame) {
     const AVPacket* const packet = index.read(has_frame.size());

@@ -17,7 +17,7 @@ class Decoder {
   // Whether it holds frames back, as a stream that may have B-frames makes it.
   [[nodiscard]] bool reorders() const { return codec_->has_b_frames > 0; }
 
-  void reset() { avcodec_flush_buffers(codec_.get()); }
+  void flush() { avcodec_flush_buffers(codec_.get()); }
 
   // A packet that isn't wanted is decoded only if other frames may refer to it. Null ends the
   // input. Both return what FFmpeg does.

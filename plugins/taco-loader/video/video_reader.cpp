@@ -50,7 +50,7 @@ const AVFrame& VideoReader::next() {
 
 void VideoReader::set_out(std::optional<Route> route) {
   route_ = std::move(route);
-  decoder_->reset();
+  decoder_->flush();
   packet_ = route_ ? route_->first_packet : 0;
   passed_ = route_ && route_->is_reordered ? route_->run_up : 0;
 }
@@ -61,11 +61,12 @@ void VideoReader::set_out(std::optional<Route> route) {
 // frame is skipped and the whole run-up is checked, so there has to be one.
 bool VideoReader::follow_route() {
   while (route_ && passed_ + (end_ - next_) <= route_->times.size()) {
+    const Route& route = *route_;
     if (decode() < 0) return false;
     std::swap(frame_, spare_);
-    if (route_->is_reordered && frame_->pts < route_->times[route_->run_up]) continue;
-    if (frame_->pts != route_->times[passed_++]) return false;
-    if (!route_->is_reordered && route_->run_up == 0 && route_->first_packet > 0 &&
+    if (route.is_reordered && frame_->pts < route.times[route.run_up]) continue;
+    if (frame_->pts != route.times[passed_++]) return false;
+    if (!route.is_reordered && route.run_up == 0 && route.first_packet > 0 &&
         decoder_->reorders()) {
       set_out(index_.route(next_, end_ - next_, true));
     }

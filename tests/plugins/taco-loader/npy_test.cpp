@@ -55,7 +55,8 @@ TEST_F(Npy, NamesWhatItRefuses) {
            {bytes_of("'<f4'", "'fortran_order': False, 'shape': (4611686018427387904, 4)", ""),
             "shape is impossible"},
            {bytes_of("'<f4'", pair, "1234567"), "takes 8 bytes, and it holds 7"}}) {
-    EXPECT_THAT([&] { File{write("a.npy", bytes)}; }, fails_with(cause));
+    const std::filesystem::path file = write("a.npy", bytes);
+    EXPECT_THAT([&] { return File(file); }, fails_with(cause));
   }
 }
 
