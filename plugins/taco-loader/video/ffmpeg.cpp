@@ -13,14 +13,25 @@ void Free::operator()(AVFormatContext* format) const {
   avformat_free_context(format);
 }
 
+std::string reason_for(int error) {
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> reason{};
+  av_strerror(error, reason.data(), reason.size());
+  return reason.data();
+}
+
 int check(int result, const char* doing, const std::filesystem::path& file) {
   if (result >= 0) return result;
-  std::array<char, AV_ERROR_MAX_STRING_SIZE> reason{};
-  av_strerror(result, reason.data(), reason.size());
-  throw harness::Error(fmt::format("can't {} {}: {}", doing, file.string(), reason.data()));
+  throw harness::Error(fmt::format("can't {} {}: {}", doing, file.string(), reason_for(result)));
 }
 
 std::string local_url(const std::filesystem::path& file) { return "file:" + file.string(); }
+
+AVBufferRef* allocate_pixels(std::size_t bytes) {
+  static constexpr std::align_val_t alignment{64};
+  auto* const data = static_cast<std::uint8_t*>(::operator new(bytes, alignment, std::nothrow));
+  const auto release = [](void*, std::uint8_t* memory) { ::operator delete(memory, alignment); };
+  return data == nullptr ? nullptr : av_buffer_create(data, bytes, release, nullptr, 0);
+}
 
 Owned<AVFrame> make_frame(AVPixelFormat format, int width, int height) {
   Owned<AVFrame> frame = own(av_frame_alloc());
