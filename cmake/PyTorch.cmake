@@ -21,7 +21,7 @@ if(HARNESS_PYTHON)
   if(failed)
     message(FATAL_ERROR "Can't ask ${python} about its PyTorch: ${failed}\n${complaint}")
   elseif(NOT python_libtorch OR python_torch_version VERSION_LESS 2.6 OR NOT python_has_new_abi)
-    message(FATAL_ERROR "${python} needs PyTorch 2.7 or later: pip install --upgrade torch")
+    message(FATAL_ERROR "${python} needs PyTorch 2.7 or later (or 2.6 with the C++11 ABI): pip install --upgrade torch")
   endif()
   # Not its TorchConfig.cmake, which in a CUDA wheel asks for the CUDA toolkit.
   cmake_path(GET torch_lib PARENT_PATH torch_root)

@@ -15,6 +15,21 @@ namespace harness::platform {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// Their folders under /proc. None if the process has gone.
+std::vector<fs::path> threads_of(pid_t pid) {
+  std::vector<fs::path> threads;
+  std::error_code gone;
+  for (fs::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone);
+       thread != fs::directory_iterator(); thread.increment(gone)) {
+    threads.push_back(thread->path());
+  }
+  return threads;
+}
+
+}  // namespace
+
 std::vector<pid_t> signal_sessions(const std::set<pid_t>& leaders, int signal) {
   for (const pid_t leader : leaders) ::kill(-leader, signal);
   // Again until no one is new, since a process may fork just before the signal reaches it.
@@ -37,10 +52,8 @@ std::set<pid_t> sessions_with_children(const std::vector<pid_t>& processes) {
   std::set<pid_t> sessions;
   for (const pid_t pid : processes) {
     sessions.insert(::getsid(pid));
-    std::error_code gone;
-    for (fs::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone);
-         thread != fs::directory_iterator(); thread.increment(gone)) {
-      std::istringstream children(read_file_or_empty(thread->path() / "children"));
+    for (const fs::path& thread : threads_of(pid)) {
+      std::istringstream children(read_file_or_empty(thread / "children"));
       for (pid_t child = 0; children >> child;) sessions.insert(::getsid(child));
     }
   }
@@ -58,10 +71,8 @@ void await_stopped(const std::vector<pid_t>& processes) {
     return state != std::string::npos && stat.find_first_of("RSD", state) == state + 2;
   };
   for (const pid_t pid : processes) {
-    std::error_code gone;
-    for (fs::directory_iterator thread("/proc/" + std::to_string(pid) + "/task", gone);
-         thread != fs::directory_iterator(); thread.increment(gone)) {
-      while (is_awake(thread->path()) && std::chrono::steady_clock::now() < deadline)
+    for (const fs::path& thread : threads_of(pid)) {
+      while (is_awake(thread) && std::chrono::steady_clock::now() < deadline)
         std::this_thread::sleep_for(50us);
     }
   }

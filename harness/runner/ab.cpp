@@ -169,7 +169,7 @@ class Ab {
       comparison_.findings.push_back(
           {"loaded-files", Severity::warning,
            fmt::format("what '{}' loads on the {} side wasn't recorded: {}", spec.id,
-                       side == 0 ? "base" : "new", rehearsal.unrecorded)});
+                       side_name(side), rehearsal.unrecorded)});
     }
     entrants_.at(side).emplace(spec.id, Entrant{launch, std::move(rehearsal.outcome)});
     return std::move(rehearsal.loaded);

@@ -99,8 +99,8 @@ std::optional<std::string> Checkouts::borrowed(std::size_t side, const platform:
     if (owner_of(file) != other) continue;
     const fs::path own = roots_.at(side) / file.lexically_relative(roots_.at(other));
     if (is_there(own) ? !loaded.contains(own) : is_alike && !runs_its_own) {
-      return fmt::format("the {} side, in {}, loaded {} from the other checkout",
-                         side == 0 ? "base" : "new", roots_.at(side).string(), file.string());
+      return fmt::format("the {} side, in {}, loaded {} from the other checkout", side_name(side),
+                         roots_.at(side).string(), file.string());
     }
   }
   return std::nullopt;
@@ -131,8 +131,8 @@ std::optional<std::string> Checkouts::copied(std::size_t side, const fs::path& f
       !have_same_bytes(file, *other)) {
     return std::nullopt;
   }
-  return fmt::format("the {} side loaded {}, a copy of {}, in place of {}",
-                     side == 0 ? "base" : "new", file.string(), other->string(), own->string());
+  return fmt::format("the {} side loaded {}, a copy of {}, in place of {}", side_name(side),
+                     file.string(), other->string(), own->string());
 }
 
 std::optional<fs::path> Checkouts::copy_of(const fs::path& file, std::size_t side) {

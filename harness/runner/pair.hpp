@@ -14,6 +14,8 @@ namespace harness::runner {
 template <class T>
 using Both = std::array<T, 2>;
 
+constexpr const char* side_name(std::size_t side) { return side == 0 ? "base" : "new"; }
+
 // The quickest that a case's pairs have been so far. Noise keeps an automatic warm-up from
 // settling, which would leave the fewest pairs where the most are needed.
 struct Quickest {
