@@ -9,6 +9,8 @@ vars:
   sizes: [seg-n, seg-s, seg-m, seg-l, seg-x]
   onnx: null
   video: null
+  taco: null  # a dataset in TACO's layout
+  taco_samples: 10
 
 benchmarks:
   - name: command/start
@@ -76,10 +78,32 @@ benchmarks:
     params: {model: "${onnx}", backend: onnxruntime}
     measure: *brief
 
+  - name: taco-loader/info
+    use: taco-loader/info
+    params: {root: "${taco}", probe: 2}
+
+  # These take `samples` cold loads in all, whatever a suite that includes this one says.
+  - name: taco-loader/sample
+    use: taco-loader/sample
+    params: &dataset {root: "${taco}", samples: "${taco_samples}"}
+    matrix: {masks: [false, true]}
+    measure: &cold {warmup: 0, samples: auto}
+
+  - name: taco-loader/throughput
+    use: taco-loader/throughput
+    params: *dataset
+    matrix: {workers: [0, 2]}
+    measure: *cold
+
+  - name: taco-loader/components
+    use: taco-loader/components
+    params: *dataset
+    measure: *cold
+
   - name: taco-loader/clip
     use: taco-loader/clip
     params: {video: "${video}", frames: 8}
     matrix: {start: [0, 20]}
 
-analyzers: [torch-train/diagnose]
+analyzers: [torch-train/diagnose, taco-loader/summary]
 reporters: [console, markdown, json]

@@ -4,6 +4,6 @@
 name: quick
 title: The bundled workloads, briefly
 include: full.yaml
-vars: {sizes: [seg-s]}
+vars: {sizes: [seg-s], taco_samples: 1}
 defaults:
   measure: {processes: 1, warmup: 2, samples: 6}

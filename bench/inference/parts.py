@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from overhead.parts import paired, run_command, timed
 from peers import CACHE, ULTRALYTICS, ULTRALYTICS_NEEDS, peer_python
 from table import Row, duration
@@ -57,21 +58,22 @@ def fact(case: Any, name: str) -> Any:
 
 def beside_ncnn(name: str, label: str, side: int, target: float, scratch: Path) -> Iterator[Row]:
     run_peer("export.py", scratch, name, scratch, "ncnn")
-    device = fact(measure(scratch, name), "name")
+    np.save(scratch / "image.npy", np.random.default_rng(0).random((1, 3, side, side), np.float32))
+    device = fact(measure(scratch, name, inputs={"images": "image.npy"}, save_outputs="."), "name")
 
     def ours() -> float:
         return float(measure(scratch, name)["time"]["median"])
 
     def ncnn(precision: str, samples: int = SAMPLES) -> float:
         return float(
-            run_peer("peer.py", scratch, name, device, precision, side, samples).split()[-1]
+            run_peer("peer.py", scratch, name, device, precision, samples).split()[-1]
         )
 
     best = min(("fp32", "fp16"), key=partial(ncnn, samples=1))
-    mine, theirs, ratio = paired(ours, partial(ncnn, best), pairs=5)
+    theirs, mine, ratio = paired(partial(ncnn, best), ours, pairs=5)
     what = f"{label} on {device} (peer: ncnn, {best})"
     yield Row(
-        what, duration(mine), f"≥ {target}× its speed", 1 / ratio >= target, duration(theirs), ratio
+        what, duration(mine), f"≥ {target}× its speed", ratio >= target, duration(theirs), ratio
     )
 
 

@@ -1,6 +1,8 @@
 """Prints ncnn's median seconds for one inference on Vulkan, upload and read-back included.
 
-usage: peer.py STEM DEVICE PRECISION SIDE SAMPLES
+usage: peer.py STEM DEVICE PRECISION SAMPLES
+
+The input is image.npy. In fp32 the output must be that in 0.npy, so both sides do the same work.
 """
 
 import sys
@@ -26,19 +28,22 @@ def load(stem: str, device: str, precision: str) -> ncnn.Net:
 
 
 def main() -> None:
-    stem, device, precision, side, samples = sys.argv[1:]
+    stem, device, precision, samples = sys.argv[1:]
     net = load(stem, device, precision)
-    image = np.random.default_rng(0).random((3, int(side), int(side)), dtype=np.float32)
+    image = np.load("image.npy")[0]
     source = ncnn.Mat(image)
     times = []
     for _ in range(2 + int(samples)):
         start = time.perf_counter()
         with net.create_extractor() as extractor:
             extractor.input("in0", source)
-            failed, _ = extractor.extract("out0")
+            failed, output = extractor.extract("out0")
         times.append(time.perf_counter() - start)
         if failed:
             raise SystemExit(f"ncnn can't run {stem}")
+    if precision == "fp32":
+        ours = np.load("0.npy")[0]
+        np.testing.assert_allclose(np.array(output), ours, atol=1e-3 * np.abs(ours).max())
     print(median(times[2:]))
 
 

@@ -7,10 +7,10 @@ import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from peers import CACHE
 
 import numpy as np
 
-CACHE = Path(os.environ["HARNESS_CACHE_DIR"])
 FRAMES = 198
 CAMERAS = [str(22139901 + i) for i in range(12)]
 SEQUENCES = 2317

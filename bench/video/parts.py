@@ -11,6 +11,7 @@ from statistics import median
 from typing import Any
 
 from overhead.parts import paired, run_command, timed
+from peers import peer_python
 from table import Row, duration
 
 from video.datasets import CACHE, H264, LARGE_H264, MPEG4, Format, write_dataset
@@ -38,20 +39,9 @@ def ours(
     return 1 / float(case["counters"]["cold_samples_per_second"])
 
 
-def peers_python() -> Path:
-    """They are no dependencies, so they get an environment of their own, over this PyTorch."""
-    folder = CACHE / "peers/video-loaders"
-    python = folder / "bin/python"
-    if not (folder / ".complete").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--system-site-packages", folder], check=True)
-        packages = ["decord==0.6.0", "torchcodec==0.10.*"]
-        subprocess.run([python, "-m", "pip", "install", "-q", "--no-deps", *packages], check=True)
-        (folder / ".complete").touch()
-    return python
-
-
 def peer(setting: str, *arguments: object) -> float:
-    command = [str(part) for part in (peers_python(), PEER, setting, *arguments)]
+    python = peer_python("video-loaders", ["decord==0.6.0", "torchcodec==0.10.*"])
+    command = [str(part) for part in (python, PEER, setting, *arguments)]
     return float(subprocess.check_output(command, env={**os.environ, **PEER_ENV}).split()[-1])
 
 
