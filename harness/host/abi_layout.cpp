@@ -42,6 +42,7 @@ PIN(harness_tensor, shape, 16);
 PIN(harness_tensor, rank, 24);
 PIN(harness_tensor, read, 32);
 PIN(harness_tensor, user, 40);
+PIN(harness_tensor, flags, 48);
 
 PIN(harness_event, size, 0);
 PIN(harness_event, kind, 8);

@@ -141,6 +141,11 @@ Tensor Executable::read(const Value& value) const {
   const Placement& placement = plan_.placements.at(&value);
   Tensor tensor(static_cast<const TensorType&>(value));
   if (placement.region.size == 0) return tensor;
+  if (!pool_.buffer_of.contains(placement.region.block)) {  // weights that no dispatch reads
+    const auto stored = std::span(plan_.blocks[placement.region.block].weights);
+    return from_storage(stored.subspan(placement.region.offset, placement.region.size), value,
+                        placement.element, placement.layout);
+  }
   const Buffer download(device_, placement.region.size, Use::download);
   Commands commands(device_, 0, 0);
   commands.copy(span(placement.region), download.span(0, placement.region.size));

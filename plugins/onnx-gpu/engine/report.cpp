@@ -34,7 +34,8 @@ harness::Tensor event_tensor(const Executable& executable, const Value& value) {
           [&executable, &value, held = Tensor()]() mutable -> const void* {
             held = executable.read(value);
             return held.data.data();
-          }};
+          },
+          value.constant != nullptr};
 }
 
 }  // namespace

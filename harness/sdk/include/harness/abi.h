@@ -147,6 +147,9 @@ typedef struct harness_counter {
   uint32_t per_second;
 } harness_counter;
 
+/* Tensor flag: it is one of the model's own weights or constants, and not data. */
+enum { HARNESS_TENSOR_PARAMETER = 1 };
+
 /* A tensor that an event mentions. It is valid only while the event is being delivered. */
 typedef struct harness_tensor {
   size_t size;
@@ -157,6 +160,8 @@ typedef struct harness_tensor {
    * or NULL if they can't be read. It may wait for the device, so call it only when needed. */
   const void* (*read)(void* user);
   void* user;
+  uint64_t
+      flags; /* HARNESS_TENSOR_*. An older publisher's tensor ends before it, as `size` says. */
 } harness_tensor;
 
 /* Something that happened in a runtime. Any string but `name` may be NULL. */
@@ -166,7 +171,7 @@ typedef struct harness_event {
   const char* name;  /* the op, the range, or what was compiled */
   const char* scope; /* where in the model: a module path or a graph node */
   const char* phase; /* "forward", "backward", "optimizer"... */
-  const char* cause; /* why it was compiled */
+  const char* cause; /* why it was compiled, or the forward op that a backward one belongs to */
   double seconds;    /* how long it took; 0 if unknown */
   const harness_tensor* const* inputs;
   size_t input_count;

@@ -24,6 +24,7 @@ struct Tensor {
   // Returns the elements, dense and row-major in host memory, or null if they can't be read. It
   // may wait for the device. A subscriber may call it only while it handles the event.
   std::function<const void*()> read;
+  bool is_parameter = false;  // one of the model's own weights or constants, and not data
 
   [[nodiscard]] std::int64_t elements() const {
     std::int64_t count = 1;
@@ -37,7 +38,7 @@ struct Event {
   std::string name;   // the op, the range, or what was compiled
   std::string scope;  // where in the model: a module path or a graph node
   std::string phase;  // "forward", "backward", "optimizer"...
-  std::string cause;  // why it was compiled
+  std::string cause;  // why it was compiled, or the forward op that a backward one belongs to
   Seconds duration{0};
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
@@ -52,7 +53,8 @@ class TensorViews {
     views_.reserve(tensors.size());
     for (const Tensor& tensor : tensors) {
       views_.push_back({sizeof(harness_tensor), tensor.dtype.c_str(), tensor.shape.data(),
-                        tensor.shape.size(), read, const_cast<Tensor*>(&tensor)});
+                        tensor.shape.size(), read, const_cast<Tensor*>(&tensor),
+                        tensor.is_parameter ? std::uint64_t{HARNESS_TENSOR_PARAMETER} : 0});
       pointers_.push_back(&views_.back());
     }
   }
@@ -78,9 +80,11 @@ inline std::vector<Tensor> from_abi(const harness_tensor* const* views, std::siz
   std::vector<Tensor> tensors;
   for (std::size_t i = 0; i < count; ++i) {
     const harness_tensor* view = views[i];
-    tensors.push_back({text_or_empty(view->dtype), {view->shape, view->shape + view->rank}, [view] {
-                         return view->read == nullptr ? nullptr : view->read(view->user);
-                       }});
+    const bool has_flags = view->size > offsetof(harness_tensor, flags);
+    tensors.push_back({text_or_empty(view->dtype),
+                       {view->shape, view->shape + view->rank},
+                       [view] { return view->read == nullptr ? nullptr : view->read(view->user); },
+                       has_flags && (view->flags & HARNESS_TENSOR_PARAMETER) != 0});
   }
   return tensors;
 }
