@@ -14,6 +14,7 @@ add_executable(unit_tests
   gate/compare_test.cpp
   gate/sequential_test.cpp
   plugins/prefetcher_test.cpp
+  plugins/scan_test.cpp ../plugins/debug-nans/scan.cpp
   protocol/frame_test.cpp
   results/case_test.cpp
   results/units_test.cpp
@@ -23,8 +24,8 @@ add_executable(unit_tests
   stats/stats_test.cpp
   value/value_test.cpp
   worker/sampler_test.cpp)
-target_include_directories(unit_tests PRIVATE . ../plugins/support)
-target_link_libraries(unit_tests PRIVATE harness::runner harness::worker GTest::gtest_main)
+target_include_directories(unit_tests PRIVATE . ../plugins ../plugins/support)
+target_link_libraries(unit_tests PRIVATE harness::runner harness::sdk harness::worker GTest::gtest_main)
 add_subdirectory(plugins/onnx-gpu)
 add_subdirectory(plugins/taco-loader)
 if(TARGET torch_train_images)
@@ -36,7 +37,9 @@ if(TARGET torch-train-plugin)
   target_link_libraries(unit_tests PRIVATE torch_train_diagnosis)
   add_library(loss_op MODULE plugins/loss_op.cpp)
   target_link_libraries(loss_op PRIVATE torch_train_loss)
-  add_dependencies(tests loss_op)
+  harness_add_plugin(outsider SOURCES plugins/outsider.cpp LIBRARIES harness_torch
+                     DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
+  add_dependencies(tests loss_op outsider-plugin)
 endif()
 add_dependencies(tests unit_tests)
 add_test(NAME unit COMMAND unit_tests)

@@ -36,7 +36,9 @@ def export_classifier(name: str, file: Path) -> None:
     model = torchvision.models.get_model(name)
     enliven(model, 224)
     images = torch.rand(1, 3, 224, 224)
-    torch.onnx.export(model, (images,), file, input_names=["images"], opset_version=17, dynamo=False)
+    torch.onnx.export(
+        model, (images,), file, input_names=["images"], opset_version=17, dynamo=False
+    )
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -65,9 +65,7 @@ def beside_ncnn(name: str, label: str, side: int, target: float, scratch: Path) 
         return float(measure(scratch, name)["time"]["median"])
 
     def ncnn(precision: str, samples: int = SAMPLES) -> float:
-        return float(
-            run_peer("peer.py", scratch, name, device, precision, samples).split()[-1]
-        )
+        return float(run_peer("peer.py", scratch, name, device, precision, samples).split()[-1])
 
     best = min(("fp32", "fp16"), key=partial(ncnn, samples=1))
     theirs, mine, ratio = paired(partial(ncnn, best), ours, pairs=5)
@@ -99,7 +97,7 @@ def agreement(scratch: Path) -> Iterator[Row]:
         yield Row(what, f"{error:.1e}", "≤ 1e-3", error <= 1e-3)
 
 
-PARTS = {
+PARTS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "yolo": partial(beside_ncnn, "yolov8n", "YOLOv8n", 640, 1.25),
     "resnet": partial(beside_ncnn, "resnet50", "ResNet-50", 224, 1.25),
     "squeezenet": partial(beside_ncnn, "squeezenet1_1", "SqueezeNet 1.1", 224, 1),

@@ -2,14 +2,13 @@
 
 import csv
 import json
-import os
 import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
-from peers import CACHE
 
 import numpy as np
+from peers import CACHE
 
 FRAMES = 198
 CAMERAS = [str(22139901 + i) for i in range(12)]

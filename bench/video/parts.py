@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from overhead.parts import paired, run_command, timed
 from peers import peer_python
 from table import Row, duration
 
-from video.datasets import CACHE, H264, LARGE_H264, MPEG4, Format, write_dataset
+from video.datasets import H264, LARGE_H264, MPEG4, Format, write_dataset
 from video.peer import SETTINGS
 
 PEER = Path(__file__).with_name("peer.py")

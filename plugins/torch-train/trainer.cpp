@@ -4,6 +4,7 @@
 #include <ATen/Parallel.h>
 #include <ATen/autocast_mode.h>
 #include <c10/core/GradMode.h>
+#include <harness/torch.hpp>
 
 #include <set>
 #include <tuple>
@@ -86,6 +87,7 @@ at::Tensor surrogate_loss(const Tensors& outputs) {
 
 Trainer::Trainer(harness::State& state, bool deterministic)
     : state_(state),
+      events_(std::make_unique<harness::TorchEvents>()),
       determinism_(deterministic),
       device_(use_device(state)),
       low_precision_(low_precision_of(state.param<std::string>("amp"), device_)) {
@@ -95,9 +97,12 @@ Trainer::Trainer(harness::State& state, bool deterministic)
   phase("loading", [&] { model_ = open_model(state, device_); });
   if (threads > 0) at::set_num_threads(threads);  // the user's code may have had other ideas
   determinism_.apply();
+  if (events_->is_watched()) model_->name_modules();
   settings_.add("device", device_.str()).add("threads", at::get_num_threads());
   if (low_precision_) settings_.add("mixed precision", std::string(c10::toString(*low_precision_)));
 }
+
+Trainer::~Trainer() = default;
 
 // Checkpoints often load with every parameter frozen, and would then time no backward pass.
 void Trainer::get_ready_to_train() {
@@ -205,6 +210,7 @@ void Trainer::profile(const std::function<void()>& body) {
 
 void Trainer::phase(const char* name, const std::function<void()>& work) {
   const harness::Range range(name);
+  if (events_->is_watched()) events_->set_phase(name);
   if (profiler_ != nullptr) profiler_->begin_phase(name);
   try {
     work();

@@ -11,11 +11,16 @@
 #include "model.hpp"
 #include "op_profiler.hpp"
 
+namespace harness {
+class TorchEvents;
+}
+
 namespace torch_train {
 
 class Trainer {
  public:
   Trainer(harness::State& state, bool deterministic);
+  ~Trainer();
 
   [[nodiscard]] Model& model() { return *model_; }
 
@@ -38,6 +43,7 @@ class Trainer {
   void profile(const std::function<void()>& body);
 
   harness::State& state_;
+  std::unique_ptr<harness::TorchEvents> events_;
   Determinism determinism_;
   c10::Device device_;
   std::optional<at::ScalarType> low_precision_;

@@ -60,7 +60,8 @@ class TestPlan:
         assert case["counters"]["dispatches"] == 16 + 2
 
     def test_a_value_with_another_reader_is_kept(self, harness):
-        body = "c = Conv(x, w)  g = Sigmoid(c)  y = Mul(c, g)  d = Conv(x, w)  r = Relu(d)  z = Add(r, d)"
+        body = """c = Conv(x, w)  g = Sigmoid(c)  y = Mul(c, g)
+                  d = Conv(x, w)  r = Relu(d)  z = Add(r, d)"""
         text = f"(float[1, 4, 3, 3] x) => (float[] y, float[] g, float[] z) {{{body}}}"
         assert counts(run(harness, parse(text, w=normal(4, 4, 1, 1))), "Plan") == {
             "Normal": 6,
@@ -116,12 +117,6 @@ class TestPlan:
         run(harness, negation(), env=env)
         assert file.read_bytes() == whole
 
-    def test_checkers_see_each_node(self, harness):
-        onnx.save(parse("(float[4] x) => (float[] y) {n = Neg(x) y = Sqrt(n)}"), "model.onnx")
-        entry = "use: onnx-gpu/infer, params: {model: model.onnx}, checks: [events/finite]"
-        case = harness.one(entry, "--quick", status=1).case
-        assert set(messages(case, "finite")) == {"Sqrt made a value that isn't finite"}
-
 
 @pytest.mark.parametrize("backend", BACKENDS)
 class TestInputs:
@@ -167,7 +162,8 @@ class TestInputs:
 
 class TestOnnxRuntime:
     def test_types_that_the_engine_lacks(self, harness):
-        text = "(int64[n, m] ids, float16[n, 2] table) => (float16[] out) {out = Gather <axis = 1> (table, ids)}"
+        text = """(int64[n, m] ids, float16[n, 2] table) => (float16[] out)
+                  {out = Gather <axis = 1> (table, ids)}"""
         case = run(harness, parse(text), backend="onnxruntime", shapes={"ids": [1, 9]})
         assert case["sections"][0]["rows"][-1] == ["output", "out", "[1, 1, 9]"]
         assert not messages(case, "unread-parameter")

@@ -1,4 +1,4 @@
-"""Every kernel variant, layout and precision. The engine's own check against ONNX Runtime judges."""
+"""Every kernel variant, layout and precision. The check against ONNX Runtime judges them."""
 
 import pytest
 from onnx_models import counts, fact, needs_engine, normal, np, outputs, parse, run, side_by_side
@@ -100,7 +100,8 @@ def products():
             w=normal(70, 13),
         ),
         "whole": parse(
-            "(int64[5, 7] a, int32[5, 7] b) => (int64[] y, int32[] z) {y = MatMul(a, w) z = MatMul(b, v)}",
+            "(int64[5, 7] a, int32[5, 7] b) => (int64[] y, int32[] z)"
+            "{y = MatMul(a, w) z = MatMul(b, v)}",
             w=np.arange(21).reshape(7, 3) << 40,
             v=np.arange(-9, 12, dtype=np.int32).reshape(7, 3),
         ),
@@ -128,7 +129,8 @@ def after_convolution(batch):
     """Each op reads the packed layout."""
     body = """
         p = Conv(x, w)
-        a = MaxPool <kernel_shape = [3, 3], strides = [2, 2], pads = [1, 1, 1, 1], ceil_mode = 1> (p)
+        a = MaxPool <kernel_shape = [3, 3], strides = [2, 2], pads = [1, 1, 1, 1],
+                     ceil_mode = 1> (p)
         b = AveragePool <kernel_shape = [2, 3], pads = [0, 1, 1, 1], count_include_pad = 1> (p)
         g = GlobalAveragePool(p)  c = Mul(p, g)  d = PRelu(c, slope)  e = Sub(row, d)
         f = Resize <mode = "linear"> (e, , scales)
@@ -205,7 +207,8 @@ def test_the_host_folds_as_the_device_computes(harness):
     body = """a = Div(x, y)  b = Mod(x, y)  c = Mod <fmod = 1> (x, y)  d = Abs(x)  e = Neg(x)
               l = Less(x, y)  f = Where(l, x, y)  g = Max(x, y, a)  h = ReduceMax(x)
               i = Gather(x, picks)  j = Tile(x, two)  k = Clip(x, low)  m = Cast <to = 6> (y)
-              real = Cast <to = 1> (y)  root = Erf(real)  big = Mul(root, real)  n = Cast <to = 7> (big)"""
+              real = Cast <to = 1> (y)  root = Erf(real)  big = Mul(root, real)
+              n = Cast <to = 7> (big)"""
     results = ", ".join(f"int{32 if name == 'm' else 64}[] {name}" for name in "abcdefghijkmn")
     given = {"x": [-(2**40) - 1, 7, -7, 5], "y": [3, -2, 2, 1]}
     fixed = {"picks": [-1, 0], "two": [2], "low": -3}

@@ -21,7 +21,12 @@ def test_the_bundled_suite_marks_its_samples(harness):
         assert ("sample_input" in case) == is_sample
         assert (f"{case['id']} (sample)" in run.out) == is_sample
         assert (f"{case['id']} (sample)" in page) == is_sample
-    assert sorted(path.suffix for path in Path("cache/samples").iterdir()) == ["", "", ".mp4", ".onnx"]
+    assert sorted(path.suffix for path in Path("cache/samples").iterdir()) == [
+        "",
+        "",
+        ".mp4",
+        ".onnx",
+    ]
 
 
 class TestCommand:
