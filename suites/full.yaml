@@ -49,6 +49,7 @@ benchmarks:
   - name: torch-train/iteration
     use: torch-train/iteration
     params: *stage
+    checks: &checks [debug-nans, rank-promotion]
     measure: *brief
 
   - name: torch-train/scaling
@@ -70,6 +71,7 @@ benchmarks:
   - name: onnx-gpu/profiled
     use: onnx-gpu/infer
     params: {model: "${onnx}", profile: true}
+    checks: *checks
     measure: {processes: 1, warmup: 1, samples: 3}
 
   # The same model on ONNX Runtime.

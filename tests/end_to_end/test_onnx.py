@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from driver import messages, needs, read_results, table, write
+from driver import brief, messages, needs, read_results, table, write
 from onnx_models import (
     FAULTY_VULKAN,
     counts,
@@ -188,6 +188,11 @@ class TestImport:
         text = text.replace("float[6]", "float[8]")
         assert outputs(harness, parse(text), inputs={"half": [1, 2]})[0].shape == (2, 4)
 
+    def test_shapes_that_the_model_leaves_open(self, harness):
+        assert "'x' declares no shape" in failure(harness, negation("float[]"))
+        model = parse("(float[3, n] a, float[n, 2] b) => (float[] y) {y = MatMul(a, b)}")
+        assert outputs(harness, model)[0].shape == (3, 2)
+
     def test_an_initializer_among_the_inputs_is_constant(self, harness):
         model = parse("(float[2] w) => (float[] y) {y = Neg(w)}", w=np.float32([1, 2]))
         assert outputs(harness, model)[0].tolist() == [-1, -2]
@@ -223,7 +228,7 @@ class TestImport:
             "the type float16 (input 'h')",
             "the type float64 (node 'f')",
             "the type uint8 (node 'g')",
-            "TopK whose input 1 is known only at run time",
+            "TopK whose input 1 is computed on the device",
             "`backend: onnxruntime`",
         ):
             assert part in message
@@ -240,6 +245,7 @@ class TestImport:
             ),
             ("y = Add(x)", "Add node 'y': it lacks its second input"),
             ("y = Gather(x, wide)", "the index 100000 is outside an axis of 2"),
+            ("to = Mul(wide, wide)  y = Resize(x, , , to)", "is too large"),
             ("y = Tile(x, wide)", "Tile node 'y': a tensor of 2.235 GiB is too large for"),
             ("all = Concat <axis = 0> (wide, wide)  y = ConstantOfShape(all)", "is too large"),
         ],
@@ -292,6 +298,27 @@ class TestVerification:
         rising = (1 + np.arange(64) * 1e-6).tolist()
         (labels,) = outputs(harness, model, inputs={"x": rising}, precision="fp16")
         assert labels.tolist() == [0, 1, 2, 3, 4], "ONNX Runtime, in fp32, takes the last five"
+
+    def test_wrong_scores_show_among_large_boxes(self, harness):
+        body = """boxes = Mul(b, side)  up = Add(s, far)  scores = Sub(up, far)
+                  y = Concat <axis = 0> (boxes, scores)"""
+        text = f"(float[4, 50] b, float[80, 50] s) => (float[] y) {{{body}}}"
+        model = parse(text, side=np.float32(640), far=np.float32(4096))
+        assert "in the output 'y', part 1" in failure(harness, model, precision="fp16")
+
+    def test_where_onnx_runtime_departs_from_the_standard(self, harness):
+        body = """p = AveragePool <kernel_shape = [2], strides = [2], ceil_mode = 1,
+                                   count_include_pad = 1> (x)  y = Neg(p)"""
+        onnx.save(parse(f"(float[1, 1, 3] x) => (float[] y) {{{body}}}"), "model.onnx")
+        case = brief(
+            harness, "onnx-gpu/infer", "model: model.onnx, inputs: {x: 4}, save_outputs: ."
+        )
+        assert np.load("0.npy").tolist() == [[[-4, -4]]]
+        assert messages(case, "verify")[0].startswith("the node 'p' is unchecked")
+
+    def test_an_integer_division_by_zero_fails(self, harness):
+        model = parse("(int64[8] a, int64[8] b) => (int64[] y) {y = Div(a, b)}")
+        assert "Div node 'y' divides an integer by zero" in failure(harness, model)
 
     def test_an_index_out_of_range_fails(self, harness):
         model = parse("(float[2] x, int64[1] i) => (float[] y) {y = Gather(x, i)}")

@@ -193,6 +193,28 @@ def test_a_mask_stays_finite_in_fp16(harness):
     assert odds.tolist() == [1, 0]
 
 
+def test_the_filling_of_a_quad_stays_out_of_the_result(harness):
+    model = parse(
+        graph("float[1, 4, 5, 5] x", "c = Conv(x, w)  l = Log(c)  y = Conv(l, v)"),
+        w=np.ones((6, 4, 1, 1), "f"),
+        v=np.ones((4, 6, 1, 1), "f"),
+    )
+    assert np.isfinite(outputs(harness, model)[0]).all()
+
+
+def test_remainders_are_exact(harness):
+    x, y = np.float32([1, 1e9, -1e6, 6, 3e38]), np.float32([0.1, 3, 6.2831855, 3, 1e-30])
+    model = parse(graph("float[5] x", "y = Mod <fmod = 1> (x, by)"), by=y)
+    assert outputs(harness, model, inputs={"x": x.tolist()})[0].tolist() == np.fmod(x, y).tolist()
+
+
+@pytest.mark.parametrize("mode", ["constant", "edge", "reflect", "wrap"])
+def test_pads_fold(harness, mode):
+    x = normal(3, 4)
+    model = parse(graph("", f'y = Pad <mode = "{mode}"> (x, pads)'), 19, x=x, pads=[2, 0, 1, 3])
+    assert outputs(harness, model)[0].tolist() == np.pad(x, [(2, 1), (0, 3)], mode).tolist()
+
+
 def test_older_opsets(harness):
     body = """y = Softmax <axis = 1> (x)  c = Clip <min = 0.2, max = 0.6> (x)
               r = Resize(x, scales)  p = Pad <pads = [0, 1, 0, 0, 0, 2], value = 3.0> (x)

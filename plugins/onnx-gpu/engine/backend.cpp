@@ -102,15 +102,24 @@ class Session {
 
   void check_outputs() {
     try {
-      const Verification what{model_, graph_, inputs_, options_.fp16,
-                              [&]() -> const Executable& { return trace(); }};
+      const Verification what{model_,        graph_,
+                              program_,      inputs_,
+                              options_.fp16, [&]() -> const Executable& { return trace(); }};
+      const Verdict verdict = verify(what, executable_->outputs());
+      for (const std::string& node : verdict.disputed) {
+        state_.finding(
+            harness::Severity::warning,
+            "the node '" + node +
+                "' is unchecked, as ONNX Runtime departs from the standard for its attributes",
+            "verify");
+      }
       state_.section(harness::KeyValues("Checked against ONNX Runtime")
-                         .add("relative error", verify(what, executable_->outputs()))
+                         .add("relative error", verdict.error)
                          .add("allowed", tolerance_for(options_.fp16)));
     } catch (const NoReference& none) {
       state_.finding(
           harness::Severity::warning,
-          std::string("the outputs are unchecked, as ONNX Runtime can't load the model: ") +
+          std::string("the outputs are unchecked, as ONNX Runtime can't run the model: ") +
               none.what(),
           "verify");
     }

@@ -7,13 +7,14 @@
 #include <limits>
 #include <set>
 
+#include "ops/walk.hpp"
+
 namespace onnx_gpu {
 namespace {
 
 constexpr double infinite = std::numeric_limits<double>::infinity();
 
-// The mean, since beside the largest a detector's scores would vanish among its boxes. The floors
-// are for tensors that are mostly or wholly zero.
+// The mean. The floors are for tensors that are mostly or wholly zero.
 double typical_size(const Tensor& tensor) {
   double sum = 0;
   double largest = 0;
@@ -53,6 +54,26 @@ Difference difference(const Tensor& ours, const Tensor& theirs) {
   if (worst == 0) return {};
   return {worst,
           fmt::format("element {} is {:.7g} and not {:.7g}", at, ours.real(at), theirs.real(at))};
+}
+
+Difference difference_by_parts(const Tensor& ours, const Tensor& theirs, std::int64_t axis,
+                               const Shape& sizes) {
+  if (ours.type != theirs.type || ours.shape != theirs.shape) return difference(ours, theirs);
+  Difference worst;
+  Path path{strides_of(ours.shape)};
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    Shape shape = ours.shape;
+    shape[axis] = sizes[i];
+    const auto part_of = [&](const Tensor& whole) {
+      Tensor part({whole.type, shape});
+      copy_on_host(dense_walk(shape, path), whole, part);
+      return part;
+    };
+    const Difference found = difference(part_of(ours), part_of(theirs));
+    if (found.error > worst.error) worst = {found.error, fmt::format("part {}, {}", i, found.text)};
+    path.start += sizes[i] * path.strides[axis];
+  }
+  return worst;
 }
 
 Difference difference_of_choices(const Tensor& ours, const Tensor& theirs, const Tensor& values,

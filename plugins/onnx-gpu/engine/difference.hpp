@@ -17,6 +17,11 @@ struct Difference {
 
 Difference difference(const Tensor& ours, const Tensor& theirs);
 
+// For the result of a Concat. Each part has its own typical size, or a detector's scores would
+// vanish among its boxes.
+Difference difference_by_parts(const Tensor& ours, const Tensor& theirs, std::int64_t axis,
+                               const Shape& sizes);
+
 // For indices into `axis` of `values`, from a TopK or an ArgMax: how far the values that ours pick
 // are from those that theirs do. So ties, and near ties, may fall either way.
 Difference difference_of_choices(const Tensor& ours, const Tensor& theirs, const Tensor& values,

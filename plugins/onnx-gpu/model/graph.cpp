@@ -51,6 +51,9 @@ Node node_from(const onnx::NodeProto& proto, const fs::path& file) {
       .op = is_standard(proto.domain()) ? proto.op_type() : proto.domain() + '.' + proto.op_type(),
       .inputs = {proto.input().begin(), proto.input().end()},
       .outputs = {proto.output().begin(), proto.output().end()}};
+  // A Split counts even the outputs that it leaves out.
+  while (node.op != "Split" && node.outputs.size() > 1 && node.outputs.back().empty())
+    node.outputs.pop_back();
   for (const onnx::AttributeProto& attribute : proto.attribute()) {
     node.attributes[attribute.name()] = attribute_from(attribute, node, file);
   }

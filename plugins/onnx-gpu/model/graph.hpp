@@ -34,6 +34,7 @@ struct Input {
   DataType type = DataType::undefined;
   std::optional<Shape> shape;        // nothing if even the rank is open; -1 for a free dimension
   std::vector<std::string> symbols;  // each dimension's name, or the empty one
+  bool may_be_scalar = false;        // if there is no shape
 };
 
 struct Graph {

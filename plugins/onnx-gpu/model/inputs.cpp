@@ -50,6 +50,10 @@ std::optional<Shape> stated_shape(const Input& input, const InputSettings& setti
 }
 
 Shape inferred_shape(const Input& input, const Symbols& symbols) {
+  if (!input.shape && !input.may_be_scalar && size_of(input.type) > 0) {
+    throw harness::Error(fmt::format(
+        "the input '{0}' declares no shape; give one with shapes: {{{0}: [...]}}", input.name));
+  }
   Shape shape = input.shape.value_or(Shape{});
   for (std::size_t axis = 0; axis < input.symbols.size(); ++axis) {
     if (symbols.contains(input.symbols[axis])) shape[axis] = symbols.at(input.symbols[axis]);
@@ -123,6 +127,10 @@ std::vector<Tensor> make_inputs(const std::vector<Input>& inputs, const InputSet
     for (std::size_t axis = 0; shape && axis < input.symbols.size(); ++axis) {
       if (!input.symbols[axis].empty()) symbols.emplace(input.symbols[axis], (*shape)[axis]);
     }
+  }
+  for (const Input& input : inputs) {
+    const bool is_free = input.shape && !input.shape->empty() && input.shape->front() < 0;
+    if (is_free && !input.symbols[0].empty()) symbols.emplace(input.symbols[0], 1);
   }
   std::mt19937 random(settings.seed);
   std::vector<Tensor> tensors;

@@ -115,8 +115,8 @@ Operation clip_by_inputs(const Call& call) {
 
 Operation clip(const Call& call) {
   call.require_one_type();
-  constexpr float infinity = std::numeric_limits<float>::infinity();
-  Activation activation{Function::clip, call.real("min", -infinity), call.real("max", infinity)};
+  constexpr float largest = std::numeric_limits<float>::max();
+  Activation activation{Function::clip, call.real("min", -largest), call.real("max", largest)};
   bool is_fixed = is_real(call.input().type);
   for (const auto& [i, bound] : {std::pair{1, &activation.alpha}, {2, &activation.beta}}) {
     if (!call.has_input(i)) continue;

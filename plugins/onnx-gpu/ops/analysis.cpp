@@ -54,7 +54,9 @@ class Analysis {
  private:
   const Value* define(const std::string& name, const TensorType& kind, Constant constant) {
     const Value* const value =
-        &program_.values.emplace_back(Value{kind, name, std::move(constant)});
+        program_.values
+            .emplace_back(std::make_unique<Value>(Value{kind, name, std::move(constant)}))
+            .get();
     if (!name.empty()) values_[name] = value;
     return value;
   }

@@ -29,7 +29,7 @@ const Value& Call::input(std::size_t i) const {
 
 const Tensor& Call::fixed(std::size_t i) const {
   if (!input(i).constant) {
-    throw Unsupported(fmt::format("whose input {} is known only at run time", i));
+    throw Unsupported(fmt::format("whose input {} is computed on the device", i));
   }
   return *input(i).constant;
 }

@@ -47,8 +47,8 @@ Operation range(const Call& call) {
   call.require_one_type();
   for (std::size_t i = 0; i < 3; ++i)
     require(call.fixed(i).count() == 1, "it takes single numbers");
-  const Tensor start = call.fixed(0);
-  const Tensor delta = call.fixed(2);
+  const Tensor& start = call.fixed(0);
+  const Tensor& delta = call.fixed(2);
   const double count = std::ceil((call.fixed(1).real(0) - start.real(0)) / delta.real(0));
   require(count < 0x1p48, "it has no end, or is too long");
   const TensorType kind{start.type, {static_cast<std::int64_t>(std::max(count, 0.0))}};

@@ -34,8 +34,26 @@ Scalar whole_power(Scalar base, int exponent) {
 }
 
 #ifdef REAL
-float divide(float x, float y) { return x / y; }
-float remainder(float x, float y) { return abs(x) < abs(y) ? x : x - y * trunc(x / y); }
+// A GPU's quotient may be a few units off in its last place, which a Floor would turn into 1.
+float divide(float x, float y) {
+  const float rough = x / y;
+  precise float better = rough + fma(-rough, y, x) / y;
+  return abs(better - rough) <= 1e-6 * abs(rough) && !isinf(rough) ? better : rough;
+}
+
+// Long division, in which every step is exact.
+float remainder(float x, float y) {
+  if (y == 0 || isinf(x) || isnan(y)) return NOT_A_NUMBER;
+  precise float left = abs(x);
+  int y_exponent;
+  const float y_fraction = frexp(abs(y), y_exponent);
+  for (int step = 0; step < 300 && left >= abs(y); ++step) {
+    int exponent;
+    const float fraction = frexp(left, exponent);
+    left -= ldexp(2 * y_fraction, exponent - (fraction < y_fraction ? 2 : 1));
+  }
+  return x < 0 ? -left : left;
+}
 
 // GLSL's pow is only for a positive base.
 float power(float x, float y) {

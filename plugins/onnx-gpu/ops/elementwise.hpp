@@ -35,6 +35,7 @@ void emit(Planner& planner, Combine how, const std::vector<const Value*>& operan
 // `source` as another type.
 void emit_cast(Planner& planner, const Value& source, const Value& result);
 const Value& as_type(Planner& planner, const Value& source, DataType type);
+const Value& as_type(Planner& planner, Value&& source, DataType type) = delete;
 
 // The constants of glsl/activation.glsl and glsl/epilogue.glsl.
 Words constants_of(const Activation& activation);

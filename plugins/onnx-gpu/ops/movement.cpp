@@ -205,9 +205,10 @@ Operation concat(const Call& call) {
       copy_on_host(walks[i], *parts[i]->constant, result);
     return std::vector{result};
   };
-  return {.results = {kind}, .fold = fold, .lower = [=](Planner& planner, const Step& step) {
-            lower_concat(planner, step, axis);
-          }};
+  return {.results = {kind},
+          .fold = fold,
+          .lower = [=](Planner& planner, const Step& step) { lower_concat(planner, step, axis); },
+          .axis = axis};
 }
 
 }  // namespace

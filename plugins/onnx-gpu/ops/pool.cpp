@@ -24,7 +24,8 @@ Operation pool(const Call& call) {
     planner.dispatch_each({planner.shader("pool", x->type, by_quad), constants},
                           {{result, indices}, {source}}, step.output().count() / (by_quad ? 4 : 1));
   };
-  Operation operation{.results = {{x->type, shape}}, .lower = lower};
+  Operation operation{
+      .results = {{x->type, shape}}, .lower = lower, .is_disputed = window.is_disputed};
   if (gives_indices) operation.results.push_back({DataType::int64, shape});
   return operation;
 }

@@ -42,8 +42,8 @@ void lower_reduction(Planner& planner, const Step& step, Kind kind, const Shape&
   const Value& x = step.input();
   const Layout layout = axes.front() >= 2 ? planner.layout(x) : Layout::plain;
   const std::vector<Pass> passes = passes_for(stored_shape(x.shape, layout), axes);
-  std::int64_t divisor = kind == Kind::mean ? x.count() / step.output().count() : 1;
-  if (!is_real(x.type)) divisor = std::max<std::int64_t>(divisor, 1);
+  const std::int64_t divisor =
+      kind == Kind::mean && x.count() > 0 ? x.count() / step.output().count() : 1;
   Region source = planner.read(x, layout);
   for (const Pass& pass : passes) {
     const bool is_last = &pass == &passes.back();

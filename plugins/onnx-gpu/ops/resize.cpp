@@ -103,19 +103,20 @@ void lower_resize(Planner& planner, const Step& step, const Resampling& how, con
     TensorType kind = *source;
     kind.shape[last] = axes[last].result;
     const std::int64_t inner = count_from(stored_shape(kind.shape, layout), last + 1);
-    const auto [columns, across] = hold_taps(planner, how, axes[last]);
+    const ResizedAxis& after = axes[last];
     ResizedAxis before;
     if (last > 0 && changes(axes[last - 1])) {
       before = axes[--last];
       kind.shape[last] = before.result;
     }
-    const auto [rows, down] = hold_taps(planner, how, before);
     const Value& result = planner.temporary(kind);
+    const Region written = planner.write(result, layout);  // which also bounds the tables
+    const auto [rows, down] = hold_taps(planner, how, before);
+    const auto [columns, across] = hold_taps(planner, how, after);
     const std::int64_t width = by_quad ? 4 : 1;
     planner.dispatch_each(
         {planner.shader("resize", kind.type, by_quad), words(inner / width, outside, down, across)},
-        {{planner.write(result, layout)}, {planner.read(*source, layout), rows, columns}},
-        kind.count() / width);
+        {{written}, {planner.read(*source, layout), rows, columns}}, kind.count() / width);
     source = &result;
   }
   emit_cast(planner, *source, step.output());
@@ -135,10 +136,12 @@ Operation resize(const Call& call) {
   const Axes axes = axes_of(call, how);
   for (const ResizedAxis& axis : axes) kind.shape.push_back(axis.result);
   return {.results = {kind},
-          .lower = [=, outside = call.real("extrapolation_value", 0)](Planner& planner,
-                                                                      const Step& step) {
-            lower_resize(planner, step, how, axes, outside);
-          }};
+          .lower = [=, outside = call.real("extrapolation_value", 0)](
+                       Planner& planner,
+                       const Step& step) { lower_resize(planner, step, how, axes, outside); },
+          .is_disputed = std::ranges::any_of(axes, [](const ResizedAxis& axis) {
+            return axis.source == axis.result && axis.scale != 1;
+          })};
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ Operation top_k(const Call& call) {
                 sort_passes(planner, step.input(), how, values,
                             planner.write_as(step.output(1), Element::i32));
               },
-          .chosen_axis = axis};
+          .axis = axis};
 }
 
 Operation arg_max(const Call& call) {
@@ -71,7 +71,7 @@ Operation arg_max(const Call& call) {
                            words(length, count_from(x->shape, axis + 1), how.prefers_last)},
                           {{indices}, {planner.read(*x)}}, step.output().count());
   };
-  return {.results = {{DataType::int64, shape}}, .lower = lower, .chosen_axis = axis};
+  return {.results = {{DataType::int64, shape}}, .lower = lower, .axis = axis};
 }
 
 }  // namespace

@@ -71,7 +71,9 @@ Window window_of(const Call& call, const Shape& kernel, bool is_transposed) {
   const Shape extra = list("output_padding", rank, 0);
   const Shape wanted = list("output_shape", rank, 0);
   const std::string padding = call.text("auto_pad", "NOTSET");
-  const Shape pads = padding == "VALID" ? Shape(2 * rank) : list("pads", 2 * rank, 0);
+  const Shape pads = list("pads", 2 * rank, 0);
+  require(padding == "NOTSET" || pads == Shape(2 * rank), "it has both pads and auto_pad");
+  const bool rounds_up = call.flag("ceil_mode");
 
   Window window;
   const std::array slides{&window.z, &window.y, &window.x};
@@ -81,9 +83,14 @@ Window window_of(const Call& call, const Shape& kernel, bool is_transposed) {
     if (is_transposed) {
       settle_transposed(slide, padding, extra[i], wanted[i]);
     } else {
-      settle(slide, padding, call.flag("ceil_mode") && padding != "VALID");
+      settle(slide, padding, rounds_up && padding != "VALID");
     }
     window.result.push_back(slide.result);
+    const bool is_odd = slide.dilation > 1 || slide.stride > slide.kernel;
+    const bool is_overhung = rounds_up || slide.before + slide.after >= slide.kernel;
+    window.is_disputed = window.is_disputed || (padding.starts_with("SAME") && is_odd) ||
+                         (padding == "VALID" && rounds_up) ||
+                         (call.flag("count_include_pad") && is_overhung);
   }
   return window;
 }

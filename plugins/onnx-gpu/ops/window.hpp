@@ -24,7 +24,8 @@ struct Window {
   Slide z;
   Slide y;
   Slide x;
-  Shape result;  // the extents of the axes that it has
+  Shape result;              // the extents of the axes that it has
+  bool is_disputed = false;  // as in Operation
 
   [[nodiscard]] std::int64_t taps() const { return z.kernel * y.kernel * x.kernel; }
 

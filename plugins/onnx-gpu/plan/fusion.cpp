@@ -17,6 +17,16 @@ const Value* other_input(const Instruction& node, const Value* one) {
   return node.inputs[node.inputs[0] == one ? 1 : 0];
 }
 
+// Whether `node` is an activation that the step can take on. The filling of a convolution's last
+// quad goes through it too, and must stay finite.
+bool can_end(const Step& step, const Instruction* node) {
+  if (node == nullptr || !node->operation.activation) return false;
+  const Function function = node->operation.activation->function;
+  const bool has_filling = step.head().op.starts_with("Conv") && step.output().shape[1] % 4 != 0;
+  return !has_filling ||
+         (function != Function::log && function != Function::sqrt && function != Function::exp);
+}
+
 class Fuser {
  public:
   explicit Fuser(const Program& program) {
@@ -87,14 +97,14 @@ class Fuser {
 
   Activation take_activation(Step& step) {
     const Instruction* sole = sole_reader(step.outputs[0]);
-    if (sole != nullptr && sole->operation.activation) {
+    if (can_end(step, sole)) {
       take(step, sole);
-      return *sole->operation.activation;
+      return sole->operation.activation.value_or(Activation{});
     }
     const std::vector<const Instruction*>& readers = readers_.at(step.outputs[0]);
     if (readers.size() != 2) return {};
     for (const Instruction* reader : readers) {
-      const Instruction* mul = gate_of(reader);
+      const Instruction* mul = can_end(step, reader) ? gate_of(reader) : nullptr;
       if (mul == nullptr) continue;
       take(step, reader);
       take(step, mul);

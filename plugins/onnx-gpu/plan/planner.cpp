@@ -175,7 +175,7 @@ Region Planner::weights(const std::vector<float>& numbers) {
 }
 
 std::string Planner::shader(const std::string& name, DataType type, bool by_quad) const {
-  const std::string scalar = fmt::format("{}.{}", name, name_of(element(type)));
+  std::string scalar = fmt::format("{}.{}", name, name_of(element(type)));
   if (!by_quad) return scalar;
   const bool is_paired = tunes_for(vulkan::DeviceKind::software) && options_.device.has_int64 &&
                          element(type) == Element::f32;

@@ -51,6 +51,7 @@ class Planner {
   const Value& temporary(const TensorType& kind);
   const Value& constant(Tensor tensor);
   const Value& reshaped(const Value& value, const Shape& shape);
+  const Value& reshaped(Value&& value, const Shape& shape) = delete;
 
   // Stored in the plan's precision.
   Region weights(const std::vector<float>& numbers);

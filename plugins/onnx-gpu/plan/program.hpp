@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,7 +72,10 @@ struct Operation {
   std::function<void(Planner&, const Step&)> lower;
   double flops = 0;  // of convolutions and matrix products, with two for a multiply-add
   Takes takes = Takes::nothing;
-  std::int64_t chosen_axis = 0;  // of TopK and ArgMax, for checking their indices
+  // For the check of its results: the axis of a TopK, an ArgMax or a Concat, and whether this is
+  // one of the corners in which ONNX Runtime departs from the standard.
+  std::int64_t axis = 0;
+  bool is_disputed = false;
   // Set if the op is no more than this.
   std::optional<Activation> activation;
   std::optional<Affine> affine;
@@ -88,11 +91,7 @@ struct Instruction {
 };
 
 struct Program {
-  Program() = default;
-  // Its parts point into `values`, so it can't be copied.
-  Program(Program&&) = default;
-
-  std::deque<Value> values;
+  std::vector<std::unique_ptr<Value>> values;  // which the rest point to
   std::vector<Instruction> instructions;
   std::vector<const Value*> inputs;  // those that decide a shape are constants
   std::vector<const Value*> outputs;

@@ -1,6 +1,5 @@
 #include "reference/reference.hpp"
 
-#include <harness/plugin.hpp>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
@@ -49,6 +48,7 @@ Ort::Session load(const Ort::Env& environment, const fs::path& file,
   onnx::GraphProto& graph = *model.mutable_graph();
   impose(graph, imposed);
   graph.clear_output();
+  graph.clear_value_info();
   for (const std::string& name : outputs) graph.add_output()->set_name(name);
 
   Ort::SessionOptions options;
@@ -86,9 +86,7 @@ Reference run_reference(const fs::path& model, const NamedTensors& inputs,
                                     views_of(tensors).data(), names.size(),
                                     pointers_to(outputs).data(), outputs.size()));
   } catch (const Ort::Exception& error) {
-    throw harness::Error(
-        std::string("ONNX Runtime, which checks the outputs, fails on these inputs: ") +
-        error.what());
+    throw ReferenceFails(error.what());
   }
   Reference reference;
   for (std::size_t i = 0; i < outputs.size(); ++i)

@@ -13,7 +13,8 @@ std::vector<Input> inputs_of(const Ort::Session& session) {
     const auto declared = type.GetTensorTypeAndShapeInfo();
     input.type = data_type(declared.GetElementType());
     // Here a scalar looks the same as an open rank.
-    if (declared.GetDimensionsCount() == 0) continue;
+    input.may_be_scalar = declared.GetDimensionsCount() == 0;
+    if (input.may_be_scalar) continue;
     input.shape = declared.GetShape();
     for (const char* symbol : declared.GetSymbolicDimensions()) input.symbols.emplace_back(symbol);
   }

@@ -14,6 +14,8 @@ Buffer::Buffer(const Device& device, std::size_t size, Use use) : allocator_(dev
       .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   VmaAllocationCreateInfo placement{.usage = VMA_MEMORY_USAGE_AUTO};
   if (use == Use::compute) {
+    // Or a model too large for a GPU would be timed in the host's memory.
+    placement.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   } else {
     placement.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT |

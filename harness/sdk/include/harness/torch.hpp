@@ -85,6 +85,7 @@ class TorchEvents {
   }
 
   static bool starts_with(std::string_view text, std::string_view start) {
+    // NOLINTNEXTLINE(modernize-use-starts-ends-with): the SDK is C++17
     return text.substr(0, start.size()) == start;
   }
 

@@ -71,7 +71,8 @@ Operation convolution(const Call& call) {
                        const Step& step) { lower_convolution(planner, step, conv, is_fixed); },
           .flops = 2 * static_cast<double>(visited) *
                    static_cast<double>(weights.shape[1] * conv.window.taps()),
-          .takes = is_fixed ? Takes::affine : Takes::residual};
+          .takes = is_fixed ? Takes::affine : Takes::residual,
+          .is_disputed = conv.window.is_disputed};
 }
 
 }  // namespace

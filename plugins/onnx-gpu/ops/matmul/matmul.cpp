@@ -60,9 +60,9 @@ void lower_product(Planner& planner, const Step& step, Product product) {
   }
   const auto [m, n, k, batch, transposes_a, transposes_b, alpha, beta] = product;
   const Value* c = step.has_input(2) ? &step.input(2) : step.epilogue.bias;
-  const Shape c_strides = c == nullptr        ? Shape{0, 0}
-                          : step.has_input(2) ? broadcast_strides(c->shape, {m, n})
-                                              : broadcast_strides({c->count()}, {m, n});
+  Shape c_strides{0, 0};
+  if (c != nullptr)
+    c_strides = broadcast_strides(step.has_input(2) ? c->shape : Shape{c->count()}, {m, n});
   const Region a_region = planner.read(step.input(0));
   const Region b_region = planner.read(*b);
   const auto read_or_b = [&](const Value* value) {
