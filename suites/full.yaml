@@ -11,6 +11,9 @@ vars:
   video: null
   taco: null  # a dataset in TACO's layout
   taco_samples: 10
+  checks: [debug-nans, rank-promotion]
+  cached_rules: {warmup: 3, samples: 10, max_time: 2s}
+  uncached_rules: {warmup: 1, samples: 5, max_time: 2s}
 
 benchmarks:
   - name: command/start
@@ -49,7 +52,7 @@ benchmarks:
   - name: torch-train/iteration
     use: torch-train/iteration
     params: *stage
-    checks: &checks [debug-nans, rank-promotion]
+    checks: "${checks}"
     measure: *brief
 
   - name: torch-train/scaling
@@ -61,17 +64,17 @@ benchmarks:
   - name: onnx-gpu/cached
     use: onnx-gpu/infer
     params: {model: "${onnx}"}
-    measure: {warmup: 3, samples: 10, max_time: 2s}
+    measure: "${cached_rules}"
 
   - name: onnx-gpu/uncached
     use: onnx-gpu/infer
     params: {model: "${onnx}", cache: false}
-    measure: {warmup: 1, samples: 5, max_time: 2s}
+    measure: "${uncached_rules}"
 
   - name: onnx-gpu/profiled
     use: onnx-gpu/infer
     params: {model: "${onnx}", profile: true}
-    checks: *checks
+    checks: "${checks}"
     measure: {processes: 1, warmup: 1, samples: 3}
 
   # The same model on ONNX Runtime.

@@ -4,6 +4,11 @@
 name: quick
 title: The bundled workloads, briefly
 include: full.yaml
-vars: {sizes: [seg-s], taco_samples: 1}
+vars:
+  sizes: [seg-s]
+  taco_samples: 1
+  checks: []
+  cached_rules: {warmup: 1, samples: 3}
+  uncached_rules: {warmup: 0, samples: 2}
 defaults:
   measure: {processes: 1, warmup: 2, samples: 6}

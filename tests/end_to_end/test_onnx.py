@@ -306,6 +306,12 @@ class TestVerification:
         model = parse(text, side=np.float32(640), far=np.float32(4096))
         assert "in the output 'y', part 1" in failure(harness, model, precision="fp16")
 
+    def test_tiny_scores_pass(self, harness):
+        model = parse(
+            "(float[99] x) => (float[] y) {low = Sub(x, far)  y = Sigmoid(low)}", far=np.float32(13)
+        )
+        assert 0 < outputs(harness, model)[0].max() < 1e-5
+
     def test_where_onnx_runtime_departs_from_the_standard(self, harness):
         body = """p = AveragePool <kernel_shape = [2], strides = [2], ceil_mode = 1,
                                    count_include_pad = 1> (x)  y = Neg(p)"""

@@ -14,7 +14,8 @@ namespace {
 
 constexpr double infinite = std::numeric_limits<double>::infinity();
 
-// The mean. The floors are for tensors that are mostly or wholly zero.
+// The mean. The floors are for tensors that are mostly zero, and for tiny ones: ONNX Runtime's own
+// Sigmoid is right only to about 1e-7, and a detector's scores may all be near 1e-6.
 double typical_size(const Tensor& tensor) {
   double sum = 0;
   double largest = 0;
@@ -24,7 +25,7 @@ double typical_size(const Tensor& tensor) {
     sum += size / static_cast<double>(end);
     largest = std::max(largest, size);
   }
-  return std::max({sum, largest / 100, 1e-6});
+  return std::max({sum, largest / 100, 1e-3});
 }
 
 double relative_error(double ours, double theirs, double typical) {
