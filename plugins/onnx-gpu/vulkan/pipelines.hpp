@@ -32,8 +32,6 @@ class Pipelines {
   // Writes the driver's cache, if there is more in it. A failure only costs time in later runs.
   void save();
 
-  [[nodiscard]] std::size_t size() const { return pipelines_.size(); }
-
  private:
   [[nodiscard]] Pipeline compile(const Kernel& kernel, std::size_t buffers) const;
 
