@@ -17,3 +17,10 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Designated initializers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
+
+set(HARNESS_SANITIZE "" CACHE STRING "What to give -fsanitize=, as the asan, tsan and fuzz presets do")
+if(HARNESS_SANITIZE)
+  add_compile_options(-fsanitize=${HARNESS_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${HARNESS_SANITIZE})
+endif()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from driver import ROOT, script
 
-TOOLS = ("basename", "bash", "cut", "dirname", "env", "rm", "sed", "sha256sum", "dpkg")
+TOOLS = ("basename", "bash", "cut", "dirname", "env", "getconf", "rm", "sed", "sha256sum", "dpkg")
 needs_dpkg = pytest.mark.skipif(not shutil.which("dpkg"), reason="there is no dpkg")
 
 
