@@ -90,15 +90,13 @@ std::string account(const Compared& compared) {
   return text + (text.empty() || why.empty() ? "" : ": ") + why;
 }
 
-// They link to the case if it has an anchor.
-std::vector<Note> notes_of(const Compared& compared, const std::string& anchor = "") {
-  const std::string subject = anchor.empty() ? "" : compared_label(compared);
+std::vector<Note> notes_of(const Compared& compared, const Subject& subject = {}) {
   std::vector<Note> notes;
-  if (compared.verdict != Verdict::same || !compared.reason.empty() || anchor.empty())
-    notes.push_back({tone_of(compared), value::name_of(compared.verdict), "", account(compared),
-                     subject, anchor});
+  if (compared.verdict != Verdict::same || !compared.reason.empty() || subject.name.empty())
+    notes.push_back(
+        {tone_of(compared), value::name_of(compared.verdict), "", account(compared), subject});
   for (const results::Finding& finding : compared.findings)
-    notes.push_back(note_of(finding, subject, anchor));
+    notes.push_back(note_of(finding, subject));
   return notes;
 }
 
@@ -153,7 +151,7 @@ Document document_of(const results::Comparison& comparison) {
   notes.reserve(comparison.findings.size());
   for (const results::Finding& finding : comparison.findings) notes.push_back(note_of(finding));
   for (std::size_t i = 0; i < cases.size(); ++i)
-    std::ranges::move(notes_of(cases[i], anchor_of(i)), std::back_inserter(notes));
+    std::ranges::move(notes_of(cases[i], {compared_label(cases[i]), i}), std::back_inserter(notes));
   return {.title = comparison.title.empty() ? "Comparison" : comparison.title,
           .verdict = gate_line(comparison),
           .tone = tone_of(comparison),

@@ -17,34 +17,6 @@ using results::Case;
 using results::Results;
 using results::Status;
 
-std::string tone_of(Status status) { return is_failure(status) ? "error" : "info"; }
-
-// They link to the case if it has an anchor.
-std::vector<Note> notes_of(const Case& result, const std::string& anchor = "") {
-  const std::string subject = anchor.empty() ? "" : result.id;
-  std::vector<Note> notes;
-  if (result.status != Status::ok) {
-    notes.push_back({tone_of(result.status), value::name_of(result.status), "", result.message,
-                     subject, anchor, result.stderr_tail});
-  }
-  for (const results::Finding& finding : result.findings)
-    notes.push_back(note_of(finding, subject, anchor));
-  return notes;
-}
-
-std::vector<Note> notes_of(const Results& run) {
-  std::vector<Note> notes;
-  notes.reserve(run.findings.size());
-  for (const results::Finding& finding : run.findings) {
-    notes.push_back(note_of(finding));
-    // What an analyzer has to say of the whole run is usually the answer that the reader came for.
-    if (finding.severity == results::Severity::info) notes.back().tone = "conclusion";
-  }
-  for (std::size_t i = 0; i < run.cases.size(); ++i)
-    std::ranges::move(notes_of(run.cases[i], anchor_of(i)), std::back_inserter(notes));
-  return notes;
-}
-
 Html slowest(const Results& run, const Breakdowns& breakdowns) {
   constexpr std::size_t most = 6;
   std::vector<std::pair<double, std::size_t>> timed;
@@ -124,7 +96,7 @@ std::string verdict_of(const Results& run, const std::vector<Note>& notes) {
   return verdict;
 }
 
-std::string tone_of(const Results& run, const std::vector<Note>& notes) {
+std::string tone_of_run(const Results& run, const std::vector<Note>& notes) {
   if (std::ranges::count(notes, "error", &Note::tone) > 0) return "error";
   return !run.complete || std::ranges::count(notes, "warning", &Note::tone) > 0 ? "warning"
                                                                                 : "good";
@@ -146,7 +118,7 @@ Document document_of(const Results& run) {
   const std::string& title = run.title.empty() ? run.suite : run.title;
   return {.title = title.empty() ? "Results" : title,
           .verdict = verdict_of(run, notes),
-          .tone = tone_of(run, notes),
+          .tone = tone_of_run(run, notes),
           .facts = run_facts(run),
           .chapters = {
               {"findings", "Findings", digest(notes)},

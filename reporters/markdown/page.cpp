@@ -1,11 +1,13 @@
 #include "markdown/page.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <locale>
 
 #include "results/text.hpp"
+#include "support/notes.hpp"
 #include "support/verdicts.hpp"
 #include "value/scalars.hpp"
 
@@ -97,27 +99,37 @@ class Page {
   std::string text_;
 };
 
-// Failures first, then findings from the most severe.
-Grid findings_grid(const results::Results& results) {
+Grid findings_grid(const std::vector<std::vector<Note>>& groups) {
   Grid grid{.title = "Findings",
             .header = {"Severity", "Case", "Check", "Message"},
             .right_aligned = {false, false, false, false}};
-  for (const results::Case& result : results.cases) {
-    if (result.status != results::Status::ok)
-      grid.rows.push_back({value::name_of(result.status), result.id, "", result.message});
-  }
-  for (const auto severity :
-       {results::Severity::error, results::Severity::warning, results::Severity::info}) {
-    const auto add = [&](const std::string& id, const std::vector<results::Finding>& findings) {
-      for (const results::Finding& finding : findings) {
-        if (finding.severity == severity)
-          grid.rows.push_back({value::name_of(severity), id, finding.check, finding.message});
-      }
-    };
-    add("", results.findings);
-    for (const results::Case& result : results.cases) add(result.id, result.findings);
+  for (const std::vector<Note>& group : groups) {
+    for (const Note& one : group)
+      grid.rows.push_back({one.kind, one.subject.name, one.check, one.message});
   }
   return grid;
+}
+
+// The first few failures, errors and conclusions, and what the warnings are about.
+std::vector<Fact> in_short(const std::vector<std::vector<Note>>& groups) {
+  constexpr std::size_t most = 5;
+  std::vector<Fact> facts;
+  std::vector<std::string> warnings;
+  std::size_t urgent = 0;
+  for (const std::vector<Note>& group : groups) {
+    if (group.front().tone == "warning")
+      warnings.push_back(fmt::format("{} ({})", group.front().check, group.size()));
+    for (const Note& one : group) {
+      if (!one.is_urgent() || ++urgent > most) continue;
+      const std::string& name = one.subject.name;
+      facts.push_back({one.tone == "error" ? "Error" : "Conclusion",
+                       (name.empty() ? "" : name + ": ") + one.message});
+    }
+  }
+  if (urgent > most) facts.push_back({"More", fmt::format("{}, under Findings", urgent - most)});
+  if (!warnings.empty())
+    facts.push_back({"Warnings", fmt::format("{}", fmt::join(warnings, ", "))});
+  return facts;
 }
 
 void add_case(Page& page, const results::Case& result) {
@@ -176,13 +188,14 @@ std::string markdown_page(const results::Results& results) {
   page.heading(1, results.title.empty() ? results.suite : results.title);
   std::vector<Fact> facts = run_facts(results);
   facts.push_back({"Cases", tally(results)});
+  const std::vector<std::vector<Note>> groups = grouped(notes_of(results));
+  std::ranges::move(in_short(groups), std::back_inserter(facts));
   page.facts(facts);
   page.table(overview(results));
   page.paragraph(
       "Times are per iteration. The interval is the median's, over processes. Samples are "
       "given as how many, in how many processes.");
-  if (const Grid findings = findings_grid(results); !findings.rows.empty())
-    page.titled_table(2, findings);
+  if (!groups.empty()) page.titled_table(2, findings_grid(groups));
   for (const results::Section& section : results.sections)
     page.titled_table(2, section_grid(section));
   page.heading(2, "Cases");

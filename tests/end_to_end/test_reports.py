@@ -9,7 +9,7 @@ import termios
 from pathlib import Path
 
 import pytest
-from driver import RESULTS, read_results, write
+from driver import RESULTS, messages, read_results, write
 
 MARKDOWN = Path("harness-results/suite.md")
 SPREAD = """
@@ -56,6 +56,56 @@ def test_no_color(harness):
     seen = on_terminal(harness, SPREAD, NO_COLOR="1")
     assert "ETA" in seen
     assert not re.search("\x1b\\[\\d+m", seen)
+
+
+def stored_with_findings():
+    def case(id, *findings):
+        keys = ("severity", "check", "message")
+        found = [dict(zip(keys, finding, strict=True)) for finding in findings]
+        return {"id": id, "status": "ok", "findings": found}
+
+    cases = [case(f"c{n}", ("warning", "noise", f"shaky {n}")) for n in range(20)]
+    cases += [case(f"b{n}", ("error", "budget", f"over {n}")) for n in range(6)]
+    cases += [case(f"d{n}", ("warning", "drift", f"moved {n}")) for n in range(2)]
+    answer = {"severity": "info", "check": "bottleneck", "message": "the loader"}
+    results = {"schema": "harness.results/1", "cases": cases, "findings": [answer]}
+    return write("r.json", json.dumps(results))
+
+
+def test_the_console_ends_with_what_matters_most(harness):
+    out = harness("report", stored_with_findings()).out
+    assert out[out.index("warning:") :].splitlines() == [
+        "warning: d0 [drift]: moved 0",
+        "warning: d1 [drift]: moved 1",
+        "warning: c0 [noise]: shaky 0",
+        "    and 19 more cases like this, in the Markdown, HTML and JSON reports",
+        "",
+        "conclusion: [bottleneck]: the loader",
+        "",
+        *[f"error: b{n} [budget]: over {n}" for n in range(6)],
+        "",
+        "28 ok",
+    ]
+
+
+def test_markdown_begins_with_what_matters_most(harness):
+    page = harness("report", stored_with_findings(), "--markdown", "-").out
+    assert page[page.index("- **Error") : page.index("\n| Case")].splitlines() == [
+        *[f"- **Error:** b{n}: over {n}" for n in range(5)],
+        "- **More:** 2, under Findings",
+        "- **Warnings:** noise (20), drift (2)",
+    ]
+    assert len(re.findall(r"^\| (error|info|warning) ", page, re.M)) == 29
+
+
+def test_a_terminal_breaks_a_message_between_words(harness):
+    suite = "benchmarks: [{name: t, use: probe/empty}]"
+    seen = on_terminal(harness, suite, columns=50, NO_COLOR="1")
+    (message,) = messages(read_results()["cases"][0], "optimized-away")
+    start = seen.index("warning: t [optimized-away]")
+    lines = re.match(r".*(\n    .*)+", seen[start:].replace("\r", ""))[0].splitlines()
+    assert max(map(len, lines)) <= 50
+    assert " ".join(map(str.strip, lines)) == f"warning: t [optimized-away]: {message}"
 
 
 def test_results_show_before_the_run_ends(harness):
