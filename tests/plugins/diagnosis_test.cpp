@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "profile_tables.hpp"
 #include "results/measured.hpp"
 
 namespace torch_train {
@@ -72,8 +73,20 @@ TEST(Diagnosis, BeginsWithTheBottleneck) {
 TEST(Diagnosis, ParallelWorkersSetThePaceEvenIfTheWaitIsTheSmallerPart) {
   EXPECT_TRUE(diagnose({3, 3, 3, 4, 0.25, 0}).starts_with("compute"));
   const std::string text = diagnose({3, 3, 3, 4, 0.25, 2});
-  EXPECT_TRUE(text.starts_with("input") && says(text, "`workers` to 3") && says(text, "1.3×"))
+  EXPECT_TRUE(text.starts_with("input") && says(text, "'workers' to 3") && says(text, "1.3×"))
       << text;
+}
+
+TEST(Diagnosis, AdvisesOnlyALoaderThatIsNotInUse) {
+  for (const int workers : {2, 4}) {
+    auto run = run_of({1, 1, 1, 10, 0.4, 2});
+    run.cases.push_back(stage("dataload", 1, {.workers = workers}, false));
+    run.cases.back().sections.push_back({.title = loading_title, .rows = {{"decode", 99.0, 0.44}}});
+    const StageCases cases = group_stages(run).at(0);
+    const std::string text = diagnosis_of(cases, split_iteration(cases), {}, 16);
+    EXPECT_EQ(says(text, "\nNext: load as dataload does"), workers != 2) << text;
+    EXPECT_TRUE(says(text, "is decode, at 44% of loading. Another 5.00 s is unexplained")) << text;
+  }
 }
 
 TEST(Diagnosis, SaysWhenItIsWithinNoise) {

@@ -1,5 +1,7 @@
 #include "analyzer.hpp"
 
+#include <algorithm>
+
 #include "diagnosis.hpp"
 
 namespace torch_train {
@@ -43,9 +45,12 @@ void diagnose(harness::Analysis& analysis) {
     if (!cases.iteration->time) {
       say("unclear: " + id + " wasn't measured.");
     } else if (cases.compute == nullptr) {
-      say("unclear: no torch-train/compute case was measured with the model, device, batch and "
-          "imgsz of " +
-          id + ". A Python function must take `batch_size` to follow 'batch'.");
+      const bool has_any = std::ranges::any_of(
+          results.cases, [](const Case& one) { return one.time && one.use.ends_with("/compute"); });
+      say(has_any
+              ? "unclear: no torch-train/compute case has the model, device, batch and imgsz of " +
+                    id + ". A Python function must take 'batch_size' to follow 'batch'."
+              : "unclear: no torch-train/compute case was measured to set against " + id + '.');
     } else {
       const Split split = split_iteration(cases);
       analysis.section(table_of(cases, split));

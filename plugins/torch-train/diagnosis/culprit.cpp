@@ -36,15 +36,15 @@ std::vector<Op> ops_of(const Case* result) {
   return ops;
 }
 
-std::optional<Culprit> costliest(const std::vector<Op>& ops) {
+std::optional<std::string> costliest(const std::vector<Op>& ops) {
   const auto op = std::ranges::max_element(ops, {}, &Op::time);
   if (op == ops.end() || op->time <= Seconds(0)) return std::nullopt;
+  const std::string time = harness::results::format(op->time);
   if (op->name == no_op)
-    return Culprit{fmt::format("code outside any op, such as Python's ({})", op->phase), op->time};
-  return Culprit{fmt::format("{} ({}{}{})", op->name, op->phase,
-                             op->module.empty() ? "" : ", such as in " + op->module,
-                             op->shapes.empty() ? "" : ", shapes " + op->shapes),
-                 op->time};
+    return fmt::format("code outside any op, such as Python's ({}), at {}", op->phase, time);
+  return fmt::format("{} ({}{}{}), at {}", op->name, op->phase,
+                     op->module.empty() ? "" : ", such as in " + op->module,
+                     op->shapes.empty() ? "" : ", shapes " + op->shapes, time);
 }
 
 // What each op takes beyond its time in `before`. The user's own step is one phase for them all.
@@ -63,7 +63,7 @@ std::vector<Op> added_ops(const Case* after, const Case* before) {
   return ops;
 }
 
-std::optional<Culprit> input_culprit(const StageCases& cases) {
+std::optional<std::string> input_culprit(const StageCases& cases) {
   // Not by the profile, whose few steps may fall between the workers' bursts.
   const auto time_in = [&](const char* name) {
     const auto& all = cases.iteration->ranges;
@@ -76,15 +76,18 @@ std::optional<Culprit> input_culprit(const StageCases& cases) {
     return costliest(ops);
   }
   for (const Case* dataload : cases.dataloads) {
-    if (const auto rows = rows_of(dataload, loading_title); !rows.empty())
-      return Culprit{to_text(rows[0].at(0)), Seconds(rows[0].at(1).number().value_or(0))};
+    const auto rows = rows_of(dataload, loading_title);
+    if (rows.empty()) continue;
+    // Its time is no part of the stall: the profiler lengthens it, and workers share it out.
+    return fmt::format("{}, at {:.0f}% of loading", to_text(rows[0].at(0)),
+                       100 * rows[0].at(2).number().value_or(0));
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Culprit> find_culprit(const StageCases& cases, Part part) {
+std::optional<std::string> find_culprit(const StageCases& cases, Part part) {
   const Case* const loss = cases.loss != nullptr ? cases.loss : cases.deterministic_loss;
   switch (part) {
     case Part::compute:

@@ -8,12 +8,7 @@
 
 namespace torch_train {
 
-struct Culprit {
-  std::string what;  // "aten::bincount (loss, shapes [1024])"
-  harness::Seconds time{0};
-};
-
-// Nothing if the cases weren't profiled.
-std::optional<Culprit> find_culprit(const StageCases& cases, Part part);
+// As in "aten::bincount (loss, shapes [1024]), at 3 ms". Nothing if the cases weren't profiled.
+std::optional<std::string> find_culprit(const StageCases& cases, Part part);
 
 }  // namespace torch_train

@@ -39,8 +39,8 @@ class Writer {
     if (observed)
       text += fmt::format(" That reproduces the {} observed.", time_text(observed->count()));
     if (const auto predicted = predicted_by_inference(cases_))
-      text += fmt::format(" Inference predicts {}.", time_text(predicted->count()));
-    return text + " Next: " + next_step();
+      text += fmt::format(" Inference predicts {} of compute.", time_text(predicted->count()));
+    return text + "\nNext: " + next_step();
   }
 
  private:
@@ -60,10 +60,9 @@ class Writer {
   [[nodiscard]] std::string not_reproduced(double observed) const {
     return fmt::format(
         "unclear: not reproduced. You observed {}, and {} takes {} here, the largest part of it "
-        "{}. "
-        "Next: match your trainer's device, batch, imgsz, workers, amp, deterministic and data, "
-        "and "
-        "have a Python model return its whole `step`, with its clipping, EMA and logging.",
+        "{}.\nNext: match your trainer's device, batch, imgsz, workers, amp, deterministic and "
+        "data, and have a Python model return its whole 'step', with its clipping, EMA and "
+        "logging.",
         time_text(observed), cases_.iteration->id, time_text(whole_), part_text(ranking_.first));
   }
 
@@ -84,10 +83,18 @@ class Writer {
         time_text(time_of(part)), time_text(split_.parts.at(part).margin()), time_text(whole_),
         cases_.iteration->id, 100 * time_of(part) / whole_);
     if (const auto culprit = find_culprit(cases_, part)) {
-      return text + fmt::format(" The costliest in it is {}, at {}.", culprit->what,
-                                time_text(culprit->time.count()));
+      text += fmt::format(" The costliest in it is {}.", *culprit);
+    } else {
+      text += part == Part::input && cases_.dataloads.empty()
+                  ? " A dataload case with 'profile: true' would name the step behind it."
+                  : " With 'profile: true' this would name the op behind it.";
     }
-    return text + " With `profile: true` this would name the op behind it.";
+    // Only workers that set the pace put the input before a larger part.
+    if (time_of(Part::unexplained) > time_of(part)) {
+      text += fmt::format(" Another {} is unexplained; the workers may take CPUs from the model.",
+                          time_text(time_of(Part::unexplained)));
+    }
+    return text;
   }
 
   // From a step that would save so much.
@@ -103,19 +110,19 @@ class Writer {
     const double time = time_of(ranking_.first);
     switch (ranking_.first) {
       case Part::compute:
-        return "try mixed precision (`amp`), a smaller model or a smaller input. Halving the "
+        return "try mixed precision ('amp'), a smaller model or a smaller input. Halving the "
                "model's work would " +
                gain(std::min(time, whole_) / 2);
       case Part::loss:
         return "rewrite that part of the loss. At best that would " + gain(time);
       case Part::determinism:
-        return "turn `deterministic` off, or avoid that op. Turning it off would " + gain(time);
+        return "turn 'deterministic' off, or avoid that op. Turning it off would " + gain(time);
       case Part::input:
         return feed_faster();
       case Part::unexplained:
         break;
     }
-    return "look at what only the loop has: your own `step`, real batches, and workers that take "
+    return "look at what only the loop has: your own 'step', real batches, and workers that take "
            "CPUs from the model. Removing all of it would " +
            gain(time);
   }
@@ -124,7 +131,7 @@ class Writer {
     const double stall = time_of(Part::input);
     const double waiting = split_.waiting.value();
     if (waiting < stall / 2)
-      return "move fewer bytes to the device, or do less in `prepare`. At best that would " +
+      return "move fewer bytes to the device, or do less in 'prepare'. At best that would " +
              gain(stall);
 
     const double rest = whole_ - waiting;
@@ -132,16 +139,18 @@ class Writer {
       return workers_of(*loader) > 0 ? std::max(rest, median_of(*loader))
                                      : rest + median_of(*loader);
     };
-    const auto best = std::ranges::min_element(cases_.dataloads, {}, with);
-    if (best != cases_.dataloads.end() && whole_ - with(*best) > waiting / 2) {
+    const double workers = workers_of(*cases_.iteration);
+    std::vector<const Case*> others = cases_.dataloads;
+    std::erase_if(others, [&](const Case* loader) { return workers_of(*loader) == workers; });
+    const auto best = std::ranges::min_element(others, {}, with);
+    if (best != others.end() && whole_ - with(*best) > waiting / 2) {
       return fmt::format("load as {} does, with {} workers. That would {}", (*best)->id,
                          workers_of(**best), gain(whole_ - with(*best)));
     }
-    const double workers = workers_of(*cases_.iteration);
     const double alone = workers > 0 ? whole_ * workers : waiting;  // one worker's time for a batch
     const double needed = std::max(workers + 1, std::ceil(alone / rest));
     if (needed < cpus_)
-      return fmt::format("set `workers` to {}. That should {}", needed, gain(waiting));
+      return fmt::format("set 'workers' to {}. That should {}", needed, gain(waiting));
     return fmt::format(
         "make an item cheaper to load, by caching it decoded or augmenting less. It would take {} "
         "workers to keep up, and there are {} CPUs. Ending the wait would {}",
