@@ -47,7 +47,9 @@ std::string how_to_settle(const Sides& sides, const stats::Interval& ci, double 
     return "it would take a quieter machine, or another threshold, to settle it";
   if (!sides.paired)
     return fmt::format("up to {:.0f} processes on each side would settle it", needed);
-  return fmt::format("up to {:.0f} pairs would settle it, so raise max_time or processes", needed);
+  return fmt::format(
+      "up to {0:.0f} pairs would settle it: raise max_time, or give --measure processes={0:.0f}",
+      needed);
 }
 
 }  // namespace

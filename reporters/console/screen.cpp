@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <optional>
 
 #include "results/text.hpp"
 #include "value/scalars.hpp"
@@ -15,18 +16,20 @@ using results::one_line;
 constexpr std::size_t gap = 2;
 constexpr std::size_t hang = 4;  // the indent of a note's further lines
 
-// Lines that fit, but for a word that is too long by itself. With no columns there is one.
+// Its lines, broken between words so that they fit. With no columns, they are as they were.
 std::vector<std::string> wrapped(const std::string& text, std::size_t columns) {
   std::vector<std::string> lines;
-  std::size_t width = 0;
-  for (const std::string& word : value::split(text, ' ')) {
-    const std::size_t own = display_width(word);
-    if (lines.empty() || (columns > 0 && width + 1 + own > columns)) {
-      width = own + (lines.empty() ? 0 : hang);
-      lines.push_back(word);
-    } else {
-      width += 1 + own;
-      lines.back() += ' ' + word;
+  for (const std::string& part : value::split(text, '\n')) {
+    std::optional<std::size_t> width;
+    for (const std::string& word : value::split(part, ' ')) {
+      const std::size_t own = display_width(word);
+      if (width && (columns == 0 || *width + 1 + own <= columns)) {
+        *width += 1 + own;
+        lines.back() += ' ' + word;
+      } else {
+        width = own + (lines.empty() ? 0 : hang);
+        lines.push_back(word);
+      }
     }
   }
   return lines;
@@ -93,10 +96,7 @@ void Screen::note(Ink ink, const std::string& kind, const std::string& subject,
   const std::string text =
       fmt::format("{} {}{}{}", label, one_line(subject), subject.empty() ? "" : ": ",
                   results::printable(value::trim(message)));
-  // Further lines may be code or a stack, and stay as they are.
-  const std::vector<std::string> parts = value::split(text, '\n');
-  std::vector<std::string> lines = wrapped(parts.front(), style_.columns);
-  lines.insert(lines.end(), parts.begin() + 1, parts.end());
+  const std::vector<std::string> lines = wrapped(text, style_.columns);
   line(0, style_.paint(ink, label) + lines.front().substr(label.size()));
   for (std::size_t i = 1; i < lines.size(); ++i) line(hang, lines[i]);
 }

@@ -138,9 +138,7 @@ Html case_table(const std::vector<Compared>& cases) {
 
 std::string tone_of(const results::Comparison& comparison) {
   if (std::ranges::any_of(comparison.cases, &Compared::fails)) return "error";
-  const bool is_open =
-      std::ranges::count(comparison.cases, Verdict::inconclusive, &Compared::verdict) > 0;
-  return is_open || !comparison.complete ? "warning" : "good";
+  return comparison.complete && doubt_about(comparison).empty() ? "good" : "warning";
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "support/notes.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <map>
 #include <tuple>
@@ -11,8 +12,10 @@ namespace {
 int rank(const Note& one) {
   if (one.tone == "error") return 0;
   if (one.tone == "conclusion") return 1;
-  if (one.tone == "info") return 4;
-  return one.subject.name.empty() ? 2 : 3;
+  if (one.tone == "info") return 5;
+  if (one.subject.name.empty()) return 2;
+  // The table already shows how much the times vary, and nothing else shows the other warnings.
+  return one.check == "noise" || one.check == "outliers" || one.check == "drift" ? 4 : 3;
 }
 
 }  // namespace
@@ -45,6 +48,13 @@ std::vector<Note> notes_of(const results::Results& run) {
   }
   for (std::size_t i = 0; i < run.cases.size(); ++i)
     std::ranges::move(notes_of(run.cases[i], {run.cases[i].id, i}), std::back_inserter(notes));
+  // The first of a group stands for the rest, so that should be the worst.
+  const auto noise = std::ranges::stable_partition(
+      notes, [](const Note& one) { return one.check != "noise" || one.subject.name.empty(); });
+  std::ranges::stable_sort(noise, std::greater{}, [&](const Note& one) {
+    const auto& time = run.cases[one.subject.index].time;
+    return time ? time->margin().value_or(Ratio{}).fraction : 0;
+  });
   return notes;
 }
 

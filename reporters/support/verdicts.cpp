@@ -60,6 +60,14 @@ std::vector<Fact> comparison_facts(const results::Comparison& comparison) {
   return facts;
 }
 
+std::string doubt_about(const results::Comparison& comparison) {
+  const std::vector<Compared>& cases = comparison.cases;
+  if (std::ranges::count(cases, results::Verdict::inconclusive, &Compared::verdict) > 0)
+    return "is undecided";
+  const auto has_both = [](const Compared& one) { return one.change.before && one.change.after; };
+  return cases.empty() || std::ranges::any_of(cases, has_both) ? "" : "nothing was compared";
+}
+
 std::string gate_line(const results::Comparison& comparison) {
   std::map<results::Verdict, std::size_t> counts;
   std::size_t errors = 0;
@@ -70,6 +78,8 @@ std::string gate_line(const results::Comparison& comparison) {
   }
   const bool fails = std::ranges::any_of(comparison.cases, &Compared::fails);
   std::string line = fails ? "The gate fails: " : "The gate passes: ";
+  if (const std::string doubt = doubt_about(comparison); !fails && !doubt.empty())
+    line = "The gate passes, but " + doubt + ": ";
   if (!comparison.complete) line = "Interrupted: ";
   line += counts_text(counts);
   return errors == 0 ? line

@@ -18,6 +18,9 @@ const results::Change& deciding(const results::Compared& compared);
 // The two sides, and the intervals' confidence.
 std::vector<Fact> comparison_facts(const results::Comparison& comparison);
 
+// Why a pass would show less than it seems to. Empty if there is no such reason.
+std::string doubt_about(const results::Comparison& comparison);
+
 // "The gate fails: 1 slower, 4 same".
 std::string gate_line(const results::Comparison& comparison);
 

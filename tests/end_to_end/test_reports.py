@@ -12,6 +12,7 @@ import pytest
 from driver import RESULTS, messages, read_results, write
 
 MARKDOWN = Path("harness-results/suite.md")
+STATISTICS = ("median", "mean", "stddev", "min", "max", "p10", "p90", "p99")
 SPREAD = """
     title: Sizes
     benchmarks: [{name: t, use: probe/scripted, matrix: {seconds: [2e-9, 0.00003, 0.4, 5]}}]
@@ -65,8 +66,9 @@ def stored_with_findings():
         return {"id": id, "status": "ok", "findings": found}
 
     cases = [case(f"c{n}", ("warning", "noise", f"shaky {n}")) for n in range(20)]
+    cases[7]["time"] = dict.fromkeys(STATISTICS, 1) | {"ci95": [0.5, 1.5]}
     cases += [case(f"b{n}", ("error", "budget", f"over {n}")) for n in range(6)]
-    cases += [case(f"d{n}", ("warning", "drift", f"moved {n}")) for n in range(2)]
+    cases += [case(f"d{n}", ("warning", "device", f"no GPU {n}")) for n in range(2)]
     answer = {"severity": "info", "check": "bottleneck", "message": "the loader"}
     results = {"schema": "harness.results/1", "cases": cases, "findings": [answer]}
     return write("r.json", json.dumps(results))
@@ -75,10 +77,10 @@ def stored_with_findings():
 def test_the_console_ends_with_what_matters_most(harness):
     out = harness("report", stored_with_findings()).out
     assert out[out.index("warning:") :].splitlines() == [
-        "warning: d0 [drift]: moved 0",
-        "warning: d1 [drift]: moved 1",
-        "warning: c0 [noise]: shaky 0",
+        "warning: c7 [noise]: shaky 7",
         "    and 19 more cases like this, in the Markdown, HTML and JSON reports",
+        "warning: d0 [device]: no GPU 0",
+        "warning: d1 [device]: no GPU 1",
         "",
         "conclusion: [bottleneck]: the loader",
         "",
@@ -93,9 +95,23 @@ def test_markdown_begins_with_what_matters_most(harness):
     assert page[page.index("- **Error") : page.index("\n| Case")].splitlines() == [
         *[f"- **Error:** b{n}: over {n}" for n in range(5)],
         "- **More:** 2, under Findings",
-        "- **Warnings:** noise (20), drift (2)",
+        "- **Warnings:** device (2), noise (20)",
     ]
     assert len(re.findall(r"^\| (error|info|warning) ", page, re.M)) == 29
+
+
+@pytest.mark.parametrize(
+    ("row", "line"),
+    [
+        ({"verdict": "same", "base": 1, "new": 1}, "passes: 1 same"),
+        ({"verdict": "added"}, "passes, but nothing was compared: 1 added"),
+        ({"verdict": "inconclusive"}, "passes, but is undecided: 1 inconclusive"),
+        ({"verdict": "inconclusive", "fails": True}, "fails: 1 inconclusive"),
+    ],
+)
+def test_a_pass_that_shows_nothing_says_so(harness, row, line):
+    write("c.json", json.dumps({"schema": "harness.comparison/1", "cases": [{"id": "a", **row}]}))
+    assert harness("report", "c.json").out.endswith(f"The gate {line}\n")
 
 
 def test_a_terminal_breaks_a_message_between_words(harness):
