@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=suite.schema.json
 #
 # Says why a training iteration is slow, by measuring it one stage at a time:
-#   harness run isolate --var model=train.py:build --var batch=32 --var observed=8.5s
+#   harness run isolate --var model=bench.py:build --var batch=32 --var observed=8.5s
 name: isolate
 title: Where a training iteration's time goes
 vars:

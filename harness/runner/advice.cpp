@@ -144,7 +144,13 @@ std::optional<std::string> list_of(const std::string& path) {
 }  // namespace
 
 std::vector<results::Finding> measurement_warnings(const results::Case& result) {
-  if (!result.time) return {};
+  if (!result.time) {
+    const bool says_nothing = result.status == results::Status::ok && result.counters.empty() &&
+                              result.sections.empty() && result.findings.empty();
+    if (!says_nothing) return {};
+    return {{"unmeasured", results::Severity::warning,
+             "the benchmark timed and reported nothing; pass its work to state.measure"}};
+  }
   if (result.time->median < shortest_real_time && result.timing != results::Timing::reported) {
     return {{"optimized-away", results::Severity::warning,
              "the body takes no time, so the compiler has probably removed it; pass its result to "

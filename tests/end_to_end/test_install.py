@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from driver import BUILD, EXAMPLES, ROOT, needs, read_results, write
+from manual import blocks
 
 OWN_PYTHON = os.environ.get("HARNESS_TEST_PYTHON")
 
@@ -96,6 +97,13 @@ def test_new_writes_a_project_that_finds_the_installation(installed, prefix):
     assert [case["status"] for case in cases] == ["ok", "ok"]
 
 
+def test_find_package_as_the_manual_shows_it(installed, prefix):
+    shutil.copy(EXAMPLES / "sum.cpp", ".")
+    configure(blocks("cmake")[0].splitlines(), f"-DCMAKE_PREFIX_PATH={prefix}")
+    call("cmake", "--build", "build")
+    assert only_case(installed, "use: mine/sum")["status"] == "ok"
+
+
 @needs("torch-train")
 def test_find_package_for_a_libtorch_plugin(installed, prefix):
     shutil.copy(ROOT / "tests/plugins/outsider.cpp", ".")
@@ -124,18 +132,13 @@ def test_a_mistake_in_a_project(installed, prefix, lines, said):
 @pytest.mark.parametrize(("language", "example"), [("CXX", "sum.cpp"), ("C", "plain.c")])
 def test_fetch_content_takes_the_sdk_alone(installed, language, example):
     shutil.copy(EXAMPLES / example, ".")
-    Path("fetched").symlink_to(ROOT)
-    lines = [
-        "include(FetchContent)",
-        "FetchContent_Declare(harness SOURCE_DIR ${CMAKE_SOURCE_DIR}/fetched)",
-        "FetchContent_MakeAvailable(harness)",
-        f"harness_add_plugin(mine SOURCES {example})",
-    ]
+    lines = blocks("cmake")[1].replace("sum.cpp", example).splitlines()
     # No package, library or header can be found.
     blind = [
         f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("PACKAGE", "LIBRARY", "INCLUDE")
     ]
-    configure(lines, "-DCMAKE_FIND_ROOT_PATH=/nowhere", *blind, languages=language)
+    fetched = f"-DFETCHCONTENT_SOURCE_DIR_HARNESS={ROOT}"
+    configure(lines, fetched, "-DCMAKE_FIND_ROOT_PATH=/nowhere", *blind, languages=language)
     call("cmake", "--build", "build")
     assert [file.name for file in Path("build").rglob("*.so")] == ["mine.so"]
     assert only_case(installed, "use: mine")["status"] == "ok"

@@ -38,6 +38,12 @@ TEST(Advice, NoneForOrdinaryJitter) {
   }
 }
 
+TEST(Advice, ABenchmarkThatForgotToMeasure) {
+  EXPECT_EQ(checks_of({}), Checks{"unmeasured"});
+  EXPECT_EQ(checks_of({.counters = {{"files", 3}}}), Checks{});
+  EXPECT_EQ(checks_of({.status = results::Status::skipped}), Checks{});
+}
+
 TEST(Advice, NoiseBetweenProcessesOrWithinThem) {
   EXPECT_EQ(checks_of(measured(made_by([](int process, int) { return 1 + (process % 2 * 0.2); }))),
             Checks{"noise"});
