@@ -11,7 +11,8 @@ if(NOT ONNXRUNTIME_INCLUDE_DIR OR NOT ONNXRUNTIME_LIBRARY OR NOT ONNX_FOUND)
 endif()
 
 add_library(onnx_gpu_model STATIC
-  model/graph.cpp model/inputs.cpp model/protobuf.cpp model/tensor.cpp model/tensor_file.cpp)
+  model/graph.cpp model/inputs.cpp model/protobuf.cpp model/room.cpp model/tensor.cpp
+  model/tensor_file.cpp)
 target_include_directories(onnx_gpu_model PUBLIC .)
 target_link_libraries(onnx_gpu_model
   PUBLIC harness::sdk fmt::fmt ONNX::onnx_proto protobuf::libprotobuf PRIVATE harness_npy)

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "model/protobuf.hpp"
+#include "model/room.hpp"
 
 namespace onnx_gpu {
 namespace {
@@ -16,13 +17,32 @@ namespace fs = std::filesystem;
 
 bool is_standard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
 
-Constant constant_from(const onnx::TensorProto& proto, const std::string& name,
-                       const fs::path& file) {
+auto naming_tensor(const std::string& name, const auto& work) {
   try {
-    return std::make_shared<const Tensor>(to_tensor(proto, file));
+    return work();
   } catch (const harness::Error& error) {
     throw harness::Error(fmt::format("the tensor '{}' can't be loaded: {}", name, error.what()));
   }
+}
+
+// Any number of tensors may share one part of a data file, so its size doesn't bound theirs.
+void require_room(const onnx::GraphProto& graph) {
+  Room room;
+  const auto count = [&](const onnx::TensorProto& tensor, const std::string& name) {
+    room.take(naming_tensor(name, [&] { return external_bytes(tensor); }), "its external data",
+              "use `backend: onnxruntime` or a machine with more");
+  };
+  for (const onnx::TensorProto& tensor : graph.initializer()) count(tensor, tensor.name());
+  for (const onnx::NodeProto& node : graph.node()) {
+    for (const onnx::AttributeProto& attribute : node.attribute())
+      count(attribute.t(), node.name());
+  }
+}
+
+Constant constant_from(const onnx::TensorProto& proto, const std::string& name,
+                       const fs::path& file) {
+  return std::make_shared<const Tensor>(
+      naming_tensor(name, [&] { return to_tensor(proto, file); }));
 }
 
 Attribute attribute_from(const onnx::AttributeProto& proto, const Node& node,
@@ -147,6 +167,7 @@ void sort_nodes(Graph& graph) {
 Graph import_graph(const fs::path& file) {
   const onnx::ModelProto model = read_model(file);
   const onnx::GraphProto& proto = model.graph();
+  require_room(proto);
   Graph graph;
   for (const auto& opset : model.opset_import()) {
     if (is_standard(opset.domain())) graph.opset = opset.version();

@@ -8,6 +8,8 @@
 #include <random>
 #include <ranges>
 
+#include "model/room.hpp"
+
 namespace onnx_gpu {
 namespace {
 
@@ -94,13 +96,21 @@ Tensor random_tensor(const TensorType& kind, std::mt19937& random) {
   return tensor;
 }
 
+std::size_t bytes_of(const std::string& name, const TensorType& kind) {
+  try {
+    return kind.bytes();
+  } catch (const harness::Error& error) {
+    throw harness::Error(fmt::format("the input '{}' can't be made: {}", name, error.what()));
+  }
+}
+
 void check_possible(const std::string& name, const TensorType& kind,
                     const InputSettings& settings) {
   if (size_of(kind.type) == 0) {
     throw harness::Error("the input '" + name +
                          "' isn't a tensor of numbers or bools, so it can't be made");
   }
-  if (kind.bytes() > settings.largest) {
+  if (bytes_of(name, kind) > settings.largest) {
     throw harness::Error(fmt::format(
         "the input '{}' of shape {} takes {}, which is too large for the device, whose limit is "
         "{}; "
@@ -132,12 +142,21 @@ std::vector<Tensor> make_inputs(const std::vector<Input>& inputs, const InputSet
     const bool is_free = input.shape && !input.shape->empty() && input.shape->front() < 0;
     if (is_free && !input.symbols[0].empty()) symbols.emplace(input.symbols[0], 1);
   }
+  Room room;
+  std::vector<TensorType> kinds;
+  for (const Input& input : inputs) {
+    const std::optional<Shape>& shape = stated[kinds.size()];
+    const TensorType kind{input.type, shape ? *shape : inferred_shape(input, symbols)};
+    check_possible(input.name, kind, settings);
+    const std::string what =
+        fmt::format("with '{}' of shape {}, the inputs", input.name, shape_text(kind.shape));
+    room.take(kind.bytes(), what.c_str(), "use smaller `shapes`");
+    kinds.push_back(kind);
+  }
   std::mt19937 random(settings.seed);
   std::vector<Tensor> tensors;
   for (const Input& input : inputs) {
-    const std::optional<Shape>& shape = stated[tensors.size()];
-    const TensorType kind{input.type, shape ? *shape : inferred_shape(input, symbols)};
-    check_possible(input.name, kind, settings);
+    const TensorType& kind = kinds[tensors.size()];
     const auto given = settings.given.find(input.name);
     tensors.push_back(given == settings.given.end() ? random_tensor(kind, random)
                                                     : from_given(given->second, input, kind.shape));

@@ -9,6 +9,8 @@
 #include <fstream>
 #include <map>
 
+#include "model/room.hpp"
+
 namespace onnx_gpu {
 namespace {
 
@@ -17,6 +19,12 @@ namespace fs = std::filesystem;
 void parse(const fs::path& file, google::protobuf::MessageLite& message, const char* kind) {
   std::ifstream stream(file, std::ios::binary);
   if (!stream || fs::is_directory(file)) throw harness::Error("it isn't a file that can be read");
+  std::error_code unknown;
+  if (const auto size = fs::file_size(file, unknown); !unknown && size >= 1U << 31U) {
+    throw harness::Error(fmt::format(
+        "it has {}, and an ONNX {} must have less than 2 GiB; save its tensors as external data",
+        bytes_text(size), kind));
+  }
   if (message.ParseFromIstream(&stream)) return;
   stream.clear();
   std::string first_line(23, '\0');
@@ -35,7 +43,12 @@ bool is_inside(const fs::path& file, const fs::path& folder) {
 fs::path locate(const std::string& location, const fs::path& model) {
   const fs::path folder = fs::canonical(fs::absolute(model).parent_path());
   const fs::path named = (folder / location).lexically_normal();
-  const fs::path real = fs::weakly_canonical(named);
+  std::error_code failed;
+  const fs::path real = fs::weakly_canonical(named, failed);
+  if (failed) {
+    throw harness::Error(
+        fmt::format("its data file '{}' can't be read: {}", location, failed.message()));
+  }
   if (!is_inside(named, folder) ||
       !(is_inside(real, folder) || is_inside(real, fs::canonical(model).parent_path()))) {
     throw harness::Error(fmt::format("its data file '{}' is outside the model's folder", location));
@@ -94,6 +107,10 @@ Tensor from_field(const Field& field, const TensorType& kind) {
   return tensor;
 }
 
+TensorType kind_of(const onnx::TensorProto& proto) {
+  return {data_type(proto.data_type()), {proto.dims().begin(), proto.dims().end()}};
+}
+
 }  // namespace
 
 onnx::ModelProto read_model(const fs::path& file) {
@@ -108,13 +125,18 @@ onnx::ModelProto read_model(const fs::path& file) {
 Tensor read_tensor(const fs::path& file) {
   onnx::TensorProto proto;
   parse(file, proto, "tensor");
+  Room().take(external_bytes(proto), "it", "use a smaller one");
   Tensor tensor = to_tensor(proto, file);
   if (size_of(tensor.type) == 0) throw harness::Error("it isn't an ONNX tensor of numbers");
   return tensor;
 }
 
+std::size_t external_bytes(const onnx::TensorProto& proto) {
+  return proto.data_location() == onnx::TensorProto::EXTERNAL ? kind_of(proto).bytes() : 0;
+}
+
 Tensor to_tensor(const onnx::TensorProto& proto, const fs::path& file) {
-  const TensorType kind{data_type(proto.data_type()), {proto.dims().begin(), proto.dims().end()}};
+  const TensorType kind = kind_of(proto);
   if (size_of(kind.type) == 0) return Tensor(kind);
   if (proto.data_location() == onnx::TensorProto::EXTERNAL) return from_external(proto, kind, file);
   if (proto.has_raw_data()) {

@@ -162,6 +162,11 @@ bool is_real(DataType type) {
 
 std::int64_t element_count(std::span<const std::int64_t> shape) {
   constexpr std::int64_t most = std::int64_t{1} << 48U;
+  constexpr std::size_t most_axes = 64;  // as in NumPy
+  if (shape.size() > most_axes) {
+    throw harness::Error(
+        fmt::format("a shape has {} axes, and the limit is {}", shape.size(), most_axes));
+  }
   std::int64_t bound = 1;  // leaves out zeros, so that every stride is in range too
   std::int64_t count = 1;
   for (const std::int64_t extent : shape) {

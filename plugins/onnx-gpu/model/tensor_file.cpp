@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "model/protobuf.hpp"
+#include "model/room.hpp"
 #include "npy/npy.hpp"
 
 namespace onnx_gpu {
@@ -36,6 +37,11 @@ Tensor load_npy(const fs::path& file) {
   Tensor tensor;
   tensor.type = *type;
   tensor.shape = array.shape();
+  try {
+    Room().take(tensor.bytes(), "its array", "use a smaller one");
+  } catch (const harness::Error& error) {
+    throw harness::Error(fmt::format("can't read {}: {}", file.string(), error.what()));
+  }
   tensor.data = array.dense();
   return tensor;
 }

@@ -10,11 +10,29 @@ namespace onnx_gpu {
 namespace {
 
 constexpr std::size_t largest_constant = std::size_t{1} << 31U;  // bytes
+constexpr std::int64_t longest_list = 65'536;                    // of axes, sizes and the like
+
+void require_short_lists(const Op& op, const Call& call) {
+  for (const std::size_t i : op.fixed_inputs) {
+    if (!call.has_input(i) || !call.input(i).constant) continue;
+    require(call.input(i).count() <= longest_list,
+            "its input {} has {} numbers, and the limit is {}", i, call.input(i).count(),
+            longest_list);
+  }
+}
+
+// The steps towards an empty result need not be empty, and no limit has counted them.
+std::vector<Tensor> fold(const Operation& operation) {
+  const auto has_elements = [](const TensorType& result) { return result.count() > 0; };
+  if (std::ranges::any_of(operation.results, has_elements)) return operation.fold();
+  return std::vector<Tensor>(operation.results.begin(), operation.results.end());
+}
 
 class Analysis {
  public:
   // Without `inputs`, only nodes that depend on none get their shapes.
-  Analysis(const Graph& graph, const std::vector<Tensor>* inputs) : graph_(graph) {
+  Analysis(const Graph& graph, const std::vector<Tensor>* inputs, Room room)
+      : graph_(graph), room_(room) {
     for (const auto& [name, constant] : graph.initializers) define(name, *constant, constant);
     const std::set<std::string> deciding = shape_deciding_inputs(graph);
     for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
@@ -87,8 +105,9 @@ class Analysis {
       if (input != nullptr && size_of(input->type) == 0)
         throw Unsupported("of " + name_of(input->type));
     }
-    Instruction instruction{
-        node.name, node.op, *inputs, {}, op.analyze({node, graph_.opset, *inputs})};
+    const Call call{node, graph_.opset, *inputs};
+    require_short_lists(op, call);
+    Instruction instruction{node.name, node.op, *inputs, {}, op.analyze(call)};
     const Operation& operation = instruction.operation;
     require(node.outputs.size() <= operation.results.size(), "it has too many outputs");
     const auto is_known = [](const Value* input) { return input == nullptr || input->constant; };
@@ -96,12 +115,15 @@ class Analysis {
         !operation.lower || (operation.fold && std::ranges::all_of(*inputs, is_known));
     for (const TensorType& result : operation.results) {
       require(result.bytes() <= largest_constant || !instruction.is_folded,
-              "its constant of {} is too large", bytes_text(result.bytes()));
+              "its constant of {} is too large, as the limit is {}; set `backend: onnxruntime`",
+              bytes_text(result.bytes()), bytes_text(largest_constant));
       if (size_of(result.type) == 0) throw Unsupported("to " + name_of(result.type));
+      if (instruction.is_folded)
+        room_.take(result.bytes(), "the folded constants", "set `backend: onnxruntime`");
     }
     if (!instruction.is_folded) refusals_.check_types(op, instruction);
 
-    std::vector<Tensor> folded = instruction.is_folded ? operation.fold() : std::vector<Tensor>{};
+    std::vector<Tensor> folded = instruction.is_folded ? fold(operation) : std::vector<Tensor>{};
     for (std::size_t i = 0; i < operation.results.size(); ++i) {
       instruction.outputs.push_back(define(
           i < node.outputs.size() ? node.outputs[i] : "", operation.results[i],
@@ -111,6 +133,7 @@ class Analysis {
   }
 
   const Graph& graph_;
+  Room room_;
   Program program_;
   Refusals refusals_;
   std::map<std::string, const Value*> values_;
@@ -138,10 +161,10 @@ std::set<std::string> shape_deciding_inputs(const Graph& graph) {
   return inputs;
 }
 
-Program analyze(const Graph& graph, const std::vector<Tensor>& inputs) {
-  return Analysis(graph, &inputs).run();
+Program analyze(const Graph& graph, const std::vector<Tensor>& inputs, Room room) {
+  return Analysis(graph, &inputs, room).run();
 }
 
-void refuse_unsupported(const Graph& graph) { Analysis(graph, nullptr).run(); }
+void refuse_unsupported(const Graph& graph) { Analysis(graph, nullptr, {}).run(); }
 
 }  // namespace onnx_gpu

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/graph.hpp"
+#include "model/room.hpp"
 #include "plan/program.hpp"
 
 namespace onnx_gpu {
@@ -14,8 +15,8 @@ namespace onnx_gpu {
 std::set<std::string> shape_deciding_inputs(const Graph& graph);
 
 // `inputs` are in the graph's order. Throws harness::Error, which lists all that is unsupported, or
-// else names the first node that is wrong.
-Program analyze(const Graph& graph, const std::vector<Tensor>& inputs);
+// else names the first node that is wrong. `room` is for the constants that are folded.
+Program analyze(const Graph& graph, const std::vector<Tensor>& inputs, Room room = {});
 
 // The same list, as far as it can be made without inputs. Returns if there is nothing on it.
 void refuse_unsupported(const Graph& graph);

@@ -197,6 +197,7 @@ Operation concat(const Call& call) {
     require(shape == kind.shape, "the shapes {} and {} can't be joined on axis {}",
             call.input().shape, call.input(i).shape, axis);
     kind.shape[axis] += size;
+    element_count(kind.shape);  // which throws long before the sum could overflow
   }
   const auto fold = [=, parts = call.inputs] {
     Tensor result(kind);

@@ -23,6 +23,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
+constexpr std::size_t longest_header = 1U << 20U;
+constexpr std::size_t most_axes = 64;  // as in NumPy
 
 struct Mapping {
   std::shared_ptr<const std::byte> start;
@@ -65,6 +67,8 @@ std::string_view header_of(std::string_view bytes) {
   unsigned shift = 0;
   for (const char byte : take(version == 1 ? 2 : 4))
     length |= std::size_t{static_cast<unsigned char>(byte)} << std::exchange(shift, shift + 8);
+  if (length > longest_header)
+    throw Error("its header declares " + std::to_string(length) + " bytes, and may have 1 MiB");
   return take(length);
 }
 
@@ -102,6 +106,8 @@ class Literal {
     std::vector<std::int64_t> all;
     expect("(");
     while (!accept(")")) {
+      if (all.size() == most_axes)
+        throw Error("its shape has more than " + std::to_string(most_axes) + " axes");
       const char* const first = rest_.data();
       const auto [end, error] = std::from_chars(first, first + rest_.size(), all.emplace_back());
       if (error != std::errc() || all.back() < 0) fail();

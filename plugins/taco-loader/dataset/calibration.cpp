@@ -13,6 +13,8 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr std::size_t most_mib = 4;
+
 // From a flat list, or a list of rows.
 template <std::size_t Count>
 std::array<double, Count> numbers_of(const Json& entry, const char* key) {
@@ -46,7 +48,7 @@ Camera camera_of(const Json& entry) {
 
 Json parse(const std::filesystem::path& file) {
   try {
-    return Json::parse(read_text(file), nullptr, true, true);
+    return Json::parse(read_text(file, most_mib), nullptr, true, true);
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();
     throw harness::Error(

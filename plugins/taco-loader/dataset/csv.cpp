@@ -13,6 +13,9 @@ namespace taco {
 namespace {
 
 constexpr std::size_t most_rows_above_the_header = 100;
+constexpr std::size_t most_mib = 256;
+constexpr std::size_t most_columns = 16'384;  // as in a spreadsheet
+constexpr std::size_t longest_cell = 1U << 20U;
 
 std::string key_of(std::string_view name) {
   std::string key;
@@ -24,19 +27,21 @@ std::string key_of(std::string_view name) {
 }
 
 void trim(std::string& cell) {
-  for (std::size_t before = 0; before != cell.size();) {
-    before = cell.size();
+  std::string_view kept = cell;
+  for (std::size_t before = 0; before != kept.size();) {
+    before = kept.size();
     for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00a0"}) {
-      if (cell.ends_with(space)) cell.resize(cell.size() - space.size());
-      if (cell.starts_with(space)) cell.erase(0, space.size());
+      if (kept.ends_with(space)) kept.remove_suffix(space.size());
+      if (kept.starts_with(space)) kept.remove_prefix(space.size());
     }
   }
+  if (kept.size() < cell.size()) cell = std::string(kept);
 }
 
 }  // namespace
 
 Csv::Csv(std::filesystem::path file, const std::vector<std::string_view>& required)
-    : file_(std::move(file)), text_(read_text(file_)) {
+    : file_(std::move(file)), text_(read_text(file_, most_mib)) {
   if (text_.starts_with("PK\3\4") || text_.starts_with("\xd0\xcf\x11\xe0"))
     throw harness::Error(file_.string() + " is a workbook or an archive; save the table as CSV");
   std::vector<std::string_view> missing = required;
@@ -89,6 +94,9 @@ bool Csv::next() {
                     "holds a '{}'",
                     width_, header_.size(), separator_));
   }
+  for (const std::string& cell : std::span(cells_).first(width_)) {
+    if (cell.size() > longest_cell) fail("a cell has more than 1 MiB; is a quote missing?");
+  }
   return true;
 }
 
@@ -102,6 +110,7 @@ bool Csv::read_row() {
   width_ = 0;
   std::size_t count = 0;
   do {
+    if (count == most_columns) fail(fmt::format("the row has more than {} cells", most_columns));
     if (count == cells_.size()) cells_.emplace_back();
     read_cell(cells_[count]);
     if (!cells_[count++].empty()) width_ = count;

@@ -25,12 +25,14 @@ class Csv {
   [[nodiscard]] std::string_view cell(std::optional<std::size_t> column) const;
   [[nodiscard]] std::size_t line() const { return row_line_; }
 
+  // Throws about this row.
+  [[noreturn]] void fail(const std::string& cause) const;
+
  private:
   bool find_header(const std::vector<std::string_view>& required,
                    std::vector<std::string_view>& fewest_missing);
   bool read_row();
   void read_cell(std::string& cell);
-  [[noreturn]] void fail(const std::string& cause) const;
 
   std::filesystem::path file_;
   std::string text_;

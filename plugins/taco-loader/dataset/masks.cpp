@@ -11,6 +11,7 @@ namespace taco {
 namespace {
 
 constexpr std::size_t frames_per_mask = 5;
+constexpr std::int64_t longest_side = 16'384;
 
 // For each of `to` pixels, the one of `from` under its centre.
 std::vector<std::size_t> nearest(std::int64_t from, std::int64_t to) {
@@ -56,6 +57,10 @@ Masks read_masks(const std::filesystem::path& file, std::size_t first_frame, std
   if (shape.size() != 3 || std::ranges::count(shape, 0) > 0) {
     throw harness::Error(fmt::format("{} has the shape ({}), but must be (masks, height, width)",
                                      file.string(), fmt::join(shape, ", ")));
+  }
+  if (std::max(shape[1], shape[2]) > longest_side) {
+    throw harness::Error(fmt::format("{} has masks of {}x{}, and a side may have {} pixels",
+                                     file.string(), shape[2], shape[1], longest_side));
   }
 
   const std::size_t bytes = size.pixels() * array.type().size;

@@ -13,6 +13,9 @@ namespace {
 
 namespace value = harness::value;
 
+constexpr std::size_t most_rows = 1'000'000;
+constexpr std::size_t most_cameras = 1'000;
+
 // Also 198.0, 198,0 and 1.98E+02. Not 1,000 or 1.000, which may be one or a thousand.
 std::optional<std::size_t> parse_count(std::string_view cell) {
   std::string text(cell);
@@ -42,12 +45,15 @@ std::string path_in(std::string_view cell) {
   return path;
 }
 
-std::vector<std::string> names_in(std::string_view cell) {
+std::vector<std::string> cameras_in(const Csv& csv, std::optional<std::size_t> column) {
+  const std::string_view cell = csv.cell(column);
   std::vector<std::string> names;
   if (is_blank(cell)) return names;
   for (const std::string& part : value::split(cell, ';')) {
     const std::string_view name = value::trim(part);
     if (!name.empty() && std::ranges::count(names, name) == 0) names.emplace_back(name);
+    if (names.size() > most_cameras)
+      csv.fail(fmt::format("the row lists more than {} cameras", most_cameras));
   }
   return names;
 }
@@ -63,16 +69,18 @@ class RowReader {
   std::vector<Row> read_all() {
     std::vector<Row> rows;
     while (csv_.next()) {
+      if (rows.size() == most_rows)
+        csv_.fail(fmt::format("the table has more than {} rows; profile a part of it", most_rows));
       Row& row = rows.emplace_back();
       row.sequence = {.id = std::string(csv_.cell(id_)),
                       .line = csv_.line(),
                       .frames = parse_count(csv_.cell(frames_)).value_or(0),
-                      .cameras = names_in(csv_.cell(cameras_)),
+                      .cameras = cameras_in(csv_, cameras_),
                       .video_folder = path_in(csv_.cell(videos_)),
                       .mask_folder = path_in(csv_.cell(masks_)),
                       .calibration = path_in(csv_.cell(calibration_))};
       if (calibrated_ != Calibrated::any) {
-        for (const std::string& bad : names_in(csv_.cell(bad_cameras_)))
+        for (const std::string& bad : cameras_in(csv_, bad_cameras_))
           std::erase(row.sequence.cameras, bad);
       }
       row.objection = objection_to_paths(row.sequence);

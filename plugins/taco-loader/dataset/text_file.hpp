@@ -5,7 +5,7 @@
 
 namespace taco {
 
-// As UTF-8, from that or UTF-16, with no byte order mark. Throws harness::Error.
-std::string read_text(const std::filesystem::path& file);
+// As UTF-8, from that, UTF-16 or UTF-32, with no byte order mark. Throws harness::Error.
+std::string read_text(const std::filesystem::path& file, std::size_t most_mib);
 
 }  // namespace taco
