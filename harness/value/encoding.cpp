@@ -2,23 +2,38 @@
 
 #include <boost/locale/encoding_utf.hpp>
 
+#include <optional>
+#include <string_view>
+
 namespace harness::value {
+namespace {
+
+// Nothing unless the first unit is a byte order mark or a one-byte character.
+template <class Unit>
+std::optional<std::string> from_units(std::string_view bytes, bool is_little) {
+  constexpr std::size_t size = sizeof(Unit);
+  const auto unit_at = [&](std::size_t at) {
+    char32_t unit = 0;
+    for (std::size_t i = 0; i < size; ++i)
+      unit = (unit << 8U) | static_cast<unsigned char>(bytes[at + (is_little ? size - 1 - i : i)]);
+    return static_cast<Unit>(unit);
+  };
+  const Unit first = bytes.size() < size ? Unit{} : unit_at(0);
+  if (first != 0xfeff && (first == 0 || first > 0xff)) return std::nullopt;
+  std::basic_string<Unit> units;
+  for (std::size_t at = 0; at + size <= bytes.size(); at += size) units += unit_at(at);
+  return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+}  // namespace
 
 std::string to_utf8(std::string bytes) {
-  const bool has_two = bytes.size() >= 2;
-  const bool is_little =
-      bytes.starts_with("\xff\xfe") || (has_two && bytes[0] != '\0' && bytes[1] == '\0');
-  const bool is_big =
-      bytes.starts_with("\xfe\xff") || (has_two && bytes[0] == '\0' && bytes[1] != '\0');
-  if (is_little || is_big) {
-    std::u16string units;
-    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-      const auto low = static_cast<unsigned char>(bytes[is_little ? i : i + 1]);
-      const auto high = static_cast<unsigned char>(bytes[is_little ? i + 1 : i]);
-      units += static_cast<char16_t>((high * 256) + low);
-    }
-    bytes = boost::locale::conv::utf_to_utf<char>(units);
-  }
+  // Little-endian UTF-32 starts as UTF-16 does, so it goes first.
+  auto wide = from_units<char32_t>(bytes, true);
+  if (!wide) wide = from_units<char32_t>(bytes, false);
+  if (!wide) wide = from_units<char16_t>(bytes, true);
+  if (!wide) wide = from_units<char16_t>(bytes, false);
+  if (wide) bytes = std::move(*wide);
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
   return bytes;
 }
