@@ -26,6 +26,7 @@ add_executable(unit_tests
   worker/sampler_test.cpp)
 target_include_directories(unit_tests PRIVATE . ../plugins ../plugins/support)
 target_link_libraries(unit_tests PRIVATE harness::runner harness::sdk harness::worker GTest::gtest_main)
+add_subdirectory(parsers)
 add_subdirectory(plugins/onnx-gpu)
 add_subdirectory(plugins/taco-loader)
 if(TARGET torch_train_images)

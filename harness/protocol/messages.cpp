@@ -18,6 +18,7 @@ std::string narrow(const std::string& text) {
   std::string bytes;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
+    if (byte > 0xc3) throw value::FormatError("a task has a character that stands for no byte");
     bytes += static_cast<char>(byte >= 0x80 ? (byte << 6) | (text.at(++i) & 0x3f) : byte);
   }
   return bytes;

@@ -13,7 +13,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 // Drops what the standard parsers don't take: spaces around, a plus sign, and the _ in 1_000.
 std::string bare_number(std::string_view text) {
   text = trim(text);
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  if (text.starts_with('+') && text.find_first_not_of("+-") == 1) text.remove_prefix(1);
   std::string bare;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const bool grouping = text[i] == '_' && i > 0 && i + 1 < text.size() && is_digit(text[i - 1]) &&
@@ -43,6 +43,7 @@ std::optional<bool> parse_bool(std::string_view text) {
 
 std::optional<std::int64_t> parse_int(std::string_view text) {
   const std::string bare = bare_number(text);
+  if (bare.starts_with("0x-") || bare.starts_with("0o-")) return std::nullopt;
   if (bare.starts_with("0x")) return in_base(bare.substr(2), 16);
   if (bare.starts_with("0o")) return in_base(bare.substr(2), 8);
   if (const auto decimal = in_base(bare, 10)) return decimal;

@@ -156,9 +156,10 @@ class TestSamples:
             (json.dumps({"01": calibration_of("01")}), "has no camera 0"),
             (json.dumps({camera: {"K": [1] * 9} for camera in CAMERAS}), "has no 'R'"),
             (json.dumps({camera: {"K": [1] * 4} for camera in CAMERAS}), "4 numbers in 'K'"),
+            (json.dumps({camera: {"K": ["1.5"] * 9} for camera in CAMERAS}), 'it holds "1.5"'),
             ('{"01": ', "isn't valid JSON"),
         ],
-        ids=["camera", "key", "size", "syntax"],
+        ids=["camera", "key", "size", "text", "syntax"],
     )
     def test_a_calibration_is_never_made_up(self, harness, data, text, said):
         for file in data.rglob("*.json"):
@@ -167,6 +168,17 @@ class TestSamples:
         assert said in message
         assert "calibration.json" in message
         assert said in messages(run(harness, "info"), "faulty-files")[0]
+
+    def test_files_as_windows_saves_them(self, harness, data):
+        run(harness, "sample", "samples: 4, save: clean")
+        table = data / "taco_info.csv"
+        table.write_text(table.read_text(), "utf-32", newline="\r\n")
+        for file, encoding in zip(data.rglob("*.json"), ("utf-8-sig", "utf-16"), strict=True):
+            text = json.dumps(json.loads(file.read_text()), indent="\t")
+            file.write_text(text.replace("\n", " \n"), encoding, newline="\r\n")
+        run(harness, "sample", "samples: 4, save: saved")
+        assert len(drawn("saved")) == 4
+        assert contents("saved") == contents("clean")
 
     def test_a_video_shorter_than_its_row(self, harness, data):
         write_csv(data / "taco_info.csv", [row_of(SHORT, n_frames=15)])

@@ -58,7 +58,9 @@ Operation range(const Call& call) {
               if (is_real(kind.type)) {
                 result.set(i, start.real(0) + (static_cast<double>(i) * delta.real(0)));
               } else {
-                result.set(i, start.integer(0) + (i * delta.integer(0)));
+                // The product alone may be out of range.
+                const auto gone = static_cast<std::uint64_t>(i) * delta.integer(0);
+                result.set(i, static_cast<std::int64_t>(start.integer(0) + gone));
               }
             }
             return std::vector{result};

@@ -59,6 +59,13 @@ void lower_reduction(Planner& planner, const Step& step, Kind kind, const Shape&
   }
 }
 
+double plus(double a, double b) { return a + b; }
+
+// Integers wrap around, as on the device.
+std::int64_t plus(std::int64_t a, std::int64_t b) {
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + b);
+}
+
 template <class Number>
 Tensor fold_reduction(const Tensor& x, Kind kind, const Shape& kept, const Shape& shape,
                       Number (Tensor::*read)(std::int64_t) const) {
@@ -72,7 +79,7 @@ Tensor fold_reduction(const Tensor& x, Kind kind, const Shape& kept, const Shape
   const Walk walk{x.shape, {{broadcast_strides(kept, x.shape)}}};
   for (std::int64_t i = 0, end = x.count(); i < end; ++i) {
     Number& total = totals[walk.offset(0, i)];
-    total = kind == Kind::max ? std::max(total, (x.*read)(i)) : total + (x.*read)(i);
+    total = kind == Kind::max ? std::max(total, (x.*read)(i)) : plus(total, (x.*read)(i));
   }
   for (std::int64_t i = 0; i < std::ssize(totals); ++i) {
     const std::int64_t share = std::max<std::int64_t>(x.count() / std::ssize(totals), 1);

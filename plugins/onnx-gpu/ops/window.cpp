@@ -79,6 +79,7 @@ Window window_of(const Call& call, const Shape& kernel, bool is_transposed) {
   const std::array slides{&window.z, &window.y, &window.x};
   for (std::size_t i = 0; i < rank; ++i) {
     Slide& slide = *slides.at(3 - rank + i);
+    require(shape[2 + i] <= INT32_MAX, "its input of shape {} is too long to slide along", shape);
     slide = {shape[2 + i], 0, kernel[i], strides[i], dilations[i], pads[i], pads[rank + i]};
     if (is_transposed) {
       settle_transposed(slide, padding, extra[i], wanted[i]);

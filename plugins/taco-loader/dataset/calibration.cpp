@@ -24,8 +24,11 @@ std::array<double, Count> numbers_of(const Json& entry, const char* key) {
   std::size_t count = 0;
   for (const Json& row : *found) {
     for (const Json& number : row) {  // a number iterates over itself
-      if (!number.is_number() || !found->is_array() || row.is_object())
-        throw harness::Error(fmt::format("has a '{}' that isn't a list of numbers", key));
+      if (!number.is_number() || !found->is_array() || row.is_object()) {
+        const bool is_culprit = number.is_primitive() && !number.is_number();
+        throw harness::Error(fmt::format("has a '{}' that isn't a list of numbers{}", key,
+                                         is_culprit ? ": it holds " + number.dump() : ""));
+      }
       if (count < Count) numbers.at(count) = number.get<double>();
       ++count;
     }
