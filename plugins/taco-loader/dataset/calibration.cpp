@@ -13,6 +13,8 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr std::size_t most_mib = 4;
+
 // From a flat list, or a list of rows.
 template <std::size_t Count>
 std::array<double, Count> numbers_of(const Json& entry, const char* key) {
@@ -22,8 +24,11 @@ std::array<double, Count> numbers_of(const Json& entry, const char* key) {
   std::size_t count = 0;
   for (const Json& row : *found) {
     for (const Json& number : row) {  // a number iterates over itself
-      if (!number.is_number() || !found->is_array() || row.is_object())
-        throw harness::Error(fmt::format("has a '{}' that isn't a list of numbers", key));
+      if (!number.is_number() || !found->is_array() || row.is_object()) {
+        const bool is_culprit = number.is_primitive() && !number.is_number();
+        throw harness::Error(fmt::format("has a '{}' that isn't a list of numbers{}", key,
+                                         is_culprit ? ": it holds " + number.dump() : ""));
+      }
       if (count < Count) numbers.at(count) = number.get<double>();
       ++count;
     }
@@ -46,7 +51,7 @@ Camera camera_of(const Json& entry) {
 
 Json parse(const std::filesystem::path& file) {
   try {
-    return Json::parse(read_text(file), nullptr, true, true);
+    return Json::parse(read_text(file, most_mib), nullptr, true, true);
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();
     throw harness::Error(
