@@ -34,6 +34,7 @@ class Measurement {
   [[nodiscard]] results::Process& process() { return process_; }
   [[nodiscard]] std::vector<results::Compilation>& late_compilations() { return late_; }
   [[nodiscard]] results::Timing timing() const;
+  [[nodiscard]] bool has_body() const { return sampler_ != nullptr; }
   [[nodiscard]] bool is_last() const { return is_last_; }
 
  private:

@@ -6,12 +6,10 @@ namespace harness::worker {
 
 void Stages::enter(std::uint32_t stage, std::uint64_t sample) {
   static constexpr std::array names{"set-up", "warm-up", "timed", "untimed", "teardown"};
-  if (open_.empty() || stage != bus_.stage()) {
-    leave();
-    bus_.enter(stage, sample);
-    begin(names.at(stage), std::nullopt);
-  }
+  const bool is_new = open_.empty() || stage != bus_.stage();
+  if (is_new) leave();
   bus_.enter(stage, sample);
+  if (is_new) begin(names.at(stage), std::nullopt);
 }
 
 void Stages::leave() {

@@ -30,7 +30,8 @@ void warn(const harness_context& observer, const std::string& message) {
 }
 
 // Silence from a checker that was shown nothing mustn't read as a pass.
-void warn_if_idle(const harness_context& checker) {
+void warn_if_idle(const harness_context& checker, bool has_body) {
+  if (session().ledger.has_ended()) return;
   constexpr std::uint64_t own = HARNESS_EVENT_STAGE_BEGIN | HARNESS_EVENT_STAGE_END;
   const std::uint64_t seen = session().bus.kinds_seen() & ~own;
   const auto missed = [&](std::uint64_t wanted, std::uint64_t any_of) {
@@ -40,8 +41,11 @@ void warn_if_idle(const harness_context& checker) {
   if (missed(HARNESS_EVENT_COMPILER, compiler_events)) lack = "compile events";
   if (missed(HARNESS_EVENT_OP, HARNESS_EVENT_OP)) lack = "ops";
   if (seen == 0) lack = "events";
-  if (lack != nullptr && !session().ledger.has_ended())
+  if (lack != nullptr) {
     warn(checker, fmt::format("checked nothing: the benchmark published no {}", lack));
+  } else if (!has_body) {
+    warn(checker, "checked no step, only the set-up: the case times nothing; check one that does");
+  }
 }
 
 // Each observer's watch() runs the next, and the last one's runs the benchmark, so all of them are
@@ -96,7 +100,7 @@ class WatchedBenchmark {
     } else if (observer->watch) {
       observer->fail("returned without calling watch()");
     } else if (checks) {
-      warn_if_idle(*observer);
+      warn_if_idle(*observer, measurement_ && measurement_->has_body());
     }
   }
 

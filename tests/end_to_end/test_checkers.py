@@ -138,6 +138,14 @@ def test_a_benchmark_without_events_is_no_pass(harness):
     assert not case["sections"]
 
 
+@needs("torch-train")
+def test_a_benchmark_without_steps_is_no_pass(harness):
+    case = checked(harness, "torch-train/overview", {"statistics": False}, 0)
+    for checker in ALL[1::2]:
+        (message,) = warnings(case, checker)
+        assert message.startswith("checked no step, only the set-up")
+
+
 @needs_engine
 class TestOnnx:
     def run(self, harness, body, status, checks=ALL, **params):
