@@ -1,8 +1,10 @@
-foreach(topic IN ITEMS npy program sample_cache)
+foreach(topic IN ITEMS files memory npy program sample_cache)
   add_library(harness_${topic} STATIC support/${topic}/${topic}.cpp)
   target_include_directories(harness_${topic} PUBLIC support)
   target_link_libraries(harness_${topic} PUBLIC harness::sdk)
 endforeach()
+target_link_libraries(harness_memory PRIVATE harness::results)
+target_link_libraries(harness_sample_cache PRIVATE harness_files)
 
 harness_add_plugin(command SOURCES command/plugin.cpp LIBRARIES harness_program)
 harness_add_plugin(gbench SOURCES gbench/plugin.cpp LIBRARIES harness_program harness::results)

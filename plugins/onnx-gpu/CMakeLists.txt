@@ -19,7 +19,8 @@ target_link_libraries(onnx_gpu_model
 harness_add_plugin(onnx-gpu
   SOURCES input_settings.cpp plugin.cpp reference/backend.cpp reference/values.cpp
           sample/detector.cpp sample/model_writer.cpp
-  LIBRARIES harness_sample_cache onnx_gpu_model "${ONNXRUNTIME_LIBRARY}")
+  LIBRARIES harness_sample_cache onnx_gpu_model "${ONNXRUNTIME_LIBRARY}" harness_files
+            harness::value)
 target_include_directories(onnx-gpu-plugin SYSTEM PRIVATE "${ONNXRUNTIME_INCLUDE_DIR}")
 
 find_package(Vulkan 1.3.216 QUIET COMPONENTS glslc)
@@ -44,7 +45,7 @@ add_library(onnx_gpu_plan STATIC
   ops/resize_taps.cpp ops/selection.cpp ops/view.cpp ops/walk.cpp ops/window.cpp
   plan/blocks.cpp plan/fusion.cpp plan/plan.cpp plan/planner.cpp plan/pool.cpp plan/storage.cpp
   vulkan/device_info.cpp)
-target_link_libraries(onnx_gpu_plan PUBLIC onnx_gpu_model)
+target_link_libraries(onnx_gpu_plan PUBLIC onnx_gpu_model PRIVATE harness::value)
 
 include(shaders.cmake)
 file(CONFIGURE OUTPUT vma.cpp CONTENT "#define VMA_IMPLEMENTATION\n#include <vk_mem_alloc.h>\n")
@@ -54,6 +55,7 @@ target_sources(onnx-gpu-plugin PRIVATE
   vulkan/buffer.cpp vulkan/commands.cpp vulkan/device.cpp vulkan/handle.cpp vulkan/pipelines.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/vma.cpp" ${shader_sources})
 target_include_directories(onnx-gpu-plugin SYSTEM PRIVATE "${VMA_INCLUDE_DIR}")
-target_link_libraries(onnx-gpu-plugin PRIVATE onnx_gpu_plan Vulkan::Vulkan ${CMAKE_DL_LIBS})
+target_link_libraries(onnx-gpu-plugin
+  PRIVATE onnx_gpu_plan harness::stats Vulkan::Vulkan ${CMAKE_DL_LIBS})
 set_source_files_properties(vulkan/device.cpp PROPERTIES
   COMPILE_DEFINITIONS HARNESS_LAVAPIPE_MANIFEST="lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json")

@@ -18,10 +18,11 @@ add_library(taco_dataset STATIC
   dataset/calibration.cpp dataset/csv.cpp dataset/dataset.cpp dataset/loader.cpp dataset/masks.cpp
   dataset/row.cpp dataset/sample_dataset.cpp dataset/sampler.cpp dataset/text_file.cpp)
 target_link_libraries(taco_dataset
-  PUBLIC harness_npy taco_video Threads::Threads PRIVATE harness::value nlohmann_json::nlohmann_json)
+  PUBLIC harness_npy taco_video Threads::Threads
+  PRIVATE harness_files harness::value nlohmann_json::nlohmann_json)
 
 harness_add_plugin(taco-loader
   SOURCES plugin.cpp profile/clip.cpp profile/cold.cpp profile/disk_usage.cpp profile/info.cpp
           profile/page_cache.cpp profile/reencode.cpp profile/save.cpp profile/source.cpp
           profile/summary.cpp profile/survey.cpp profile/throughput.cpp
-  LIBRARIES harness::results harness_sample_cache taco_dataset)
+  LIBRARIES harness::results harness_sample_cache taco_dataset harness_files harness_memory)

@@ -19,7 +19,7 @@ add_library(torch_train_tables STATIC overview/tables.cpp)
 target_link_libraries(torch_train_tables PUBLIC harness::sdk PRIVATE harness::value)
 
 add_library(torch_train_input STATIC input.cpp)
-target_link_libraries(torch_train_input PUBLIC harness::sdk harness_torch)
+target_link_libraries(torch_train_input PUBLIC harness::sdk harness_torch PRIVATE harness_memory)
 
 add_library(torch_train_loss STATIC segmentation_loss.cpp)
 target_link_libraries(torch_train_loss PUBLIC harness::sdk harness_torch)
@@ -27,13 +27,13 @@ target_include_directories(torch_train_loss PUBLIC .)
 
 harness_add_plugin(torch-train
   SOURCES annotation.cpp determinism.cpp device.cpp module_ranges.cpp modules.cpp native_model.cpp
-          op_profiler.cpp op_watcher.cpp plugin.cpp script_network.cpp segmenter.cpp stages.cpp
-          tensor_memory.cpp trainer.cpp
+          op_profiler.cpp op_watcher.cpp open_model.cpp plugin.cpp script_network.cpp segmenter.cpp
+          stages.cpp tensor_memory.cpp trainer.cpp
           overview/formulas.cpp overview/meta_kernels.cpp overview/op_count.cpp overview/overview.cpp
   LIBRARIES torch_train_loss torch_train_diagnosis torch_train_image_set torch_train_input
-            torch_train_tables harness_program harness_sample_cache ${CMAKE_DL_LIBS})
+            torch_train_tables harness_program harness_sample_cache harness_memory ${CMAKE_DL_LIBS})
 if(HARNESS_PYTHON)
-  set_source_files_properties(trainer.cpp PROPERTIES
+  set_source_files_properties(open_model.cpp PROPERTIES
     COMPILE_DEFINITIONS HARNESS_LIBTORCH="${HARNESS_LIBTORCH}")
 endif()
 

@@ -4,14 +4,17 @@
 #include <ATen/ops/randint.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
+#include "memory/memory.hpp"
 #include "model.hpp"
 
 namespace torch_train {
 namespace {
 
 using Shape = std::vector<std::int64_t>;
+using MakeTensor = std::function<at::Tensor(const Shape&, const at::TensorOptions&)>;
 
 at::ScalarType dtype_of(const harness::Value& name) {
   static const std::map<std::string, at::ScalarType> known{
@@ -36,7 +39,7 @@ bool is_shape(const harness::Value& spec) {
 }
 
 Input tensor_of(const harness::Value& spec, const at::TensorOptions& defaults,
-                std::optional<std::int64_t> size) {
+                std::optional<std::int64_t> size, const MakeTensor& make) {
   for (std::size_t i = 0; spec.is_map() && i < spec.size(); ++i) {
     if (spec.key(i) != "shape" && spec.key(i) != "dtype")
       throw harness::Error("'" + spec.name() + "' takes shape and dtype, not " + spec.key(i));
@@ -47,11 +50,11 @@ Input tensor_of(const harness::Value& spec, const at::TensorOptions& defaults,
     throw harness::Error("'" + spec.name() + "' has a negative size; only 'batch' can replace one");
   const bool has_dtype = spec.is_map() && spec.contains("dtype");
   return {Input::Kind::tensor,
-          random_tensor(shape, has_dtype ? defaults.dtype(dtype_of(spec["dtype"])) : defaults)};
+          make(shape, has_dtype ? defaults.dtype(dtype_of(spec["dtype"])) : defaults)};
 }
 
 Input input_of(const harness::Value& spec, const at::TensorOptions& defaults,
-               std::optional<std::int64_t> size) {
+               std::optional<std::int64_t> size, const MakeTensor& make) {
   if (spec.is_null()) return {};
   if (!spec.is_list() && !spec.is_map()) {
     throw harness::Error("'" + spec.name() +
@@ -59,13 +62,29 @@ Input input_of(const harness::Value& spec, const at::TensorOptions& defaults,
                          "map of those, as in [[1, 3, 224, 224]]");
   }
   if (is_shape(spec) || (spec.is_map() && spec.contains("shape")))
-    return tensor_of(spec, defaults, size);
+    return tensor_of(spec, defaults, size, make);
   Input holder{spec.is_map() ? Input::Kind::map : Input::Kind::list};
   for (std::size_t i = 0; i < spec.size(); ++i) {
-    holder.items.push_back(input_of(spec.at(i), defaults, size));
+    holder.items.push_back(input_of(spec.at(i), defaults, size, make));
     if (spec.is_map()) holder.items.back().key = spec.key(i);
   }
   return holder;
+}
+
+Input arguments_of(harness::State& state, const at::TensorOptions& defaults,
+                   std::optional<std::int64_t> size, const MakeTensor& make) {
+  Input input;
+  if (state.has("input")) {
+    const harness::Value spec = state.param("input");
+    const bool unpacks = state.param<bool>("unpack");
+    if (unpacks && spec.is_list() && spec.size() == 0) return {Input::Kind::list};
+    input = input_of(spec, defaults, size, make);
+    if (unpacks && input.kind != Input::Kind::tensor) return input;
+  } else {
+    const std::int64_t side = number_or(state, "imgsz", default_imgsz);
+    input = {Input::Kind::tensor, make({size.value_or(default_batch), 3, side, side}, defaults)};
+  }
+  return {Input::Kind::list, {}, {input}};
 }
 
 }  // namespace
@@ -84,19 +103,18 @@ int number_or(harness::State& state, const std::string& parameter, int fallback)
 Input make_input(harness::State& state, const at::TensorOptions& defaults,
                  std::optional<std::int64_t> size) {
   if (state.has("batch") && !size) size = state.param<int>("batch");
-  Input input;
-  if (state.has("input")) {
-    const harness::Value spec = state.param("input");
-    const bool unpacks = state.param<bool>("unpack");
-    if (unpacks && spec.is_list() && spec.size() == 0) return {Input::Kind::list};
-    input = input_of(spec, defaults, size);
-    if (unpacks && input.kind != Input::Kind::tensor) return input;
-  } else {
-    const std::int64_t side = number_or(state, "imgsz", default_imgsz);
-    input = {Input::Kind::tensor,
-             random_tensor({size.value_or(default_batch), 3, side, side}, defaults)};
+  // A device's own allocator refuses at once, but the host's may promise more than there is.
+  if (defaults.device().is_cpu()) {
+    double bytes = 0;
+    arguments_of(state, defaults, size, [&](const Shape& shape, const at::TensorOptions& options) {
+      auto own = static_cast<double>(options.dtype().itemsize());
+      for (const std::int64_t extent : shape) own *= static_cast<double>(extent);
+      bytes += own;
+      return at::Tensor();
+    });
+    harness::memory::require(bytes, "the input", "lower 'batch', 'imgsz' or the shapes in 'input'");
   }
-  return {Input::Kind::list, {}, {input}};
+  return arguments_of(state, defaults, size, random_tensor);
 }
 
 }  // namespace torch_train

@@ -4,17 +4,13 @@
 
 #include <fstream>
 
-namespace torch_train {
+#include "library/file_of.hpp"
 
-std::filesystem::path file_of(const void* address) {
-  Dl_info info{};
-  if (::dladdr(address, &info) == 0) throw harness::Error("can't tell which libraries are loaded");
-  return std::filesystem::canonical(info.dli_fname);
-}
+namespace torch_train {
 
 const void* load_module(harness::Context& context, const std::string& name) {
   const std::filesystem::path folder =
-      file_of(reinterpret_cast<const void*>(&load_module)).parent_path().parent_path() / "modules";
+      harness::file_of(&load_module).parent_path().parent_path() / "modules";
   if (std::string reason; std::getline(std::ifstream(folder / (name + ".left-out")), reason))
     context.skip(name + " was left out of the build: " + reason);
 

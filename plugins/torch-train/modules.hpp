@@ -4,7 +4,6 @@
 
 #include <harness/plugin.hpp>
 
-#include <filesystem>
 #include <string>
 
 // Exports `table`, a struct of functions, from a module.
@@ -15,9 +14,6 @@
   HARNESS_PLUGIN(name, HARNESS_VERSION)
 
 namespace torch_train {
-
-// The loaded file that holds `address`.
-std::filesystem::path file_of(const void* address);
 
 // Skips the case, with the reason, if the build left the module out.
 const void* load_module(harness::Context& context, const std::string& name);

@@ -8,10 +8,12 @@
 
 #include "images/module.hpp"
 #include "input.hpp"
+#include "memory/memory.hpp"
 #include "module_ranges.hpp"
 #include "modules.hpp"
 #include "network.hpp"
 #include "overview/meta_kernels.hpp"
+#include "ranges/range_if.hpp"
 #include "sample_cache/sample_cache.hpp"
 #include "segmentation_loss.hpp"
 
@@ -25,10 +27,11 @@ struct OnDevice {
 
 using Loaded = std::shared_ptr<ImageBatch>;
 
-void in_range(const std::string& name, const auto& work) {
-  std::optional<harness::Range> range;
-  if (!name.empty()) range.emplace(name);
-  work();
+void require_room(const ImageRequest& request, int batches) {
+  constexpr double bytes_a_pixel = 4;  // RGB and a label
+  harness::memory::require(bytes_a_pixel * request.side * request.side * request.batch * batches,
+                           "the loader's batches",
+                           "lower 'batch', 'imgsz', 'workers' or 'prefetch'");
 }
 
 class NativeModel final : public Model {
@@ -65,7 +68,9 @@ class NativeModel final : public Model {
   std::int64_t loaded_size() override { return number_or(state_, "batch", default_batch); }
 
   Loader start_loader(const Loading& loading) override {
-    return [next = module<ImagesModule>(state_).start(request(), loading)]() -> Batch {
+    const ImageRequest images = request();
+    require_room(images, (loading.workers * loading.prefetch) + 1);
+    return [next = module<ImagesModule>(state_).start(images, loading)]() -> Batch {
       return std::make_shared<ImageBatch>(next());
     };
   }
@@ -117,8 +122,9 @@ class NativeModel final : public Model {
     return "AdamW";
   }
   void optimize() override {
-    in_range(step_range_, [&] { optimizer_->step(); });
-    in_range(zero_grad_range_, [&] { optimizer_->zero_grad(); });
+    harness::in_range_if(!step_range_.empty(), step_range_.c_str(), [&] { optimizer_->step(); });
+    harness::in_range_if(!zero_grad_range_.empty(), zero_grad_range_.c_str(),
+                         [&] { optimizer_->zero_grad(); });
   }
 
   void annotate(const Annotation& annotation) override {

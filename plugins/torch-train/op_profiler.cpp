@@ -1,10 +1,9 @@
 #include "op_profiler.hpp"
 
 #include <ATen/core/Tensor.h>
-#include <harness/detail/torch_scopes.hpp>
+#include <ATen/record_function.h>
 
 #include <algorithm>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,22 +14,15 @@ namespace {
 
 constexpr std::size_t most_rows = 20;
 
-// LibTorch's callbacks are plain functions.
-OpProfiler*& active() {
-  static OpProfiler* profiler = nullptr;
-  return profiler;
-}
+struct Call {
+  std::string phase, module, shapes;
+  std::chrono::steady_clock::time_point entered, started;  // before and after the profiler's work
+  harness::Seconds in_children{0};
+};
 
-harness::detail::TorchScopes& scopes() {
-  thread_local harness::detail::TorchScopes own;
-  return own;
-}
-
-bool is_op(const at::RecordFunction& function) {
-  const std::string_view name = function.name();
-  return function.scope() == at::RecordScope::BACKWARD_FUNCTION ||
-         (function.scope() == at::RecordScope::FUNCTION && !name.starts_with("profiler::") &&
-          !name.starts_with("autograd::engine::"));
+std::vector<Call>& calls() {
+  thread_local std::vector<Call> stack;
+  return stack;
 }
 
 std::string shapes_of(const at::RecordFunction& function) {
@@ -49,47 +41,26 @@ std::string shapes_of(const at::RecordFunction& function) {
   return c10::Join(" ", shapes);
 }
 
+void begin(const at::RecordFunction& op, const OpPlace& place) {
+  Call& call = calls().back();
+  call.phase = place.phase;
+  if (place.is_backward) call.phase = place.phase == "loss" ? loss_backward : "backward";
+  call.module = place.module;
+  call.shapes = shapes_of(op);
+  call.started = std::chrono::steady_clock::now();
+}
+
 }  // namespace
 
-struct OpProfiler::Call : at::ObserverContext {
-  static Call*& innermost() {
-    thread_local Call* call = nullptr;
-    return call;
-  }
-
-  Call* parent = nullptr;
-  Place place;
-  std::string shapes;
-  Clock::time_point entered, started;  // before and after the profiler's own work
-  Seconds in_children{0};
-};
-
-OpProfiler::OpProfiler(std::function<void()> drain) : drain_(std::move(drain)) {
-  active() = this;
-  const auto on_begin =
-      [](const at::RecordFunction& function) -> std::unique_ptr<at::ObserverContext> {
-    scopes().begin(function);
-    if (!is_op(function)) return nullptr;
-    auto call = std::make_unique<Call>();
-    active()->begin(function, *call);
-    return call;
-  };
-  const auto on_end = [](const at::RecordFunction& function, at::ObserverContext* context) {
-    if (const auto* call = dynamic_cast<Call*>(context)) active()->end(function, *call);
-    scopes().end(function);
-  };
-  callback_ =
-      at::addThreadLocalCallback(at::RecordFunctionCallback(on_begin, on_end).needsInputs(true));
-}
-
-OpProfiler::~OpProfiler() {
-  at::removeCallback(callback_);
-  active() = nullptr;
-}
+OpProfiler::OpProfiler(std::function<void()> drain)
+    : drain_(std::move(drain)),
+      watcher_(begin, [this](const at::RecordFunction& op) { end(op); },
+               {.has_nodes = true, .before = [this] { enter(); }}) {}
 
 void OpProfiler::begin_phase(const char* name) {
   drain_();
   phase_ = name;
+  watcher_.set_phase(name);
   in_ops_ = {};
   phase_start_ = Clock::now();
 }
@@ -100,33 +71,22 @@ void OpProfiler::end_phase() {
       std::max<Seconds>(Seconds(0), Clock::now() - phase_start_ - in_ops_);
 }
 
-void OpProfiler::begin(const at::RecordFunction& function, Call& call) {
+void OpProfiler::enter() {
   drain_();
-  call.entered = Clock::now();
-  call.shapes = shapes_of(function);
-  call.parent = std::exchange(Call::innermost(), &call);
-  const std::scoped_lock lock(mutex_);
-  call.place = call.parent != nullptr ? call.parent->place : Place{phase_};
-  if (std::string path = scopes().path(); !path.empty()) call.place.module = std::move(path);
-  if (function.scope() == at::RecordScope::FUNCTION) {
-    if (function.seqNr() >= 0) made_in_[function.seqNr()] = call.place;
-  } else if (const auto origin = made_in_.find(function.seqNr()); origin != made_in_.end()) {
-    call.place = {origin->second.phase == "loss" ? loss_backward : "backward",
-                  origin->second.module};
-  }
-  call.started = Clock::now();
+  calls().push_back({.entered = Clock::now()});
 }
 
-void OpProfiler::end(const at::RecordFunction& function, const Call& call) {
+void OpProfiler::end(const at::RecordFunction& op) {
   drain_();
-  const Seconds own = Clock::now() - call.started - call.in_children;
-  Call::innermost() = call.parent;
+  const Seconds own = Clock::now() - calls().back().started - calls().back().in_children;
+  const Call call = std::move(calls().back());
+  calls().pop_back();
   const std::scoped_lock lock(mutex_);
-  Cost& cost = by_op_and_phase_[{function.name(), call.place.phase}];
+  Cost& cost = by_op_and_phase_[{op.name(), call.phase}];
   cost.time += own;
   ++cost.calls;
-  cost.by_module_and_shapes[{call.place.module, call.shapes}] += own;
-  (call.parent != nullptr ? call.parent->in_children : in_ops_) += Clock::now() - call.entered;
+  cost.by_module_and_shapes[{call.module, call.shapes}] += own;
+  (calls().empty() ? in_ops_ : calls().back().in_children) += Clock::now() - call.entered;
 }
 
 harness::Table OpProfiler::table(int steps) const {

@@ -10,21 +10,16 @@
 #include <mutex>
 #include <string>
 
-namespace at {
-struct RecordFunction;
-}
+#include "op_watcher.hpp"
 
 namespace torch_train {
 
-// While it lives, it sees the ops of this thread and of autograd's. There can be one at a time.
+// While it lives, it is the one OpWatcher.
 class OpProfiler {
  public:
   // `drain` is called around every op, so that an asynchronous device's time falls on the right
   // one.
   explicit OpProfiler(std::function<void()> drain);
-  OpProfiler(const OpProfiler&) = delete;
-  OpProfiler& operator=(const OpProfiler&) = delete;
-  ~OpProfiler();
 
   void begin_phase(const char* name);
   void end_phase();
@@ -35,27 +30,22 @@ class OpProfiler {
   using Clock = std::chrono::steady_clock;
   using Seconds = harness::Seconds;
 
-  struct Place {
-    std::string phase, module;
-  };
   struct Cost {
     Seconds time{0};
     std::uint64_t calls = 0;
     std::map<std::pair<std::string, std::string>, Seconds> by_module_and_shapes;
   };
-  struct Call;
 
-  void begin(const at::RecordFunction& function, Call& call);
-  void end(const at::RecordFunction& function, const Call& call);
+  void enter();
+  void end(const at::RecordFunction& op);
 
   std::function<void()> drain_;
-  std::uint64_t callback_ = 0;
   std::mutex mutex_;
   std::string phase_;
   Clock::time_point phase_start_;
-  Seconds in_ops_{0};                      // of this phase
-  std::map<std::int64_t, Place> made_in_;  // by autograd node
+  Seconds in_ops_{0};  // of this phase
   std::map<std::pair<std::string, std::string>, Cost> by_op_and_phase_;
+  OpWatcher watcher_;
 };
 
 }  // namespace torch_train

@@ -29,6 +29,7 @@ void every_stage(Declaration& stage) {
       .param("device", "auto", "auto, cpu, cuda, cuda:N or mps")
       .optional<int>("batch", "The batch size: by default the model's own, or 4")
       .at_least(1)
+      .at_most(10'000'000)
       .optional<int>("imgsz", "The side of the images: by default the model's own, or 128")
       .at_least(1)
       .optional<int>("threads",

@@ -6,12 +6,9 @@
 #include <c10/core/GradMode.h>
 #include <harness/torch.hpp>
 
-#include <tuple>
-
 #include "device.hpp"
-#include "modules.hpp"
-#include "native_model.hpp"
-#include "python/module.hpp"
+#include "op_profiler.hpp"
+#include "open_model.hpp"
 #include "tensor_memory.hpp"
 
 namespace torch_train {
@@ -45,28 +42,13 @@ std::optional<at::ScalarType> low_precision_of(const std::string& amp, c10::Devi
   return amp == "bf16" || (amp == "true" && device.is_cpu()) ? at::kBFloat16 : at::kHalf;
 }
 
-std::filesystem::path loaded_libtorch() {
-  std::filesystem::path loaded = file_of(reinterpret_cast<const void*>(&at::get_num_threads));
-#ifdef HARNESS_LIBTORCH  // the user's own, which one of the same name elsewhere could shadow
-  if (std::error_code gone; !equivalent(loaded, HARNESS_LIBTORCH, gone)) {
-    throw harness::Error("this plugin was built for " HARNESS_LIBTORCH ", but " + loaded.string() +
-                         " was loaded; take its folder off LD_LIBRARY_PATH, or build again");
+// Those that can be trained, frozen or not.
+Tensors weights_of(Model& model) {
+  Tensors weights;
+  for (const auto& [name, parameter] : distinct(model.parameters())) {
+    if (parameter.is_floating_point() || parameter.is_complex()) weights.push_back(parameter);
   }
-#endif
-  return loaded;
-}
-
-std::unique_ptr<Model> open_model(harness::State& state, c10::Device device) {
-  const std::filesystem::path libtorch = loaded_libtorch();
-  const std::string name = state.path("model").filename();
-  const bool is_python = name.ends_with(".py") || name.find(".py:") != std::string::npos;
-  if (is_python) return module<PythonModule>(state).open(state, device, libtorch);
-  std::ignore = state.path("cwd");  // a suite may set it for whichever model it is given
-  return open_native_model(state, device);
-}
-
-bool can_train(const at::Tensor& parameter) {
-  return parameter.is_floating_point() || parameter.is_complex();
+  return weights;
 }
 
 // The sum of each differentiable output's mean square, which reaches every parameter that matters.
@@ -114,12 +96,11 @@ Trainer::Trainer(harness::State& state, bool deterministic)
 Trainer::~Trainer() = default;
 
 // Checkpoints often load with every parameter frozen, and would then time no backward pass.
-Tensors Trainer::make_trainable() {
+Tensors Trainer::make_trainable(const Tensors& weights) {
   const bool unfreezes = state_.param<bool>("unfreeze");
   Tensors trainable;
   int unfrozen = 0;
-  for (auto& [name, parameter] : distinct(model_->parameters())) {
-    if (!can_train(parameter)) continue;
+  for (const at::Tensor& parameter : weights) {
     if (!parameter.requires_grad() && !unfreezes) continue;
     if (!parameter.requires_grad()) ++unfrozen;
     trainable.push_back(parameter.set_requires_grad(true));
@@ -139,10 +120,10 @@ Tensors Trainer::make_trainable() {
 }
 
 void Trainer::get_ready_to_train() {
-  settings_.add("optimizer", model_->make_optimizer(make_trainable()));
+  const Tensors weights = weights_of(*model_);
+  settings_.add("optimizer", model_->make_optimizer(make_trainable(weights)));
   std::int64_t count = 0;
-  for (const auto& [name, parameter] : distinct(model_->parameters()))
-    count += can_train(parameter) ? parameter.numel() : 0;
+  for (const at::Tensor& parameter : weights) count += parameter.numel();
   state_.counter("params", count);
 }
 
@@ -161,6 +142,8 @@ void Trainer::surrogate_step(const Batch& batch) {
   const at::Tensor loss = surrogate_forward(batch, output);
   finish_step(output, loss);
 }
+
+void Trainer::get_ready_to_find_gradients() { make_trainable(weights_of(*model_)); }
 
 void Trainer::find_gradients(const Batch& batch) {
   Output output;
@@ -205,8 +188,7 @@ void Trainer::measure(const std::function<void()>& body, std::int64_t size) {
   state_.counter("batch", size);
   state_.section(settings_);
   state_.measure(body);
-  if (watches_modules_) model_->watch_modules(false);
-  annotates_modules_ = false;
+  stop_annotating_modules();
   if (first_loss_.defined()) {
     state_.counter("first_loss", first_loss_.item<double>());
     state_.counter("last_loss", last_loss_.item<double>());
@@ -235,6 +217,11 @@ void Trainer::profile(const std::function<void()>& body) {
 void Trainer::watch_modules() {
   const bool is_wanted = harness::listening(harness::EventKind::range_begin);
   if (is_wanted != std::exchange(watches_modules_, is_wanted)) model_->watch_modules(is_wanted);
+}
+
+void Trainer::stop_annotating_modules() {
+  if (std::exchange(watches_modules_, false)) model_->watch_modules(false);
+  annotates_modules_ = false;
 }
 
 void Trainer::phase(const char* name, const std::function<void()>& work) {

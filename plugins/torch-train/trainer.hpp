@@ -9,13 +9,14 @@
 
 #include "determinism.hpp"
 #include "model.hpp"
-#include "op_profiler.hpp"
 
 namespace harness {
 class TorchEvents;
 }
 
 namespace torch_train {
+
+class OpProfiler;
 
 class Trainer {
  public:
@@ -29,8 +30,8 @@ class Trainer {
   void surrogate_step(const Batch& batch);
   void real_step(const Batch& batch);
 
-  // Without an optimizer. It returns the parameters that have gradients.
-  Tensors make_trainable();
+  // Without an optimizer.
+  void get_ready_to_find_gradients();
   void find_gradients(const Batch& batch);
 
   void get_ready_to_infer();
@@ -42,7 +43,12 @@ class Trainer {
   // Runs `work` as a range, and keeps LibTorch's C++ backtrace out of its errors.
   void phase(const char* name, const std::function<void()>& work);
 
+  // Before anything else watches the ops. measure() does it once it has the ranges.
+  void stop_annotating_modules();
+
  private:
+  // Returns those that will have gradients.
+  Tensors make_trainable(const Tensors& weights);
   at::Tensor surrogate_forward(const Batch& batch, Output& output);
   void watch_modules();
   void finish_step(Output& output, const at::Tensor& loss);

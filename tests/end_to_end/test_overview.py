@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from driver import ROOT, brief, items, messages, needs, needs_python, table
+from driver import BRIEF, ROOT, brief, items, messages, needs, needs_python, table
 
 pytestmark = needs("torch-train")
 MODELS = ROOT / "tests/fixtures/counted.py"
@@ -42,6 +42,12 @@ def test_the_published_figures_which_leave_out_attention(harness, size, publishe
     assert items(case, "Model")["counted"] == "from the shapes alone"
     assert not messages(case, "uncounted-ops")
     assert "time" not in case
+
+
+def test_ranges_for_a_timeline_dont_change_the_count(harness):
+    entry = "use: torch-train/overview, params: {statistics: false, annotate: {modules: 1}}"
+    plain = flops(harness.one(entry, *BRIEF).case)
+    assert flops(harness.one(entry, *BRIEF, "--report", "trace").case) == plain
 
 
 @needs_python

@@ -82,6 +82,18 @@ def test_deterministic_mode_lists_what_it_cannot_make_so_and_the_loss_falls(harn
     assert any(row["Costliest in"].startswith("body.") for row in table(case, "Top ops"))
 
 
+def test_the_profile_keeps_a_checkpoints_backward_pass_from_the_loss(harness):
+    forward = "lambda m, b: checkpoint(m, b[0].requires_grad_(), use_reentrant=True)"
+    source = model(
+        "from torch.utils.checkpoint import checkpoint; "
+        "return dict(model=torch.nn.Sequential(torch.nn.Linear(512, 512)), "
+        f"batch=[torch.ones(512, 512)], forward={forward}, loss=lambda output, b: output.sum())"
+    )
+    rows = table(brief(harness, "torch-train/loss", f"{source}, profile: true"), "Top ops")
+    products = [(row["Phase"], row["Costliest in"]) for row in rows if row["Op"] == "aten::mm"]
+    assert products == [("backward", "0")]
+
+
 def test_infer_is_per_image_in_eval_mode_and_mixed_precision(harness):
     forward = "lambda m, b: print(m.training, m(b[0]).dtype, m(b[0]).requires_grad, file=log)"
     source = model("log = open('log', 'w'); " + linear(f"forward={forward}"))

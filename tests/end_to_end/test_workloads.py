@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import pytest
-from driver import brief, messages, needs, read_results, script
+from driver import BRIEF, brief, messages, needs, read_results, script
+from test_limits import capped
 
 
 @needs("torch-train")
@@ -30,6 +31,42 @@ def test_the_bundled_suite_marks_its_samples(harness):
         ".mp4",
         ".onnx",
     ]
+
+
+@needs("torch-train")
+@needs("taco-loader")
+class TestSizesBeyondTheMemory:
+    @pytest.mark.parametrize(
+        ("use", "params", "what"),
+        [
+            ("torch-train/compute", "device: cpu, imgsz: 1000000000", "the input"),
+            ("torch-train/infer", "device: cpu, input: [[1], [1000000000, 99999]]", "the input"),
+            ("torch-train/dataload", "batch: 10000000, imgsz: 4096", "the loader's batches"),
+            ("taco-loader/throughput", "workers: 2, prefetch: 1000000000", "samples at once"),
+        ],
+    )
+    def test_they_are_refused(self, harness, use, params, what):
+        message = brief(harness, use, params, status=3)["message"]
+        assert f"{what} would take " in message
+        assert "of memory; lower '" in message
+
+    @pytest.mark.parametrize(
+        ("use", "params", "said"),
+        [
+            ("sample", "past: 4", "a sample would take 39.0 GiB"),
+            ("clip", "frames: 100, save: a.npy", "the frames to 'save' would take 75.0 GiB"),
+        ],
+    )
+    def test_a_limit_on_the_process_counts(self, harness, use, params, said):
+        limit = capped(8192)
+        if not limit:
+            pytest.skip("the memory can't be limited here")
+        entry = f"use: taco-loader/{use}, params: {{{params}, resolution: [16384, 16384]}}"
+        assert said in harness.one(entry, *BRIEF, status=3, **limit).case["message"]
+
+    def test_a_batch_has_a_limit_of_its_own(self, harness):
+        suite = "benchmarks: [{use: torch-train/dataload, params: {batch: 1000000000}}]"
+        assert "at most" in harness.mistakes(suite)[0]
 
 
 class TestCommand:

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "stats/summary.hpp"
+
 namespace onnx_gpu {
 namespace {
 
@@ -170,18 +172,18 @@ std::vector<Seconds> Executable::profile(int runs) {
     record(commands, task);
     commands.mark();
   }
-  std::vector<std::vector<Seconds>> by_task;
+  std::vector<std::vector<double>> by_task;
   for (int i = 0; i < runs; ++i) {
     commands.run();
     const std::vector<Seconds> times = commands.intervals();
     by_task.resize(times.size());
-    for (std::size_t task = 0; task < times.size(); ++task) by_task[task].push_back(times[task]);
+    for (std::size_t task = 0; task < times.size(); ++task)
+      by_task[task].push_back(times[task].count());
   }
   std::vector<Seconds> medians;
-  for (std::vector<Seconds>& times : by_task) {
-    std::ranges::sort(times);
-    medians.push_back(times[times.size() / 2]);
-  }
+  medians.reserve(by_task.size());
+  for (const std::vector<double>& times : by_task)
+    medians.emplace_back(harness::stats::median(times));
   return medians;
 }
 

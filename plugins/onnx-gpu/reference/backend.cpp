@@ -5,6 +5,7 @@
 
 #include "backends.hpp"
 #include "reference/values.hpp"
+#include "value/scalars.hpp"
 
 HARNESS_LIBRARY("onnxruntime", Ort::GetVersionString());
 
@@ -15,10 +16,8 @@ namespace {
 std::string add_provider(Ort::SessionOptions& options, const std::string& name) {
   std::vector<std::string> available = Ort::GetAvailableProviders();
   for (std::string& one : available) one = one.substr(0, one.rfind("ExecutionProvider"));
-  const auto fold = [](unsigned char letter) { return std::tolower(letter); };
-  const auto found = std::ranges::find_if(available, [&](const std::string& one) {
-    return std::ranges::equal(one, name, {}, fold, fold);
-  });
+  using harness::value::lower_case;
+  const auto found = std::ranges::find(available, lower_case(name), lower_case);
   if (found == available.end()) {
     throw harness::Error(fmt::format("this build of it has no provider '{}', only {}", name,
                                      fmt::join(available, ", ")));

@@ -2,8 +2,7 @@
 
 #include <onnx/onnx_pb.h>
 
-#include <fstream>
-#include <stdexcept>
+#include "files/files.hpp"
 
 namespace onnx_gpu {
 namespace {
@@ -93,9 +92,7 @@ ModelWriter::Names ModelWriter::split(const std::string& value, std::int64_t axi
 }
 
 void ModelWriter::save(const std::filesystem::path& file) const {
-  std::ofstream stream(file, std::ios::binary);
-  if (!model_->SerializeToOstream(&stream) || !stream.flush())
-    throw std::runtime_error("writing failed");
+  harness::files::write(file, model_->SerializeAsString());
 }
 
 }  // namespace onnx_gpu

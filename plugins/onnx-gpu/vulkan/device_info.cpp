@@ -7,6 +7,8 @@
 #include <array>
 #include <cctype>
 
+#include "value/scalars.hpp"
+
 namespace onnx_gpu::vulkan {
 
 const char* name_of(DeviceKind kind) {
@@ -15,7 +17,7 @@ const char* name_of(DeviceKind kind) {
 }
 
 std::size_t choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
-  const auto fold = [](unsigned char letter) { return std::tolower(letter); };
+  using harness::value::lower_case;
   // A longer number is a model's, as in "4090".
   const bool is_index = wanted.size() <= 2 && std::ranges::all_of(wanted, [](unsigned char letter) {
                           return std::isdigit(letter) != 0;
@@ -24,7 +26,7 @@ std::size_t choose_device(const std::vector<DeviceInfo>& devices, const std::str
   for (std::size_t i = 0; i < devices.size(); ++i) {
     const std::string& name = devices[i].name;
     if (is_index ? wanted.empty() || wanted == std::to_string(i)
-                 : !std::ranges::search(name, wanted, {}, fold, fold).empty()) {
+                 : lower_case(name).find(lower_case(wanted)) != std::string::npos) {
       return i;
     }
     listed += fmt::format("{}{}: {} ({})", i == 0 ? "" : "; ", i, name, name_of(devices[i].kind));

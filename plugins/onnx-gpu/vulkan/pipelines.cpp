@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <harness/plugin.hpp>
-#include <unistd.h>
 
 #include <chrono>
 #include <fstream>
 #include <functional>
 #include <iterator>
+
+#include "files/files.hpp"
 
 namespace onnx_gpu::vulkan {
 namespace {
@@ -39,6 +40,7 @@ Pipelines::Pipelines(const Device& device, const fs::path& folder) : device_(dev
     file_ = folder / fmt::format("{:x}-{:x}-{:02x}", properties.vendorID, properties.deviceID,
                                  fmt::join(properties.pipelineCacheUUID, ""));
     saved_ = read_cache(file_);
+    harness::files::remove_old_drafts(folder);
   }
   cache_ = create(device_, vkCreatePipelineCache, vkDestroyPipelineCache,
                   {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
@@ -116,17 +118,12 @@ void Pipelines::save() {
   data.resize(size);
   if (data.size() == saved_.size()) return;
 
-  std::error_code failed;
-  fs::create_directories(file_.parent_path(), failed);
-  const fs::path draft = fmt::format("{}.draft-{}", file_.string(), ::getpid());
-  const bool written = (std::ofstream(draft, std::ios::binary) << checksum_of(data) << '\n'
-                                                               << data)
-                           .flush()
-                           .good();
-  if (written) fs::rename(draft, file_, failed);
-  if (!written || failed) {
+  try {
+    harness::files::make_whole(file_, [&](const fs::path& draft) {
+      harness::files::write(draft, checksum_of(data) + '\n' + data);
+    });
+  } catch (const std::runtime_error&) {
     harness::log(harness::LogLevel::warning, "can't write the pipeline cache " + file_.string());
-    fs::remove(draft, failed);
   }
   saved_ = std::move(data);
 }

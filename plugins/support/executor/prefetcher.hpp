@@ -10,9 +10,10 @@
 #include <functional>
 #include <future>
 #include <mutex>
-#include <optional>
 #include <thread>
 #include <vector>
+
+#include "ranges/range_if.hpp"
 
 namespace harness {
 
@@ -54,8 +55,8 @@ class Prefetcher {
  private:
   // A range only for timelines. Otherwise every loader would need extra calls to collect it from.
   Item make_traced(std::uint64_t index) {
-    std::optional<Range> range;
-    if (listening(EventKind::stage_begin)) range.emplace("load", static_cast<std::int64_t>(index));
+    const auto range =
+        range_if(listening(EventKind::stage_begin), "load", static_cast<std::int64_t>(index));
     return make_(index);
   }
 

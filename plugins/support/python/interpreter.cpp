@@ -6,15 +6,10 @@
 #include <fstream>
 
 #include "host_module.hpp"
+#include "library/file_of.hpp"
 
 namespace harness::python {
 namespace {
-
-const char* file_of(const void* address) {
-  Dl_info info{};
-  if (::dladdr(address, &info) == 0) throw Error("can't tell which libraries are loaded");
-  return info.dli_fname;
-}
 
 py::object text_of(const std::filesystem::path& path) {
   return py::reinterpret_steal<py::object>(PyUnicode_DecodeFSDefault(path.c_str()));
@@ -33,11 +28,8 @@ std::string executable_named_in(const std::filesystem::path& note) {
 
 Interpreter::Interpreter() {
   // Extension modules expect to find its symbols in the process, and plugins are loaded privately.
-  ::dlopen(file_of(reinterpret_cast<const void*>(&Py_Initialize)),
-           RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
-  const auto library =
-      std::filesystem::canonical(file_of(reinterpret_cast<const void*>(&describe)));
-  const auto packages = library.parent_path().parent_path() / "python";
+  ::dlopen(file_of(&Py_Initialize).c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+  const auto packages = file_of(&describe).parent_path().parent_path() / "python";
   const std::string executable = executable_named_in(packages / "executable.txt");
 
   PyConfig config;

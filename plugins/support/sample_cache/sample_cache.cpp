@@ -1,10 +1,11 @@
 #include "sample_cache/sample_cache.hpp"
 
 #include <harness/plugin.hpp>
-#include <unistd.h>
 
 #include <cstdlib>
 #include <fstream>
+
+#include "files/files.hpp"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -44,22 +45,18 @@ fs::path cache_folder(const std::string& name) {
 
 fs::path cached(const std::string& name, const std::function<void(const fs::path&)>& generate) {
   fs::path file = folder() / name;
-  const fs::path draft = folder() / (".draft-" + std::to_string(::getpid()) + '-' + name);
+  files::remove_old_drafts(folder());
+  std::error_code unreadable;
+  if (fs::exists(file, unreadable)) return file;
+  log(LogLevel::info, "generating " + file.string());
   try {
-    if (fs::exists(file)) return file;
-    log(LogLevel::info, "generating " + file.string());
-    fs::create_directories(folder());
-    generate(draft);
-    std::error_code failed;
-    fs::rename(draft, file, failed);
-    // A folder can't replace the one that another run has just made.
-    if (failed && !fs::exists(file)) throw std::system_error(failed);
-    fs::remove_all(draft);
+    files::make_whole(file, generate);
   } catch (const std::exception& error) {
-    std::error_code absent;
-    fs::remove_all(draft, absent);
-    throw Error("can't write the sample " + file.string() + ": " + error.what() +
-                "; set HARNESS_CACHE_DIR to a writable folder");
+    // Another run may have made it meanwhile.
+    if (!fs::exists(file, unreadable)) {
+      throw Error("can't write the sample " + file.string() + ": " + error.what() +
+                  "; set HARNESS_CACHE_DIR to a writable folder with room");
+    }
   }
   forget_peak_memory();
   return file;

@@ -7,11 +7,14 @@
 
 #include "executor/parallel_for.hpp"
 #include "lru_cache.hpp"
+#include "ranges/range_if.hpp"
 #include "video/rgb_converter.hpp"
 #include "video/video_reader.hpp"
 
 namespace taco {
 namespace {
+
+using harness::in_range_if;
 
 constexpr std::size_t calibrations_kept = 128;
 
@@ -20,13 +23,6 @@ struct Workbench {
   Decoders decoders;
   RgbConverter converter;
 };
-
-template <class Work>
-decltype(auto) in_range(const Loading& loading, const char* name, const Work& work) {
-  std::optional<harness::Range> range;
-  if (loading.has_ranges) range.emplace(name);
-  return work();
-}
 
 }  // namespace
 
@@ -76,7 +72,7 @@ Sample Loader::load(const Draw& draw) const {
   Sample sample{draw, std::vector<View>(shape.views()),
                 own(av_buffer_pool_get(caches_->buffers.get()))};
 
-  in_range(loading_, "calibration", [&] {
+  in_range_if(loading_.has_ranges, "calibration", [&] {
     const auto calibration = caches_->calibrations.get(
         sequence.calibration, [&] { return Calibration(dataset_.calibration(sequence)); });
     for (std::size_t i = 0; i < shape.views(); ++i)
@@ -95,7 +91,7 @@ Sample Loader::load(const Draw& draw) const {
         shape.views() - 1 - turn;  // the longer views first, so threads end together
     load_frames(draw, i, sample.views[i]);
     if (!shape.has_masks || i >= shape.context_views) return;
-    sample.views[i].masks = in_range(loading_, "masks", [&] {
+    sample.views[i].masks = in_range_if(loading_.has_ranges, "masks", [&] {
       return read_masks(dataset_.masks(sequence, draw.cameras[i]), draw.start, shape.past,
                         loading_.size);
     });
@@ -109,14 +105,15 @@ void Loader::load_frames(const Draw& draw, std::size_t index, View& view) const 
   std::unique_ptr<Workbench> workbench = caches_->take_workbench();
   std::unique_ptr<VideoReader> reader;
   try {
-    in_range(loading_, "open and seek", [&] {
+    in_range_if(loading_.has_ranges, "open and seek", [&] {
       Demuxer source(dataset_.video(*draw.sequence, draw.cameras[index]), false);
       reader = std::make_unique<VideoReader>(std::move(source), workbench->decoders);
       reader->seek(draw.start, frames);
     });
     for (std::size_t i = 0; i < frames; ++i) {
-      const AVFrame* const frame = in_range(loading_, "decode", [&] { return &reader->next(); });
-      in_range(loading_, "resize and colour", [&] {
+      const AVFrame* const frame =
+          in_range_if(loading_.has_ranges, "decode", [&] { return &reader->next(); });
+      in_range_if(loading_.has_ranges, "resize and colour", [&] {
         workbench->converter.convert(*frame, reader->source().orientation(), loading_.size,
                                      view.frames.subspan(i * bytes, bytes));
       });
@@ -128,7 +125,7 @@ void Loader::load_frames(const Draw& draw, std::size_t index, View& view) const 
         draw.sequence->line));
   }
   view.frames_decoded = reader->frames_decoded();
-  in_range(loading_, "open and seek", [&] { reader.reset(); });
+  in_range_if(loading_.has_ranges, "open and seek", [&] { reader.reset(); });
   caches_->put_back(std::move(workbench));
 }
 

@@ -1,7 +1,6 @@
 #include "sample_dataset.hpp"
 
 #include <fmt/format.h>
-#include <fmt/os.h>
 #include <fmt/ranges.h>
 
 #include <array>
@@ -11,6 +10,7 @@
 #include <random>
 
 #include "executor/parallel_for.hpp"
+#include "files/files.hpp"
 #include "npy/npy.hpp"
 #include "video/video_writer.hpp"
 
@@ -107,7 +107,7 @@ void write_calibration(const fs::path& file) {
                     first_serial + camera, width, width / 2, height / 2, std::cos(angle),
                     std::sin(angle), -std::sin(angle), height));
   }
-  fmt::output_file(file.string()).print("{{\n{}\n}}\n", fmt::join(entries, ",\n"));
+  harness::files::write(file, fmt::format("{{\n{}\n}}\n", fmt::join(entries, ",\n")));
 }
 
 // Returns its row of the CSV. Its files are copies of the `parts`, or for the large masks, links.
@@ -154,7 +154,7 @@ void write_sample_dataset(const fs::path& root) {
   write_masks(parts / "masks");
   std::string csv = header;
   for (const Scene& scene : scenes) csv += write_sequence(root, parts, scene);
-  fmt::output_file((root / "taco_info.csv").string()).print("{}", csv);
+  harness::files::write(root / "taco_info.csv", csv);
   fs::remove_all(parts);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "benchmarks.hpp"
+#include "memory/memory.hpp"
 #include "sample_cache/sample_cache.hpp"
 #include "source.hpp"
 #include "video/rgb_converter.hpp"
@@ -74,6 +75,11 @@ void clip(harness::State& state) {
 
   std::optional<Size> size;  // by default the first frame's
   if (state.has("resolution")) size = resolution_of(state);
+  if (!save.empty()) {
+    const Size each = size.value_or(Size{stream.width, stream.height});
+    harness::memory::require(static_cast<double>(frames * each.rgb_bytes()), "the frames to 'save'",
+                             "lower 'frames' or 'resolution'");
+  }
   RgbConverter converter;
   Owned<AVBufferRef> rgb;
   const auto decode = [&]() -> const AVFrame& {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <harness/plugin.hpp>
 
-#include <fstream>
+#include "files/files.hpp"
 
 namespace taco {
 
@@ -36,9 +36,7 @@ void save_sample(const std::filesystem::path& folder, const Sample& sample,
                                                      {"start", sample.draw.start},
                                                      {"context", context},
                                                      {"target", target}};
-  const std::filesystem::path file = folder / "sample.json";
-  if (!(std::ofstream(file) << description.json() << '\n').flush())
-    throw harness::Error("can't write " + file.string());
+  harness::files::write(folder / "sample.json", description.json() + '\n');
 }
 
 }  // namespace taco

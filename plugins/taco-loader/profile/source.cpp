@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dataset/sample_dataset.hpp"
+#include "memory/memory.hpp"
 #include "sample_cache/sample_cache.hpp"
 
 namespace taco {
@@ -132,6 +133,7 @@ Source::Source(harness::State& state, bool wants_masks, WithoutMasks otherwise)
     state.finding(Severity::warning, "no row has masks to load, so this is without them", "masks");
   }
   require_rows(dataset, location);
+  require_room(1);
   if (given && !dataset.left_out.empty()) {
     state.finding(
         Severity::info,
@@ -139,6 +141,14 @@ Source::Source(harness::State& state, bool wants_masks, WithoutMasks otherwise)
                     dataset.rows, dataset.why_left_out()),
         "left-out");
   }
+}
+
+void Source::require_room(std::size_t samples) const {
+  const auto bytes = static_cast<double>(loading.shape.frames() * loading.size.rgb_bytes());
+  harness::memory::require(bytes * static_cast<double>(samples),
+                           samples == 1 ? "a sample" : fmt::format("{} samples at once", samples),
+                           samples == 1 ? "lower 'resolution', or the numbers of views and frames"
+                                        : "lower 'workers', 'prefetch' or 'resolution'");
 }
 
 std::uint64_t samples_to_draw(harness::State& state, const Sampler& sampler) {

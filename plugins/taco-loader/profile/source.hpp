@@ -47,6 +47,9 @@ class Source {
     return {dataset, loading.shape, stride_, seed, shuffles};
   }
 
+  // Fails the case unless the memory can hold that many samples at once.
+  void require_room(std::size_t samples) const;
+
   Loading loading;
   Dataset dataset;
 

@@ -22,7 +22,9 @@ class Pipeline {
       : workers(state.param<std::size_t>("workers") * (state.serial() ? 0 : 1)),
         sampler(source.sampler(state.param<std::uint64_t>("seed"), state.param<bool>("shuffle"))),
         loader(source.dataset, source.loading),
-        prefetch_(state.param<std::size_t>("prefetch")) {}
+        prefetch_(state.param<std::size_t>("prefetch")) {
+    source.require_room((workers * prefetch_) + 1);
+  }
 
   // Gives the samples from `first` on. Those from `end` on are empty, and cost nothing.
   [[nodiscard]] harness::Prefetcher<Sample> start(

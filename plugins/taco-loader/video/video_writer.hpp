@@ -20,8 +20,6 @@ class VideoWriter {
  public:
   VideoWriter(std::filesystem::path file, Size size, const Encoding& encoding);
 
-  [[nodiscard]] std::string codec_name() const { return avcodec_get_name(codec_->codec_id); }
-
   // The video is 4:2:0, so an odd side is stretched by a pixel. `rgb` needs some bytes to spare at
   // its end, which libswscale may read.
   void write(AVFrame& frame);

@@ -45,6 +45,7 @@ std::vector<ParameterFacts> describe_parameters(State& state, Model& model,
 class Counting {
  public:
   Counting(State& state, Trainer& trainer) : state_(state), trainer_(trainer) {
+    trainer.stop_annotating_modules();
     trainer.model().name_modules();
   }
 
@@ -65,7 +66,7 @@ class Counting {
   }
 
   std::optional<OpCount> step() try {
-    trainer_.make_trainable();
+    trainer_.get_ready_to_find_gradients();
     return count([&](const Batch& batch) { trainer_.find_gradients(batch); }, std::nullopt);
   } catch (const harness::Error& error) {
     state_.finding(Severity::info, "a training step isn't counted: " + first_line(error.what()));
