@@ -21,6 +21,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ["HARNESS_CACHE_DIR"]) / "lint"
+FROZEN = re.compile(r"tests/compatibility/[^/]+/")  # a release's files, which never change
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 
 
@@ -56,7 +57,7 @@ def digest_of(name: str) -> str:
 def project_files() -> list[str]:
     command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     names = subprocess.check_output(command, text=True).split("\0")
-    return sorted({name for name in names if Path(name).is_file()})
+    return sorted({name for name in names if Path(name).is_file() and not FROZEN.match(name)})
 
 
 def with_includes(source: str, headers: Sequence[str]) -> list[str]:
