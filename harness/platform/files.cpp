@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <random>
 #include <system_error>
 
@@ -138,19 +137,6 @@ std::string file_stamp(const fs::path& path) {
 bool try_lock(const Descriptor& file) {
   // Some network file systems have no locks. That shouldn't stop a run.
   return ::flock(file.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-}
-
-fs::path resolve_path(std::string_view path, const fs::path& folder) {
-  const char* const home = std::getenv("HOME");
-  if (home != nullptr && (path == "~" || path.starts_with("~/"))) {
-    return std::string(home).append(path.substr(1));
-  }
-  // ".." stays, since after a link it doesn't undo the step before it.
-  fs::path resolved;
-  for (const fs::path& part : folder / path) {
-    if (part != ".") resolved /= part;
-  }
-  return resolved;
 }
 
 fs::path executable_path() {

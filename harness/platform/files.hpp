@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "platform/descriptor.hpp"
+#include "platform/paths.hpp"
 
 namespace harness::platform {
 
@@ -32,9 +33,6 @@ std::string file_stamp(const std::filesystem::path& path);
 
 // False if another process holds the file. The lock goes when the descriptor is closed.
 bool try_lock(const Descriptor& file);
-
-// `path` made absolute from `folder`, with a leading ~ as the home folder.
-std::filesystem::path resolve_path(std::string_view path, const std::filesystem::path& folder);
 
 std::filesystem::path executable_path();
 

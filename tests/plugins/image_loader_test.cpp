@@ -3,6 +3,8 @@
 #include <png.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <set>
 
@@ -15,6 +17,18 @@ namespace fs = std::filesystem;
 
 constexpr int side = 32;
 constexpr Augmentation none{0, 0, 0, 0, 0, 0, 0, 0};
+
+std::string repeated(const std::string& text, std::size_t count) {
+  std::string all;
+  while (count-- > 0) all += text;
+  return all;
+}
+
+std::string as_utf16(const std::string& ascii) {
+  std::string bytes = "\xff\xfe";
+  for (const char c : ascii) bytes += {c, '\0'};
+  return bytes;
+}
 
 // Three pictures. The left half of picture n has the label n and as much red as 50 n, and the right
 // half has the label 3 and 150.
@@ -43,8 +57,10 @@ class ImageLoader : public testing::Test {
     return folder / kind / "train" / (std::to_string(n) + ".png");
   }
 
+  void save(const std::string& text) const { std::ofstream(folder / "data.yaml") << text; }
+
   void describe(const std::string& more) const {
-    std::ofstream(folder / "data.yaml") << "train: images/train\nnames: [a, b, c, d]\n" << more;
+    save("train: images/train\nnames: [a, b, c, d]\n" + more);
   }
 
   [[nodiscard]] std::function<ImageBatch()> start(const Augmentation& augmentation, int workers = 0,
@@ -149,6 +165,76 @@ TEST_F(ImageLoader, NamesWhatIsWrong) {
   expect_refusal("the mask " + file("masks", 1));
   remove_all(folder / "images");
   expect_refusal("doesn't exist");
+}
+
+TEST_F(ImageLoader, TheDescriptionAsPeopleSaveIt) {
+  fs::rename(folder / "masks", folder / "my étiquettes");
+  fs::create_directory_symlink(folder, folder / "données (2)");
+  const std::string rest = "masks_dir: my étiquettes\nnames: [a, b, c, d]\nlabel_mapping: {3: ~}\n";
+  const std::string windows =
+      "train: images\\train\r\nmasks_dir: \"my \\u00e9tiquettes\"\r\n"
+      "names: [a, b, c, d]\r\nlabel_mapping:\r\n  3: ignore_label\r\n";
+  std::string carriage_returns = "train: images/train\n" + rest;
+  std::ranges::replace(carriage_returns, '\n', '\r');
+  std::ofstream(folder / "list.txt")
+      << as_utf16("images\\train\\0.png \r\n\r\n./images/train/1.png\r\nimages/train/2.png");
+  for (const std::string& text : std::vector<std::string>{
+           windows, "\ufeff" + windows, as_utf16(windows), carriage_returns,
+           "train:\timages/train \t\n" + rest, "path: données (2)\ntrain: images/train\n" + rest,
+           "train: [list.txt]\n" + rest,
+           "Train: images/train\nMASKS_DIR: my étiquettes\nNames: [a, b, c, d]\n"
+           "Label_Mapping: {3: Ignore_Label}"}) {
+    SCOPED_TRACE(text);
+    save(text);
+    EXPECT_EQ(labels(), (std::set{0, 1, 2, 255}));
+  }
+}
+
+TEST_F(ImageLoader, ATildeIsTheHomeFolder) {
+  const char* const home = std::getenv("HOME");
+  if (home == nullptr) GTEST_SKIP() << "there is no home folder";
+  save("path: '~'\ntrain: [images, ~/b]\nmasks_dir: ~/masks\nnames: [a]");
+  const ImageSet set = read_image_set(folder / "data.yaml");
+  EXPECT_EQ(set.train, (std::vector{fs::path(home) / "images", fs::path(home) / "b"}));
+  EXPECT_EQ(set.masks_dir, fs::path(home) / "masks");
+}
+
+TEST_F(ImageLoader, FilesInCapitals) {
+  fs::rename(file("images", 0), folder / "images/train/0.PNG");
+  fs::rename(file("masks", 1), folder / "masks/train/1.PNG");
+  fs::rename(folder / "images", folder / "Images");
+  save("train: Images/train\nnames: [a, b, c, d]");
+  EXPECT_EQ(labels(), (std::set{0, 1, 2, 3}));
+}
+
+TEST_F(ImageLoader, NamesWhatIsWrongWithTheDescription) {
+  const std::string long_path = "a: &a " + repeated("x/", 100'000) + "\ntrain: [*a]";
+  for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
+           {"train: images/train\nnames:\n\t0: a\n\t1: b\n", "not tabs"},
+           {"train: a\nnames: [a]\nTrain: b", "data.yaml:3: 'train' is given twice"},
+           {"train: donn\xe9"
+            "es\nnames: [a]",
+            "save the file that names it as UTF-8"},
+           {"train: images/train/0.png\nnames: [a]", "0.png isn't a text file"},
+           {repeated("#", (1U << 20U) + 1), "it may have 1 MiB"},
+           {"names: " + repeated("[", 5000) + repeated("]", 5000), "nested too deeply"},
+           {"a: &a images\ntrain: [" + repeated("*a, ", 1001) + "]", "may have 1000 paths"},
+           {long_path, "at most 4096 bytes"},
+           {"train: &a [*a]\nnames: [a]", "'train' must be a path"}}) {
+    save(text);
+    expect_refusal(words);
+  }
+}
+
+TEST_F(ImageLoader, AliasesAreNotExpanded) {
+  std::string bomb = "a0: &a0 [x]\n";
+  for (int level = 1; level < 30; ++level) {
+    const std::string name = "a" + std::to_string(level);
+    bomb.append(name).append(": &").append(name).append(" [");
+    bomb += repeated("*a" + std::to_string(level - 1) + ", ", 4) + "]\n";
+  }
+  save(bomb + "train: images/train\nnames: *a29");
+  EXPECT_EQ(labels(), (std::set{0, 1, 2, 3}));
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 
 #include "executor/prefetcher.hpp"
 #include "mask.hpp"
+#include "pixel_limit.hpp"
 #include "transforms.hpp"
 
 namespace torch_train {
@@ -32,6 +33,7 @@ class Samples {
         kept_(window_ + ((batches_ahead + 1) * request_.batch)),
         costs_(costs) {
     cv::setNumThreads(0);  // the workers are the parallelism
+    PixelLimit::impose();
   }
 
   ImageBatch batch(std::uint64_t index) {
@@ -128,12 +130,19 @@ class Samples {
   // With its short side at the size wanted.
   Picture load(const ImageFiles& files) {
     cv::Mat image, mask;
-    step("decoding images", [&] { image = cv::imread(files.image.string(), cv::IMREAD_COLOR); });
+    const auto limited_step = [&](const char* name, const char* doing, const auto& file,
+                                  const auto& work) {
+      step(name, [&] { within_pixel_limit(doing, file, work); });
+    };
+    limited_step("decoding images", "read the image", files.image,
+                 [&] { image = cv::imread(files.image.string(), cv::IMREAD_COLOR); });
     if (image.empty()) throw harness::Error("can't read the image " + files.image.string());
-    step("decoding masks", [&] { mask = read_mask(files.mask, request_.set); });
+    limited_step("decoding masks", "read the mask", files.mask,
+                 [&] { mask = read_mask(files.mask, request_.set); });
     Picture picture;
-    step("resizing", [&] {
+    limited_step("resizing", "scale the image", files.image, [&] {
       const double ratio = static_cast<double>(request_.side) / std::min(image.rows, image.cols);
+      PixelLimit::check(image.cols * ratio, image.rows * ratio);  // before a side overflows an int
       const cv::Size size(cvRound(image.cols * ratio), cvRound(image.rows * ratio));
       cv::resize(image, picture.image, size, 0, 0, cv::INTER_LINEAR);
       cv::resize(mask, picture.mask, size, 0, 0, cv::INTER_NEAREST_EXACT);

@@ -30,7 +30,6 @@ class PngReader {
     if (!file_ || info_ == nullptr) return false;
     if (setjmp(png_jmpbuf(png_)) != 0) return false;  // NOLINT(modernize-avoid-setjmp-longjmp)
     png_init_io(png_, file_.get());
-    png_set_user_limits(png_, longest_side, longest_side);
     png_read_info(png_, info_);
     png_set_packing(png_);
     png_set_strip_alpha(png_);
@@ -50,8 +49,6 @@ class PngReader {
   [[nodiscard]] const std::string& problem() const { return problem_; }
 
  private:
-  static constexpr png_uint_32 longest_side = 32'768;
-
   static void fail(png_structp png, png_const_charp message) {
     *static_cast<std::string*>(png_get_error_ptr(png)) = message;
     png_longjmp(png, 1);
