@@ -66,6 +66,7 @@ std::optional<std::string> Checkouts::find_mix_up(const Both<platform::Files>& l
   for (const std::size_t side : {0U, 1U}) {
     for (const fs::path& file : loaded.at(side)) {
       const bool is_shared = loaded.at(1 - side).contains(file);
+      if (is_shared && side == 1) continue;  // it was judged as the base's
       if (auto found = is_shared ? shadowing(file, loaded) : copied(side, file, loaded))
         return found;
     }

@@ -27,6 +27,13 @@ Node as_list(Node node) {
   return list;
 }
 
+// Besides those that start with x-.
+const Names& document_keys() {
+  static const Names keys{"name", "title",    "include",    "vars",      "plugin_path",
+                          "env",  "defaults", "benchmarks", "analyzers", "reporters"};
+  return keys;
+}
+
 class Reader {
  public:
   explicit Reader(Mistakes& mistakes) : mistakes_(mistakes) {}
@@ -133,12 +140,6 @@ class Reader {
 
 Node read_document(const fs::path& file, Mistakes& mistakes) {
   return Reader(mistakes).read_all(file);
-}
-
-const Names& document_keys() {
-  static const Names keys{"name", "title",    "include",    "vars",      "plugin_path",
-                          "env",  "defaults", "benchmarks", "analyzers", "reporters"};
-  return keys;
 }
 
 }  // namespace harness::suite

@@ -13,7 +13,4 @@ namespace harness::suite {
 // itself couldn't be read.
 Node read_document(const std::filesystem::path& file, Mistakes& mistakes);
 
-// The keys that a suite file may have, besides those that start with x-.
-const Names& document_keys();
-
 }  // namespace harness::suite

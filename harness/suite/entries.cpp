@@ -47,8 +47,6 @@ void pay_for(const Case& made, const Place& place, Allowance& allowance) {
   std::ranges::for_each(made.checks, pay_for_params);
 }
 
-}  // namespace
-
 const Names& entry_keys() {
   static const Names keys{"name", "use",     "params", "matrix",  "exclude",
                           "env",  "measure", "checks", "budgets", "threshold"};
@@ -59,6 +57,8 @@ const Names& defaults_keys() {
   static const Names keys{"params", "env", "measure", "checks", "budgets", "threshold"};
   return keys;
 }
+
+}  // namespace
 
 Entries::Entries(const Node& document, const Overrides& overrides, Variables& variables,
                  Components& components, Mistakes& mistakes)

@@ -15,9 +15,6 @@
 
 namespace harness::suite {
 
-const Names& entry_keys();
-const Names& defaults_keys();
-
 class Entries {
  public:
   Entries(const Node& document, const Overrides& overrides, Variables& variables,

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "results/units.hpp"
 #include "value/scalars.hpp"
@@ -30,6 +32,34 @@ const Node* find_value(const Node& axis, const Node& wanted) {
   }
   return found == axis.children.end() ? nullptr : &*found;
 }
+
+// Rules that name the same axes are one look-up, however many they are.
+class Exclusions {
+ public:
+  explicit Exclusions(const Node& rules) {
+    for (const Node& rule : rules.children) {
+      Names axes;
+      for (const Node& wanted : rule.children) axes.push_back(wanted.key);
+      std::ranges::sort(axes);
+      values_by_axes_[axes].insert(values_of(axes, rule));
+    }
+  }
+
+  [[nodiscard]] bool cover(const Node& combination) const {
+    return std::ranges::any_of(values_by_axes_, [&](const auto& group) {
+      return group.second.contains(values_of(group.first, combination));
+    });
+  }
+
+ private:
+  static Names values_of(const Names& axes, const Node& map) {
+    Names values;
+    for (const std::string& axis : axes) values.push_back(map[axis].shown());
+    return values;
+  }
+
+  std::map<Names, std::set<Names>> values_by_axes_;
+};
 
 }  // namespace
 
@@ -105,6 +135,7 @@ void Matrix::for_each(std::size_t room, const std::function<void(const Node&)>& 
     return;
   }
 
+  const Exclusions exclusions(exclude_);
   bool visited_any = false;
   for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {
     Node combination{.kind = Kind::map};
@@ -114,21 +145,13 @@ void Matrix::for_each(std::size_t room, const std::function<void(const Node&)>& 
       combination.children.push_back({.key = axis.key, .key_place = axis.key_place});
       combination.children.back().take_value(axis.children[index / stride % axis.children.size()]);
     }
-    if (is_excluded(combination)) continue;
+    if (exclusions.cover(combination)) continue;
     visited_any = true;
     visit(combination);
   }
   if (count > 0 && !visited_any && !was_replaced_) {
     mistakes_.add(exclude_.place, "this excludes every case; remove the entry instead");
   }
-}
-
-bool Matrix::is_excluded(const Node& combination) const {
-  return std::ranges::any_of(exclude_.children, [&](const Node& rule) {
-    return std::ranges::all_of(rule.children, [&](const Node& wanted) {
-      return combination[wanted.key].shown() == wanted.shown();
-    });
-  });
 }
 
 }  // namespace harness::suite

@@ -27,7 +27,6 @@ class Matrix {
  private:
   void check_exclusions();
   void resolve(Node& wanted, const Node& axis);
-  [[nodiscard]] bool is_excluded(const Node& combination) const;
 
   Node axes_{.kind = Node::Kind::map};  // each a list
   Node exclude_;

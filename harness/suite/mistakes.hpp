@@ -53,11 +53,4 @@ std::string to_string(const Place& place);
 // "; did you mean 'x'?" if one of `known` is close, else "; choose from a, b" if there are any.
 std::string suggest(std::string_view wrong, const Names& known);
 
-// The names of an enum's values.
-template <class Enum>
-Names all_names() {
-  const auto all = names(Enum{});
-  return {all.begin(), all.end()};
-}
-
 }  // namespace harness::suite

@@ -97,6 +97,15 @@ def test_a_flood_of_mistakes_stays_short(harness):
     assert "only 200 mistakes" in lines[-1]
 
 
+def test_as_many_exclusions_as_cases(harness):
+    rules = [{"count": i, "rate": j} for i in range(150) for j in range(100) if i != j]
+    rules += [{"rate": 7}, {"rate": 8, "count": 8}]
+    axes = {"count": THOUSAND[:150], "rate": THOUSAND[:100]}
+    assert harness.ids(entry(f"name: a, matrix: {axes}, exclude: {rules}")) == [
+        f"a/count={i}/rate={i}" for i in range(100) if i not in (7, 8)
+    ]
+
+
 def test_a_filter_on_a_long_id(harness):
     assert harness.ids(entry(f"name: {'x' * 8192}"), "--filter", "^x.*$") == ["x" * 8192]
     write("suite.yaml", entry(f"name: {'x' * 200_000}"))
