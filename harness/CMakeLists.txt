@@ -26,7 +26,7 @@ harness_add_part(gate
   PUBLIC harness::results)
 harness_add_part(protocol SOURCES frame.cpp messages.cpp PUBLIC harness::results)
 harness_add_part(platform
-  SOURCES child.cpp descriptor.cpp files.cpp guardian.cpp hardware.cpp load_record.cpp
+  SOURCES child.cpp claim.cpp descriptor.cpp files.cpp guardian.cpp hardware.cpp load_record.cpp
           scheduling.cpp sessions.cpp signals.cpp terminal.cpp usage.cpp
   PUBLIC harness::results)
 
@@ -55,9 +55,9 @@ target_compile_definitions(harness_worker PRIVATE HARNESS_BENCHMARK_VERSION="${b
 
 harness_add_part(runner
   SOURCES ab.cpp advice.cpp block_plan.cpp case_process.cpp case_run.cpp checkouts.cpp
-          debugging.cpp digest.cpp journal.cpp log.cpp pair.cpp paired_case.cpp plugin_catalog.cpp
-          readers.cpp rehearsal.cpp rounds.cpp run.cpp secrets.cpp selection.cpp stopping.cpp
-          surroundings.cpp worker_process.cpp
+          conclusion.cpp debugging.cpp digest.cpp journal.cpp log.cpp pair.cpp paired_case.cpp
+          plugin_catalog.cpp readers.cpp rehearsal.cpp rounds.cpp run.cpp secrets.cpp selection.cpp
+          stopping.cpp surroundings.cpp worker_process.cpp
   PUBLIC harness::search harness::suite
   PRIVATE OpenSSL::Crypto spdlog::spdlog)
 target_compile_definitions(harness_runner PUBLIC HARNESS_VERSION="${PROJECT_VERSION}")

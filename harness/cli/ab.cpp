@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
 #include <map>
 #include <stdexcept>
 
@@ -12,7 +13,8 @@
 #include "cli/sharding.hpp"
 #include "cli/slurm.hpp"
 #include "cli/workspace.hpp"
-#include "suite/load.hpp"
+#include "platform/claim.hpp"
+#include "runner/conclusion.hpp"
 
 namespace harness::cli {
 namespace {
@@ -84,10 +86,22 @@ void expect_other_plugins(const runner::Both<runner::AbSide>& sides) {
 std::vector<runner::Output> outputs_of(const runner::Both<runner::AbSide>& sides,
                                        const std::string& stem, const Options& options,
                                        Workspace& workspace) {
-  suite::Overrides overrides = options.overrides;
-  overrides.default_reporters = {"console", "markdown", "json"};
-  return plan_outputs(suite::load_reporters(overrides, workspace.catalog), options.out, stem,
+  return plan_outputs(options, usual_reporters(), workspace.catalog, stem,
                       {sides[0].file, sides[1].file});
+}
+
+// A comparison has no journal whose lock would keep a second one from replacing its reports.
+std::list<platform::Claim> claim_files(const std::vector<runner::Output>& outputs) {
+  std::list<platform::Claim> claims;
+  for (const runner::Output& output : outputs) {
+    if (!output.file || is_other(*output.file) || claims.emplace_back(*output.file).is_held())
+      continue;
+    throw std::runtime_error(
+        fmt::format("another comparison is going to write '{}'; wait for it, or give this one "
+                    "another --out or path",
+                    output.file->string()));
+  }
+  return claims;
 }
 
 gate::ExitStatus ab_on_slurm(const runner::Both<runner::AbSide>& sides, const results::Shard& shard,
@@ -103,11 +117,9 @@ gate::ExitStatus ab_on_slurm(const runner::Both<runner::AbSide>& sides, const re
 
   const cluster::JobFolder folder(job_folder(options, "comparison"));
   const auto joined = cluster::run_as_jobs(blank, folder, settings, workers);
-  const bool reported = reporting.deliver(
-      [&](const results::TextSink& sink) { write_comparison(joined.whole, sink); });
-  advise_resume(joined.whole.complete, joined.lost_jobs, reported);
-  if (!joined.whole.complete) return gate::ExitStatus::interrupted;
-  return reported ? gate::exit_status(joined.whole) : gate::ExitStatus::case_failed;
+  const runner::Conclusion conclusion = runner::conclude(reporting, joined.whole);
+  advise_resume(joined.whole.complete, joined.lost_jobs, conclusion.reported);
+  return conclusion.status;
 }
 
 }  // namespace
@@ -149,6 +161,7 @@ gate::ExitStatus ab(const Options& options) {
     if (options.cluster.slurm) return ab_on_slurm(sides, trimmed(shard), options, workspace);
   }
   settings.outputs = outputs_of(sides, stem_of("comparison", settings.shard), options, workspace);
+  const auto claims = claim_files(settings.outputs);
   return runner::run_ab(std::move(sides), workspace.workers, settings);
 }
 

@@ -8,7 +8,6 @@
 #include "cli/stored.hpp"
 #include "cli/workspace.hpp"
 #include "results/google_benchmark_json.hpp"
-#include "suite/load.hpp"
 
 namespace harness::cli {
 namespace {
@@ -42,10 +41,8 @@ gate::ExitStatus compare(const Options& options) {
   comparison.title = options.overrides.title.value_or(comparison.title);
   std::ranges::move(findings, std::back_inserter(comparison.findings));
 
-  suite::Overrides overrides = options.overrides;
-  overrides.default_reporters = {"console"};
-  runner::Reporting reporting(plan_outputs(suite::load_reporters(overrides, workspace.catalog),
-                                           options.out, "comparison", {base.path, changed.path}),
+  runner::Reporting reporting(plan_outputs(options, {"console"}, workspace.catalog, "comparison",
+                                           {base.path, changed.path}),
                               std::filesystem::current_path(), workspace.workers);
   const bool reported =
       reporting.deliver([&](const results::TextSink& sink) { write_comparison(comparison, sink); });

@@ -23,7 +23,8 @@ ExitStatus dispatch(int count, const char* const* arguments) try {
   if (request == nullptr) return std::get<ExitStatus>(parsed);
   runner::start_log(request->options.verbose);
   platform::catch_signals();
-  return request->command(request->options);
+  const ExitStatus status = request->command(request->options);
+  return platform::take_interrupt() ? ExitStatus::interrupted : status;
 } catch (const harness::runner::Interrupted&) {
   return ExitStatus::interrupted;
 } catch (const harness::suite::SuiteError& mistakes) {

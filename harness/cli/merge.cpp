@@ -6,7 +6,7 @@
 #include "cli/workspace.hpp"
 #include "cluster/join.hpp"
 #include "cluster/parts.hpp"
-#include "runner/run.hpp"
+#include "runner/conclusion.hpp"
 #include "suite/load.hpp"
 
 namespace harness::cli {
@@ -27,15 +27,12 @@ std::vector<Document> whole_set(std::vector<cluster::Part<Document>> parts) {
 
 runner::Reporting reporting_of(const Options& options, const std::string& name,
                                Workspace& workspace) {
-  suite::Overrides overrides = options.overrides;
-  overrides.default_reporters = {"console", "markdown", "json"};
   std::vector<std::filesystem::path> inputs;
   inputs.reserve(options.cluster.parts.size());
   for (const std::string& file : options.cluster.parts)
     inputs.push_back(platform::resolve_path(file, std::filesystem::current_path()));
-  return {
-      plan_outputs(suite::load_reporters(overrides, workspace.catalog), options.out, name, inputs),
-      std::filesystem::current_path(), workspace.workers};
+  return {plan_outputs(options, usual_reporters(), workspace.catalog, name, inputs),
+          std::filesystem::current_path(), workspace.workers};
 }
 
 ExitStatus merge_parts(std::vector<Results> parts, const Options& options) {
@@ -54,11 +51,8 @@ ExitStatus merge_parts(std::vector<Comparison> parts, const Options& options) {
   Workspace workspace(options);
   Comparison whole = cluster::join(std::move(parts));
   whole.title = options.overrides.title.value_or(whole.title);
-  const bool reported =
-      reporting_of(options, "comparison", workspace).deliver([&](const results::TextSink& sink) {
-        write_comparison(whole, sink);
-      });
-  return reported ? gate::exit_status(whole) : ExitStatus::case_failed;
+  runner::Reporting reporting = reporting_of(options, "comparison", workspace);
+  return runner::conclude(reporting, whole).status;
 }
 
 }  // namespace

@@ -8,10 +8,13 @@
 #include <stdexcept>
 
 #include "platform/files.hpp"
+#include "suite/load.hpp"
 
 namespace harness::cli {
 
 namespace fs = std::filesystem;
+
+suite::Names usual_reporters() { return {"console", "markdown", "json"}; }
 
 fs::path default_file(const std::string& folder, const std::string& suite_name,
                       const std::string& extension) {
@@ -47,6 +50,7 @@ std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& rep
     platform::prepare_to_write(file);
     output.file = file;
     if (fs::is_other(file)) continue;
+    output.is_record = reporter.plugin->description.plugin.name == "json";
     const auto [other, is_free] =
         taken.emplace(fs::weakly_canonical(file), fmt::format("the {} report", reporter.use));
     if (!is_free) {
@@ -56,6 +60,14 @@ std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& rep
     }
   }
   return outputs;
+}
+
+std::vector<runner::Output> plan_outputs(const Options& options, suite::Names by_default,
+                                         suite::Catalog& catalog, const std::string& name,
+                                         const std::vector<fs::path>& inputs) {
+  suite::Overrides overrides = options.overrides;
+  overrides.default_reporters = std::move(by_default);
+  return plan_outputs(suite::load_reporters(overrides, catalog), options.out, name, inputs);
 }
 
 }  // namespace harness::cli

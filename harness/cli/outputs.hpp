@@ -5,10 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "cli/options.hpp"
 #include "runner/readers.hpp"
+#include "suite/catalog.hpp"
 #include "suite/suite.hpp"
 
 namespace harness::cli {
+
+// Those of a command that makes new results.
+suite::Names usual_reporters();
 
 // FOLDER/SUITE.EXTENSION, whatever characters the suite's name has.
 std::filesystem::path default_file(const std::string& folder, const std::string& suite_name,
@@ -18,6 +23,11 @@ std::filesystem::path default_file(const std::string& folder, const std::string&
 // journal.
 std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
                                          const std::string& folder, const std::string& suite_name,
+                                         const std::vector<std::filesystem::path>& inputs);
+
+// The same with no suite: for the reporters `by_default`, and those that the options name.
+std::vector<runner::Output> plan_outputs(const Options& options, suite::Names by_default,
+                                         suite::Catalog& catalog, const std::string& name,
                                          const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace harness::cli

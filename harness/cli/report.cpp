@@ -3,7 +3,6 @@
 #include "cli/stored.hpp"
 #include "cli/workspace.hpp"
 #include "results/comparison.hpp"
-#include "suite/load.hpp"
 
 namespace harness::cli {
 
@@ -21,11 +20,11 @@ gate::ExitStatus report(const Options& options) {
     file.text = value::to_json(tree) + '\n';
   }
 
-  suite::Overrides overrides = options.overrides;
-  if (overrides.reports.empty()) overrides.default_reporters = {"console"};
-  runner::Reporting reporting(plan_outputs(suite::load_reporters(overrides, workspace.catalog),
-                                           options.out, name, {file.path}),
-                              std::filesystem::current_path(), workspace.workers);
+  const auto by_default =
+      options.overrides.reports.empty() ? suite::Names{"console"} : suite::Names{};
+  runner::Reporting reporting(
+      plan_outputs(options, by_default, workspace.catalog, name, {file.path}),
+      std::filesystem::current_path(), workspace.workers);
   const bool reported = reporting.deliver([&](const results::TextSink& sink) { sink(file.text); });
   return reported ? gate::ExitStatus::fine : gate::ExitStatus::case_failed;
 }

@@ -8,6 +8,7 @@
 #include "cli/slurm.hpp"
 #include "cli/workspace.hpp"
 #include "runner/case_run.hpp"
+#include "runner/conclusion.hpp"
 #include "runner/surroundings.hpp"
 
 namespace harness::cli {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "cli/outputs.hpp"
 #include "gate/exit_status.hpp"
 #include "platform/signals.hpp"
 #include "results/text.hpp"
@@ -76,7 +77,7 @@ runner::PluginCatalog Workspace::make_catalog(const Options& options) const {
 suite::Suite Workspace::load_suite(const Options& options, runner::PluginCatalog& plugins) {
   const platform::ExitOnInterrupt at_once(static_cast<int>(gate::ExitStatus::interrupted));
   suite::Overrides overrides = options.overrides;
-  overrides.default_reporters = {"console", "markdown", "json"};
+  overrides.default_reporters = usual_reporters();
   if (options.debug) {
     overrides.checks.insert(overrides.checks.end(),
                             {"debug-nans", "compile-log", "rank-promotion"});

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -16,14 +17,17 @@ namespace harness::platform {
 namespace {
 
 // A signal handler can reach nothing but globals.
-std::atomic<bool> interrupted = false;
+std::atomic<unsigned> interrupts = 0;
 std::atomic<int> wakeup_writer = -1;
 std::atomic<int> exit_status = 0;  // of an ExitOnInterrupt
+
+unsigned interrupts_taken = 0;
+unsigned interrupts_held = 0;
 
 void on_signal(int signal) {
   const int saved = errno;
   if (signal != SIGCHLD && exit_status != 0) ::_exit(exit_status);
-  if (signal != SIGCHLD) interrupted = true;
+  if (signal != SIGCHLD) ++interrupts;
   [[maybe_unused]] const ssize_t written = ::write(wakeup_writer, "", 1);
   errno = saved;
 }
@@ -63,7 +67,10 @@ void catch_signals() {
   handle(SIGXFSZ, SIG_IGN);
 }
 
-bool take_interrupt() { return interrupted.exchange(false); }
+bool take_interrupt() {
+  const unsigned count = interrupts;
+  return count > interrupts_held && std::exchange(interrupts_taken, count) != count;
+}
 
 bool await_interrupt(std::chrono::duration<double> patience) {
   using std::chrono::steady_clock;
@@ -79,10 +86,16 @@ bool await_interrupt(std::chrono::duration<double> patience) {
 
 ExitOnInterrupt::ExitOnInterrupt(int status) {
   exit_status = status;
-  if (interrupted) ::_exit(status);
+  if (take_interrupt()) ::_exit(status);
 }
 
 ExitOnInterrupt::~ExitOnInterrupt() { exit_status = 0; }
+
+HoldInterrupts::HoldInterrupts(unsigned count) : before_(interrupts_held) {
+  interrupts_held = std::max(before_, count);
+}
+
+HoldInterrupts::~HoldInterrupts() { interrupts_held = before_; }
 
 std::string describe_signal(int signal) {
   static constexpr auto known = std::to_array<std::pair<int, const char*>>({{SIGSEGV, "SIGSEGV"},

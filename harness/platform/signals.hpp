@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <limits>
 #include <string>
 
 namespace harness::platform {
@@ -26,6 +27,20 @@ class ExitOnInterrupt {
   ExitOnInterrupt(const ExitOnInterrupt&) = delete;
   ExitOnInterrupt& operator=(const ExitOnInterrupt&) = delete;
   ~ExitOnInterrupt();
+};
+
+// While one lives, the process's first `count` interrupts can't be taken. They can afterwards.
+class HoldInterrupts {
+ public:
+  static constexpr unsigned all = std::numeric_limits<unsigned>::max();
+
+  explicit HoldInterrupts(unsigned count);
+  HoldInterrupts(const HoldInterrupts&) = delete;
+  HoldInterrupts& operator=(const HoldInterrupts&) = delete;
+  ~HoldInterrupts();
+
+ private:
+  unsigned before_;
 };
 
 // "SIGSEGV (Segmentation fault)".

@@ -11,6 +11,7 @@
 #include "gate/differences.hpp"
 #include "gate/matching.hpp"
 #include "runner/checkouts.hpp"
+#include "runner/conclusion.hpp"
 #include "runner/paired_case.hpp"
 #include "runner/rehearsal.hpp"
 #include "runner/surroundings.hpp"
@@ -114,11 +115,7 @@ class Ab {
       mark_unfinished();
     }
     std::ranges::move(watch.findings(), std::back_inserter(comparison_.findings));
-
-    const bool reported = reporting_.deliver(
-        [&](const results::TextSink& sink) { write_comparison(comparison_, sink); });
-    if (!comparison_.complete) return gate::ExitStatus::interrupted;
-    return reported ? gate::exit_status(comparison_) : gate::ExitStatus::case_failed;
+    return conclude(reporting_, comparison_).status;
   }
 
  private:

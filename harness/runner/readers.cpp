@@ -6,7 +6,9 @@
 #include <cstdlib>
 #include <stdexcept>
 #include <system_error>
+#include <tuple>
 
+#include "platform/signals.hpp"
 #include "results/units.hpp"
 #include "runner/log.hpp"
 
@@ -107,7 +109,7 @@ Reporting::Reporting(std::vector<Output> outputs, std::filesystem::path folder,
   // Files first, so that nothing at the other end of a pipe can hold them up. Then the live
   // reporters, which have a line of the terminal to clear.
   std::ranges::stable_sort(outputs_, {}, [](const Output& output) {
-    return std::pair(!output.file, !output.reporter.component->live);
+    return std::tuple(!output.is_record, !output.file, !output.reporter.component->live);
   });
 }
 
@@ -135,6 +137,7 @@ bool Reporting::deliver(const Document& document) {
   std::vector<std::string> written;
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const Output& output = outputs_[i];
+    const platform::HoldInterrupts held(output.is_record ? platform::HoldInterrupts::all : 0);
     // A case such as `make clean` may have removed the folder.
     std::error_code reporter_will_say;
     if (output.file) create_directories(output.file->parent_path(), reporter_will_say);

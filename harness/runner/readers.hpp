@@ -25,6 +25,7 @@ struct Output {
   suite::Invocation reporter;
   std::optional<std::filesystem::path> file;  // else it goes to `stream`
   int stream = 1;
+  bool is_record = false;  // the file from which every other report can be made again
 };
 
 class Reporting {
@@ -37,7 +38,8 @@ class Reporting {
   // A reporter that is stuck, as behind a pager, is waited for once and then misses updates.
   void send(const results::Update& update);
 
-  // Returns false if a reporter failed, which doesn't stop the others.
+  // Returns false if a reporter failed, which doesn't stop the others. The record comes first, and
+  // no interrupt stops it.
   bool deliver(const Document& document);
 
  private:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runner/conclusion.hpp"
 #include "runner/debugging.hpp"
 #include "runner/log.hpp"
 #include "runner/rounds.hpp"
@@ -30,20 +31,6 @@ void remove_spools(const suite::Suite& suite) {
     if (const auto& spool = reporter.invocation.call.spool)
       std::filesystem::remove_all(*spool, left_behind);
   }
-}
-
-Conclusion conclude(const suite::Suite& suite, const Workers& workers, Reporting& reporting,
-                    results::Results& results) {
-  bool analyzed = true;
-  try {
-    if (results.complete) analyzed = analyze(suite, workers, results);
-  } catch (const Interrupted&) {
-    results.complete = false;
-  }
-  const bool reported =
-      reporting.deliver([&](const results::TextSink& sink) { write_results(results, sink); });
-  if (!results.complete) return {ExitStatus::interrupted, reported};
-  return {analyzed && reported ? gate::exit_status(results) : ExitStatus::case_failed, reported};
 }
 
 ExitStatus run_suite(const suite::Suite& suite, const Workers& workers,

@@ -26,15 +26,6 @@ struct RunSettings {
 gate::ExitStatus run_suite(const suite::Suite& suite, const Workers& workers,
                            const RunSettings& settings);
 
-struct Conclusion {
-  gate::ExitStatus status;
-  bool reported;
-};
-
-// Analyzes the results unless they are incomplete, gates them and reports them.
-Conclusion conclude(const suite::Suite& suite, const Workers& workers, Reporting& reporting,
-                    results::Results& results);
-
 void remove_spools(const suite::Suite& suite);
 
 }  // namespace harness::runner
