@@ -54,8 +54,13 @@ def leaves(value, path=""):
 
 def expect_kept(old, new):
     """`new` has all that `old` has, and perhaps more keys."""
-    then, now = dict(leaves(old)), dict(leaves(new))
-    assert {path: now.get(path, "is gone") for path in then} == pytest.approx(then, rel=1e-9, abs=0)
+    now = dict(leaves(new))
+    pairs = {path: (then, now.get(path, "is gone")) for path, then in leaves(old)}
+    assert {
+        path: (then, found)
+        for path, (then, found) in pairs.items()
+        if found != pytest.approx(then, rel=1e-9, abs=0)
+    } == {}
 
 
 def only(holder, *keys):

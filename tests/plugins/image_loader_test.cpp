@@ -211,6 +211,9 @@ TEST_F(ImageLoader, NamesWhatIsWrongWithTheDescription) {
   const std::string long_path = "a: &a " + repeated("x/", 100'000) + "\ntrain: [*a]";
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
            {"train: images/train\nnames:\n\t0: a\n\t1: b\n", "not tabs"},
+           {"```yaml\ntrain: a\n```", "remove the Markdown fence"},
+           {"path: .\ntrain:\u00a0a\nnames: [a]", "no-break space"},
+           {"train: donne\u0301es\nnames: [a]", "may encode an accent differently"},
            {"train: a\nnames: [a]\nTrain: b", "data.yaml:3: 'train' is given twice"},
            {"train: donn\xe9"
             "es\nnames: [a]",

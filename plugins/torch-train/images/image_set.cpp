@@ -60,9 +60,19 @@ fs::path resolve(std::string text, const fs::path& folder) {
 
 // To follow the news that `path` is missing.
 std::string encoding_hint(const fs::path& path) {
-  return harness::value::only_utf8(path) == path.native()
-             ? ""
-             : "; its name isn't UTF-8, so save the file that names it as UTF-8";
+  const std::string& name = path.native();
+  if (harness::value::only_utf8(name) != name)
+    return "; its name isn't UTF-8, so save the file that names it as UTF-8";
+  const bool is_ascii = std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; });
+  return is_ascii ? "" : "; macOS and Linux may encode an accent differently, so copy the name";
+}
+
+// The usual causes of a syntax error.
+std::string syntax_hint(const std::string& text) {
+  if (text.starts_with("```")) return "; remove the Markdown fence";
+  if (text.find(":\u00a0") != std::string::npos)
+    return "; replace the no-break space after a colon";
+  return text.find("\n\t") == std::string::npos ? "" : "; indent with spaces, not tabs";
 }
 
 YAML::Node parse(const fs::path& file) {
@@ -75,8 +85,7 @@ YAML::Node parse(const fs::path& file) {
   } catch (const YAML::DeepRecursion& error) {
     throw error_at(error.mark, "it is nested too deeply");
   } catch (const YAML::Exception& error) {
-    const bool has_tabs = text.find("\n\t") != std::string::npos;
-    throw error_at(error.mark, error.msg + (has_tabs ? "; indent with spaces, not tabs" : ""));
+    throw error_at(error.mark, error.msg + syntax_hint(text));
   }
 }
 
