@@ -18,7 +18,7 @@ harness_add_part(stats
   SOURCES difference.cpp interval.cpp series.cpp summary.cpp
   PRIVATE Boost::headers)
 harness_add_part(results
-  SOURCES case.cpp documents.cpp google_benchmark_json.cpp rules.cpp text.cpp units.cpp
+  SOURCES case.cpp documents.cpp google_benchmark_json.cpp metrics.cpp rules.cpp text.cpp units.cpp
   PUBLIC harness::stats harness::value)
 harness_add_part(gate
   SOURCES budget.cpp compare.cpp differences.cpp exit_status.cpp matching.cpp rows.cpp
@@ -41,7 +41,7 @@ harness_add_part(suite
   SOURCES allowance.cpp budgets.cpp components.cpp conversion.cpp document.cpp entries.cpp load.cpp
           matrix.cpp measure.cpp mistakes.cpp node.cpp overrides.cpp param_type.cpp params.cpp
           variables.cpp yaml.cpp
-  PUBLIC harness::gate harness::platform harness::protocol
+  PUBLIC harness::platform harness::protocol
   PRIVATE yaml-cpp::yaml-cpp)
 target_compile_definitions(harness_suite PRIVATE HARNESS_YAML_VERSION="${yaml-cpp_VERSION}")
 
@@ -58,7 +58,7 @@ harness_add_part(runner
           conclusion.cpp debugging.cpp digest.cpp journal.cpp log.cpp pair.cpp paired_case.cpp
           plugin_catalog.cpp readers.cpp rehearsal.cpp rounds.cpp run.cpp secrets.cpp selection.cpp
           stopping.cpp surroundings.cpp worker_process.cpp
-  PUBLIC harness::search harness::suite
+  PUBLIC harness::gate harness::search harness::suite
   PRIVATE OpenSSL::Crypto spdlog::spdlog)
 target_compile_definitions(harness_runner PUBLIC HARNESS_VERSION="${PROJECT_VERSION}")
 
@@ -85,6 +85,10 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_library(load-recorder MODULE platform/load_recorder.c)
   target_compile_definitions(load-recorder PRIVATE _GNU_SOURCE)
   target_link_libraries(load-recorder PRIVATE ${CMAKE_DL_LIBS})
+  if(HARNESS_SANITIZE)  # it is preloaded into programs that have no sanitizer's runtime
+    target_compile_options(load-recorder PRIVATE -fno-sanitize=all)
+    target_link_options(load-recorder PRIVATE -fno-sanitize=all)
+  endif()
   set_target_properties(load-recorder PROPERTIES PREFIX "")
   harness_place_target(load-recorder lib/harness)
   add_dependencies(harness load-recorder)

@@ -3,6 +3,8 @@ foreach(topic IN ITEMS files memory npy program sample_cache)
   target_include_directories(harness_${topic} PUBLIC support)
   target_link_libraries(harness_${topic} PUBLIC harness::sdk)
 endforeach()
+target_link_libraries(harness_files PRIVATE harness::value)
+target_link_libraries(harness_npy PRIVATE harness_files)
 target_link_libraries(harness_memory PRIVATE harness::results)
 target_link_libraries(harness_sample_cache PRIVATE harness_files)
 

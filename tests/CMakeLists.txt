@@ -13,7 +13,6 @@ add_executable(unit_tests
   gate/budget_test.cpp
   gate/compare_test.cpp
   gate/sequential_test.cpp
-  plugins/prefetcher_test.cpp
   plugins/scan_test.cpp ../plugins/debug-nans/scan.cpp
   protocol/frame_test.cpp
   results/case_test.cpp
@@ -29,10 +28,18 @@ target_link_libraries(unit_tests PRIVATE harness::runner harness::sdk harness::w
 add_subdirectory(parsers)
 add_subdirectory(plugins/onnx-gpu)
 add_subdirectory(plugins/taco-loader)
+
+# Apart, so that ThreadSanitizer needs only these.
+add_executable(loader_tests plugins/prefetcher_test.cpp)
+target_include_directories(loader_tests PRIVATE . ../plugins ../plugins/support)
+target_link_libraries(loader_tests PRIVATE harness::sdk Threads::Threads GTest::gtest_main)
 if(TARGET torch_train_images)
-  target_sources(unit_tests PRIVATE plugins/image_loader_test.cpp)
-  target_link_libraries(unit_tests PRIVATE torch_train_images)
+  target_sources(loader_tests PRIVATE plugins/image_loader_test.cpp)
+  target_link_libraries(loader_tests PRIVATE torch_train_images)
 endif()
+add_dependencies(tests loader_tests)
+add_test(NAME loaders COMMAND loader_tests)
+
 if(TARGET torch-train-plugin)
   target_sources(unit_tests PRIVATE plugins/diagnosis_test.cpp)
   target_link_libraries(unit_tests PRIVATE torch_train_diagnosis)
@@ -68,8 +75,9 @@ target_link_libraries(gbench_program PRIVATE benchmark::benchmark_main)
 add_dependencies(tests gbench_program)
 
 # These judge no time, so they may run beside each other. The rest have the machine to themselves.
-set(untimed annotate checkers completion csv debug dev docs html install limits mistakes
-            onnx_kernels onnx_standard overview reports sdk strict suites tracers)
+set(untimed annotate architecture checkers compatibility completion csv debug dev docs html
+            image_sets install limits locale mistakes onnx_kernels onnx_standard overview
+            plugin_limits reports sample_cache sdk strict suites tracers)
 list(TRANSFORM untimed PREPEND test_)
 file(GLOB test_files CONFIGURE_DEPENDS end_to_end/test_*.py)
 foreach(file IN LISTS test_files)

@@ -163,7 +163,8 @@ def build(scratch: Path) -> Iterator[Row]:
     make: Command = ["cmake", "--build", scratch, "--parallel", jobs]
     configure = timed(["cmake", "-S", ROOT, "-B", scratch, "--preset", "dev"], env)
     yield within("A build with no compiler cache", configure + timed(make, env), 720)
-    tests = timed([*make, "--target", "tests"], env) + timed(["ctest", "--test-dir", scratch])
+    ctest: Command = ["ctest", "--test-dir", scratch, "--parallel", "2"]  # as `./dev test` does
+    tests = timed([*make, "--target", "tests"], env) + timed(ctest)
     yield within("Then building and running the tests", tests, 600)
 
 

@@ -66,6 +66,18 @@ runner::AbSide load_side(Workspace& workspace, runner::PluginCatalog& catalog,
           options.subject + short_form(options.ab.sides.at(index))};
 }
 
+void refuse_revision(const std::string& name) {
+  const bool is_revision = name == "HEAD" || name.starts_with("HEAD~") ||
+                           name.starts_with("HEAD^") || name == "main" || name == "master" ||
+                           name.starts_with("origin/");
+  std::error_code unreadable;
+  if (!is_revision || std::filesystem::exists(name, unreadable)) return;
+  throw std::invalid_argument(fmt::format(
+      "`ab` takes two suite files, and '{0}' looks like a git revision. Check it out with `git "
+      "worktree add ../base {0}`, build it, and name the suite there.",
+      name));
+}
+
 // A folder that lacks the plugin would leave both sides with the installed one.
 void expect_other_plugins(const runner::Both<runner::AbSide>& sides) {
   std::map<std::string, std::filesystem::path> libraries;
@@ -125,6 +137,7 @@ gate::ExitStatus ab_on_slurm(const runner::Both<runner::AbSide>& sides, const re
 }  // namespace
 
 gate::ExitStatus ab(const Options& options) {
+  for (const std::string& name : {options.subject, options.gate.changed}) refuse_revision(name);
   const auto& [base_only, new_only] = options.ab.sides;
   if (options.gate.changed.empty() && short_form(base_only).empty() &&
       short_form(new_only).empty()) {

@@ -9,6 +9,7 @@
 
 #include "platform/files.hpp"
 #include "suite/load.hpp"
+#include "value/paths.hpp"
 
 namespace harness::cli {
 
@@ -21,7 +22,7 @@ fs::path default_file(const std::string& folder, const std::string& suite_name,
   std::string stem = suite_name.substr(0, 200);
   std::ranges::replace_if(
       stem, [](char c) { return c == '/' || static_cast<unsigned char>(c) < ' '; }, '-');
-  return platform::resolve_path(folder, fs::current_path()) / fmt::format("{}.{}", stem, extension);
+  return value::resolve_path(folder, fs::current_path()) / fmt::format("{}.{}", stem, extension);
 }
 
 std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& reporters,

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "gate/budget.hpp"
+#include "results/metrics.hpp"
 
 namespace harness::cli {
 namespace {
@@ -16,7 +16,7 @@ gate::Metric parse_metric(std::string text) {
     metric.better = text.ends_with(":lower") ? results::Better::lower : results::Better::higher;
     text.erase(colon);
   }
-  if (text != "peak_memory" && !text.starts_with(gate::counter_prefix)) {
+  if (text != "peak_memory" && !text.starts_with(results::counter_prefix)) {
     throw std::invalid_argument(fmt::format(
         "--metric must be peak_memory or counters.NAME, not '{}'; time is always compared", text));
   }

@@ -13,6 +13,7 @@
 #include "cli/workspace.hpp"
 #include "platform/signals.hpp"
 #include "runner/log.hpp"
+#include "value/paths.hpp"
 #include "value/scalars.hpp"
 
 namespace harness::cli {
@@ -38,7 +39,7 @@ std::string inherited_path() {
 
 // Not with its links resolved, which would lead out of a virtual environment.
 fs::path find_python(const std::string& given) {
-  const fs::path path = platform::resolve_path(given, fs::current_path());
+  const fs::path path = value::resolve_path(given, fs::current_path());
   std::vector<fs::path> candidates{path, path / "bin/python"};
   if (given.find('/') == std::string::npos) {
     for (const std::string& folder : value::split(inherited_path(), ':'))

@@ -12,13 +12,13 @@
 #include "platform/signals.hpp"
 #include "value/encoding.hpp"
 #include "value/json.hpp"
+#include "value/paths.hpp"
 
 namespace harness::cli {
 
 struct StoredFile {
   explicit StoredFile(std::string given)
-      : name(std::move(given)),
-        path(platform::resolve_path(name, std::filesystem::current_path())) {
+      : name(std::move(given)), path(value::resolve_path(name, std::filesystem::current_path())) {
     const platform::ExitOnInterrupt at_once(static_cast<int>(gate::ExitStatus::interrupted));
     text = value::to_utf8(platform::read_file(path));
   }

@@ -14,6 +14,7 @@
 #include "runner/log.hpp"
 #include "runner/selection.hpp"
 #include "suite/load.hpp"
+#include "value/paths.hpp"
 
 namespace harness::cli {
 namespace {
@@ -23,7 +24,7 @@ namespace fs = std::filesystem;
 host::SearchPath given_folders(const Options& options) {
   host::SearchPath folders;
   for (const std::string& text : options.plugin_path) {
-    folders.push_back(platform::resolve_path(text, fs::current_path()));
+    folders.push_back(value::resolve_path(text, fs::current_path()));
     if (!fs::is_directory(folders.back())) {
       throw std::invalid_argument(fmt::format("--plugin-path '{}' isn't a folder", text));
     }
@@ -39,7 +40,7 @@ Workspace::Workspace(const Options& options)
   // Workers run in the suite's folder, but the user meant this from the current one.
   if (const char* const cache = std::getenv("HARNESS_CACHE_DIR");
       cache != nullptr && *cache != '\0') {
-    ::setenv("HARNESS_CACHE_DIR", platform::resolve_path(cache, fs::current_path()).c_str(), 1);
+    ::setenv("HARNESS_CACHE_DIR", value::resolve_path(cache, fs::current_path()).c_str(), 1);
   }
 }
 
@@ -54,7 +55,7 @@ suite::Names Workspace::bundled_suites() const {
 }
 
 fs::path Workspace::find_suite(const std::string& name) const {
-  const fs::path file = platform::resolve_path(name, fs::current_path());
+  const fs::path file = value::resolve_path(name, fs::current_path());
   std::error_code unreadable;
   if (fs::exists(file, unreadable) && !fs::is_directory(file, unreadable)) return name;
 

@@ -3,31 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <map>
-
 namespace harness::gate {
 namespace {
 
-std::map<std::string, Quantity, std::less<>> metrics_of(const results::Case& result) {
-  std::map<std::string, Quantity, std::less<>> metrics;
-  const auto add_time = [&](const char* name, const std::optional<Seconds>& time) {
-    if (time) metrics[name] = {time->count(), "s"};
-  };
-  if (result.time) results::Time::statistics(*result.time, add_time);
-  add_time("cpu_time", result.cpu_time);
-  add_time("setup_time", result.setup_time);
-  add_time("first_call_time", result.first_call_time);
-  if (result.peak_memory)
-    metrics["peak_memory"] = {static_cast<double>(result.peak_memory->count), "B"};
-  for (const auto& [name, number] : result.counters) {
-    const auto info = result.counter_info.find(name);
-    metrics[std::string(counter_prefix) + name] = {
-        number, info == result.counter_info.end() ? "" : info->second.unit};
-  }
-  return metrics;
-}
-
-std::optional<std::string> breach(const results::Case& result, const Budget& budget) {
+std::optional<std::string> breach(const results::Case& result, const results::Budget& budget) {
   const auto measured = read_metric(result, budget.metric);
   if (!measured) {
     std::vector<std::string> known;
@@ -50,28 +29,11 @@ std::optional<std::string> breach(const results::Case& result, const Budget& bud
 
 }  // namespace
 
-std::vector<std::string> metric_names() {
-  const results::Case full{.time = results::Time{},
-                           .setup_time = Seconds(0),
-                           .first_call_time = Seconds(0),
-                           .cpu_time = Seconds(0),
-                           .peak_memory = Bytes{}};
-  std::vector<std::string> names;
-  for (const auto& [name, quantity] : metrics_of(full)) names.push_back(name);
-  return names;
-}
-
-std::optional<Quantity> read_metric(const results::Case& result, std::string_view metric) {
-  const auto metrics = metrics_of(result);
-  const auto found = metrics.find(metric);
-  return found == metrics.end() ? std::nullopt : std::optional(found->second);
-}
-
 std::vector<results::Finding> check_budgets(const results::Case& result,
-                                            const std::vector<Budget>& budgets) {
+                                            const std::vector<results::Budget>& budgets) {
   std::vector<results::Finding> findings;
   if (result.status != results::Status::ok) return findings;
-  for (const Budget& budget : budgets) {
+  for (const results::Budget& budget : budgets) {
     if (auto message = breach(result, budget)) {
       findings.push_back({"budget", results::Severity::error, std::move(*message)});
     }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "gate/budget.hpp"
+#include "results/metrics.hpp"
 
 namespace harness::gate {
 namespace {
@@ -150,16 +150,17 @@ std::vector<double> values_of(const Case& result, const std::string& metric) {
   // What a case reports without timing anything is a fact, and so has no spread.
   if (result.processes.empty()) return {overall->number, overall->number};
   return per_process(result, [&](const Process& process) -> std::optional<double> {
-    if (!metric.starts_with(counter_prefix)) return static_cast<double>(process.peak_memory.count);
-    const auto counter = process.counters.find(metric.substr(counter_prefix.size()));
+    if (!metric.starts_with(results::counter_prefix))
+      return static_cast<double>(process.peak_memory.count);
+    const auto counter = process.counters.find(metric.substr(results::counter_prefix.size()));
     return counter == process.counters.end() ? std::nullopt : std::optional(counter->second);
   });
 }
 
 Better direction_of(const Metric& metric, const Case& result) {
   if (metric.better != Better::neither) return metric.better;
-  if (!metric.name.starts_with(counter_prefix)) return Better::lower;
-  const auto info = result.counter_info.find(metric.name.substr(counter_prefix.size()));
+  if (!metric.name.starts_with(results::counter_prefix)) return Better::lower;
+  const auto info = result.counter_info.find(metric.name.substr(results::counter_prefix.size()));
   if (info != result.counter_info.end() && info->second.better != Better::neither)
     return info->second.better;
   throw std::invalid_argument(fmt::format(

@@ -1,5 +1,6 @@
 #include "host/library.hpp"
 
+#include <boost/core/demangle.hpp>
 #include <boost/dll/shared_library.hpp>
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -14,6 +15,19 @@ namespace {
 
 using Entry = decltype(harness_plugin_entry);
 
+// The loader's own words, with the name that a missing C++ symbol has in the source.
+std::string explained(const std::string& cause) {
+  constexpr std::string_view marker = "undefined symbol: ";
+  const std::size_t found = cause.find(marker);
+  if (found == std::string::npos) return cause;
+  const std::size_t start = found + marker.size();
+  const std::string symbol = cause.substr(start, cause.find(',', start) - start);
+  const std::string name =
+      symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol;
+  return fmt::format("{}{}; link the plugin with the source or library that defines it", cause,
+                     name == symbol ? "" : ", which is " + name);
+}
+
 Entry& load_entry(const std::filesystem::path& file) {
   // Binding everything now turns a missing symbol into an error here, not a crash mid-sample.
   constexpr auto mode =
@@ -23,7 +37,8 @@ Entry& load_entry(const std::filesystem::path& file) {
   library.load(file.string(), error, mode);
   if (error) {
     const char* const cause = ::dlerror();
-    throw std::runtime_error(cause != nullptr ? cause : file.string() + ": " + error.message());
+    throw std::runtime_error(cause != nullptr ? explained(cause)
+                                              : file.string() + ": " + error.message());
   }
   if (!library.has("harness_plugin_entry")) {
     throw std::runtime_error(fmt::format(

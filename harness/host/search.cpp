@@ -5,6 +5,7 @@
 
 #include "host/installation.hpp"
 #include "platform/files.hpp"
+#include "value/paths.hpp"
 #include "value/scalars.hpp"
 
 namespace harness::host {
@@ -46,7 +47,7 @@ SearchPath search_path_from_environment() {
   SearchPath folders;
   const char* const text = std::getenv("HARNESS_PLUGIN_PATH");
   for (const std::string& folder : value::split(text == nullptr ? "" : text, ':')) {
-    if (!folder.empty()) folders.push_back(platform::resolve_path(folder, fs::current_path()));
+    if (!folder.empty()) folders.push_back(value::resolve_path(folder, fs::current_path()));
   }
   std::error_code unreadable;
   const auto overlay = Installation::own().overlay();

@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include "platform/descriptor.hpp"
-#include "platform/paths.hpp"
 
 namespace harness::platform {
 

@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Node::Kind;
 
-std::optional<gate::Quantity> parse_quantity(const std::string& text) {
+std::optional<results::Quantity> parse_quantity(const std::string& text) {
   if (const auto number = value::parse_float(text)) return {{*number, ""}};
   if (const auto time = results::parse_duration(text)) return {{time->count(), "s"}};
   if (const auto bytes = results::parse_bytes(text))
@@ -23,11 +23,11 @@ std::optional<gate::Quantity> parse_quantity(const std::string& text) {
   return {{amount->number, amount->unit.empty() ? "1/s" : "B/s"}};
 }
 
-std::optional<gate::Quantity> read_limit(const Node& node, const std::string& metric,
-                                         Mistakes& mistakes) {
+std::optional<results::Quantity> read_limit(const Node& node, const std::string& metric,
+                                            Mistakes& mistakes) {
   auto limit = node.is(Kind::scalar) ? parse_quantity(node.text) : std::nullopt;
   const bool is_memory = metric == "peak_memory";
-  if (metric.starts_with(gate::counter_prefix)) {
+  if (metric.starts_with(results::counter_prefix)) {
     if (limit) return limit;
     mistakes.wrong_type(node, metric,
                         "a number, with a unit such as ms, MiB, /s or % if it has one");
@@ -42,18 +42,19 @@ std::optional<gate::Quantity> read_limit(const Node& node, const std::string& me
 
 }  // namespace
 
-std::vector<gate::Budget> read_budgets(const Node& budgets, Mistakes& mistakes) {
-  std::vector<gate::Budget> read;
+std::vector<results::Budget> read_budgets(const Node& budgets, Mistakes& mistakes) {
+  std::vector<results::Budget> read;
   if (!mistakes.expect(budgets, Kind::map, "budgets")) return read;
-  Names metrics = gate::metric_names();
-  metrics.push_back(fmt::format("{}NAME", gate::counter_prefix));
+  Names metrics = results::metric_names();
+  metrics.push_back(fmt::format("{}NAME", results::counter_prefix));
   for (const Node& node : budgets.children) {
     const auto add = [&](const Node& limit, bool is_minimum) {
       if (auto quantity = read_limit(limit, node.key, mistakes)) {
         read.push_back({node.key, is_minimum, std::move(*quantity)});
       }
     };
-    if (!node.key.starts_with(gate::counter_prefix) && std::ranges::count(metrics, node.key) == 0) {
+    if (!node.key.starts_with(results::counter_prefix) &&
+        std::ranges::count(metrics, node.key) == 0) {
       mistakes.add(node.key_place, fmt::format("unknown key '{}' in 'budgets'{}", node.key,
                                                suggest(node.key, metrics)));
     } else if (node.is(Kind::map) && !node.children.empty()) {

@@ -4,13 +4,13 @@
 #include <optional>
 #include <vector>
 
-#include "gate/budget.hpp"
+#include "results/metrics.hpp"
 #include "suite/mistakes.hpp"
 #include "suite/node.hpp"
 
 namespace harness::suite {
 
-std::vector<gate::Budget> read_budgets(const Node& budgets, Mistakes& mistakes);
+std::vector<results::Budget> read_budgets(const Node& budgets, Mistakes& mistakes);
 std::optional<Ratio> read_threshold(const Node& threshold, Mistakes& mistakes);
 
 }  // namespace harness::suite

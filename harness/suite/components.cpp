@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "platform/files.hpp"
 #include "suite/params.hpp"
+#include "value/paths.hpp"
 
 namespace harness::suite {
 namespace {
@@ -26,6 +26,28 @@ const protocol::Component* choose(const Plugin& plugin, Role role, const std::st
   return !was_named && candidates.size() == 1 ? last : nullptr;
 }
 
+std::string why_unknown(const std::string& use, const std::string& plugin, Role role,
+                        const Catalog& catalog) {
+  constexpr auto way_in = "the suite's `plugin_path` or --plugin-path";
+  if (use.ends_with(".so") || use.find(".so/") != std::string::npos || use.starts_with('.') ||
+      use.starts_with('/')) {
+    return fmt::format(
+        "'{}' looks like a path; write PLUGIN/NAME, and add the folder of "
+        "PLUGIN.so to {}",
+        use, way_in);
+  }
+  Names folders;
+  for (const auto& folder : catalog.folders()) {
+    std::error_code unreadable;
+    folders.push_back(folder.string() + (is_directory(folder, unreadable) ? "" : " (not there)"));
+  }
+  return fmt::format(
+      "unknown plugin '{0}'{1} (no {0}.so or lib{0}.so in {2}). Your own {3} is PLUGIN/NAME, "
+      "with the plugin's folder in {4}.",
+      plugin, suggest(plugin, catalog.names()), fmt::join(folders, ", "), value::name_of(role),
+      way_in);
+}
+
 }  // namespace
 
 std::optional<Invocation> Components::find(const Node& use, Role role, const Loading& loading) {
@@ -40,11 +62,7 @@ std::optional<Invocation> Components::find(const Node& use, Role role, const Loa
 
   Invocation found{.use = use.shown(), .plugin = catalog_.find(plugin_name, loading)};
   if (found.plugin == nullptr) {
-    Names folders;
-    for (const auto& folder : catalog_.folders()) folders.push_back(folder.string());
-    mistakes_.add(use.place, fmt::format("unknown plugin '{0}'{1} (no {0}.so or lib{0}.so in {2})",
-                                         plugin_name, suggest(plugin_name, catalog_.names()),
-                                         fmt::join(folders, ", ")));
+    mistakes_.add(use.place, why_unknown(use.text, plugin_name, role, catalog_));
     return std::nullopt;
   }
   if (found.plugin->obstacle) return found;
@@ -146,7 +164,7 @@ std::vector<Reporter> Components::reporters(const Node& list, bool may_be_left_o
 }
 
 std::filesystem::path report_path(const std::string& text, const std::filesystem::path& folder) {
-  return text == "-" || text == "/dev/stdout" ? "-" : platform::resolve_path(text, folder);
+  return text == "-" || text == "/dev/stdout" ? "-" : value::resolve_path(text, folder);
 }
 
 }  // namespace harness::suite

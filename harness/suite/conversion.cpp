@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "platform/files.hpp"
 #include "results/units.hpp"
 #include "suite/param_type.hpp"
+#include "value/paths.hpp"
 #include "value/scalars.hpp"
 
 namespace harness::suite {
@@ -78,7 +78,7 @@ Node without_name(Node node) {
   std::error_code unreadable;
   const std::size_t colon = node.text.find_last_of(":/");
   if (colon != std::string::npos && node.text[colon] == ':' &&
-      !exists(platform::resolve_path(node.text, node.place.source->folder), unreadable)) {
+      !exists(value::resolve_path(node.text, node.place.source->folder), unreadable)) {
     node.text.resize(colon);
   }
   return node;
@@ -133,7 +133,7 @@ class Converter {
     if (type == Type::path || type == Type::source) {
       if (!is_choice && !node.text.empty()) {
         const Node file = type == Type::source ? without_name(node) : node;
-        invocation_.inputs.push_back(platform::resolve_path(file.text, folder));
+        invocation_.inputs.push_back(value::resolve_path(file.text, folder));
         mistakes_.expect_file(file, invocation_.inputs.back(), choices);
       }
     } else if (!choices.empty() && !is_choice) {

@@ -10,6 +10,7 @@
 #include "suite/allowance.hpp"
 #include "suite/yaml.hpp"
 #include "value/encoding.hpp"
+#include "value/paths.hpp"
 
 namespace harness::suite {
 namespace {
@@ -46,7 +47,7 @@ class Reader {
  private:
   // `label` is the file's path from the current folder, as messages show it.
   void read(const fs::path& label, const Place& named_at) {
-    const fs::path file = platform::resolve_path(label.string(), fs::current_path());
+    const fs::path file = value::resolve_path(label.string(), fs::current_path());
     std::error_code unreadable;
     const fs::path identity = fs::weakly_canonical(file, unreadable);
     if (std::ranges::count(reading_, identity) > 0 || reading_.size() == max_depth) {
@@ -97,9 +98,8 @@ class Reader {
     if (!mistakes_.expect(includes, Kind::list, "include")) return;
     for (const Node& item : includes.children) {
       if (!mistakes_.expect(item, Kind::scalar, "include")) continue;
-      if (mistakes_.expect_file(item,
-                                platform::resolve_path(item.text, item.place.source->folder))) {
-        read(platform::resolve_path(item.text, label_folder), item.place);
+      if (mistakes_.expect_file(item, value::resolve_path(item.text, item.place.source->folder))) {
+        read(value::resolve_path(item.text, label_folder), item.place);
       }
     }
   }

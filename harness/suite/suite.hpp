@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "gate/budget.hpp"
 #include "protocol/messages.hpp"
+#include "results/metrics.hpp"
 #include "suite/catalog.hpp"
 
 namespace harness::suite {
@@ -31,7 +31,7 @@ struct Case {
   std::map<std::string, std::string> env;
   std::map<std::string, std::string> shown_env;
   std::optional<Ratio> threshold;
-  std::vector<gate::Budget> budgets;
+  std::vector<results::Budget> budgets;
   std::vector<Invocation> checks;
   std::optional<results::Outcome> obstacle;  // why it can't be run at all
 };

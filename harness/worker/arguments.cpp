@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "platform/files.hpp"
+#include "value/paths.hpp"
 #include "value/scalars.hpp"
 
 namespace harness::worker {
@@ -104,7 +104,7 @@ const std::string& Arguments::as_path(const harness_value& node) {
   if (text.empty()) return keep(text);
   const auto written = written_.find(node.path);
   return keep(
-      platform::resolve_path(text, written == written_.end() ? folder_ : written->second.folder));
+      value::resolve_path(text, written == written_.end() ? folder_ : written->second.folder));
 }
 
 const std::string& Arguments::as_json(const harness_value& node) {

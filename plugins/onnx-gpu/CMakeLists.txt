@@ -15,7 +15,8 @@ add_library(onnx_gpu_model STATIC
   model/tensor_file.cpp)
 target_include_directories(onnx_gpu_model PUBLIC .)
 target_link_libraries(onnx_gpu_model
-  PUBLIC harness::sdk fmt::fmt ONNX::onnx_proto protobuf::libprotobuf PRIVATE harness_npy)
+  PUBLIC harness::sdk fmt::fmt ONNX::onnx_proto protobuf::libprotobuf
+  PRIVATE harness_memory harness_npy)
 
 harness_add_plugin(onnx-gpu
   SOURCES input_settings.cpp plugin.cpp reference/backend.cpp reference/values.cpp

@@ -16,7 +16,7 @@ target_link_libraries(taco_video PUBLIC harness::sdk fmt::fmt PkgConfig::FFmpeg)
 
 add_library(taco_dataset STATIC
   dataset/calibration.cpp dataset/csv.cpp dataset/dataset.cpp dataset/loader.cpp dataset/masks.cpp
-  dataset/row.cpp dataset/sample_dataset.cpp dataset/sampler.cpp dataset/text_file.cpp)
+  dataset/row.cpp dataset/sample_dataset.cpp dataset/sampler.cpp)
 target_link_libraries(taco_dataset
   PUBLIC harness_npy taco_video Threads::Threads
   PRIVATE harness_files harness::value nlohmann_json::nlohmann_json)

@@ -13,7 +13,7 @@ target_include_directories(torch_train_diagnosis PUBLIC .)
 
 add_library(torch_train_image_set STATIC images/augmentation.cpp images/image_set.cpp)
 target_link_libraries(torch_train_image_set
-  PUBLIC harness::sdk PRIVATE harness::value yaml-cpp::yaml-cpp)
+  PUBLIC harness::sdk PRIVATE harness_files harness::value yaml-cpp::yaml-cpp)
 
 add_library(torch_train_tables STATIC overview/tables.cpp)
 target_link_libraries(torch_train_tables PUBLIC harness::sdk PRIVATE harness::value)

@@ -1,11 +1,12 @@
-"""Pictures that declare more than they hold are refused by name, under a cap on memory."""
+"""The native loader's sets: the manual's, and pictures that declare more than they hold."""
 
+import re
 import struct
 import zlib
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, BUILD, write
+from driver import BRIEF, BUILD, ROOT, brief, write
 from test_limits import capped
 
 pytestmark = pytest.mark.skipif(
@@ -42,6 +43,14 @@ SETS = {
     "mask": (SMALL, png(60_000, 60_000), "read the mask", "60000x60000 pixels"),
     "thin": (png(30_000, 1), SMALL, "scale the image", "19200000x640 pixels"),
 }
+
+
+def test_the_manuals_set_loads(harness):
+    (shown,) = re.findall(r"```\n(path: .*?)```", (ROOT / "docs/training.md").read_text(), re.S)
+    write("data.yaml", shown)
+    for folder in ("images", "masks"):
+        write(f"cityscapes/{folder}/train/x.png", "").write_bytes(SMALL)
+    assert brief(harness, "torch-train/dataload", "data: data.yaml, imgsz: 32")["status"] == "ok"
 
 
 def test_huge_pictures(harness):

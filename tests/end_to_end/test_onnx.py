@@ -107,6 +107,9 @@ class TestPlan:
             shares = [row["Share"] for row in rows]
             assert shares == sorted(shares, reverse=True)
             assert sum(shares) == pytest.approx(1)
+        (conclusion,) = messages(case, "bottleneck")
+        assert conclusion.startswith(f"{by_op[0]['Op']} takes {by_op[0]['Share']:.0%} ")
+        assert f"node is '{by_node[0]['Node']}'" in conclusion
 
     def test_a_damaged_pipeline_cache_is_replaced(self, harness):
         env = {"HARNESS_CACHE_DIR": Path("cache").resolve()}

@@ -71,11 +71,30 @@ def test_fields_beyond_a_structs_size_are_not_read(harness):
     [
         ("int nothing;", "add HARNESS_PLUGIN"),
         ("void lost(void); void harness_plugin_entry(void) { lost(); }", "lost"),
+        (
+            "void _Z4losti(int); void harness_plugin_entry(void) { _Z4losti(1); }",
+            "is lost(int)",
+        ),
     ],
 )
 def test_a_library_that_does_not_load_says_why(harness, source, said):
     build("cc", write("odd.c", source), "odd.so")
     assert said in harness.one("use: odd/x", "--plugin-path", ".", status=3).case["message"]
+
+
+@pytest.mark.parametrize(
+    ("use", "said"),
+    [
+        ("./mine.so", "looks like a path"),
+        ("build/mine.so/sum", "looks like a path"),
+        ("sum", "Your own benchmark is PLUGIN/NAME"),
+        ("mine/sum", "/unbuilt (not there)"),
+    ],
+)
+def test_a_plugin_that_is_not_found_says_how_to_name_one(harness, use, said):
+    (mistake,) = harness.mistakes(f"plugin_path: unbuilt\nbenchmarks: [{{use: {use}}}]")
+    assert said in mistake
+    assert "--plugin-path" in mistake
 
 
 def test_new_writes_a_project_that_runs(harness):

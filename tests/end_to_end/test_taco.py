@@ -312,6 +312,9 @@ class TestProfile:
         assert {part["Part"] for part in parts} == names
         assert total["Mean"] == pytest.approx(sum(part["Mean"] for part in parts))
         assert 0 < total["Mean"] <= whole["Mean"]
+        (conclusion,) = messages(results, "bottleneck")
+        assert f"is '{parts[0]['Part']}'" in conclusion
+        assert "\nNext: " in conclusion
         page = Path("harness-results/taco.md").read_text()
         assert "## Throughput" in page
         assert str(Path.cwd()) not in page

@@ -30,7 +30,7 @@ def linear(more=""):
 @pytest.mark.parametrize(
     ("args", "cause", "culprit"),
     [
-        ({"item": 0.03}, "input", "time.sleep, called by __getitem__ (planted.py:"),
+        ({"item": 0.03}, "input", "time.sleep, called by Slow.__getitem__ (planted.py:"),
         ({"sort": 600_000}, "loss", "aten::sort (loss, shapes [600000])"),
         ({"deterministic_sort": 600_000}, "determinism", "aten::sort"),
         ({"width": 1024}, "compute", "such as in body.1"),
@@ -151,6 +151,7 @@ def test_nested_batches_are_prepared_and_the_users_optimizer_steps(harness):
     [
         ("1 / 0", "", 'train.py", line 5, in build'),
         (linear("loss=lambda output, batch: batch[7]"), "", "IndexError"),
+        (linear("loss=torch.nn.MSELoss()"), "", "the whole batch"),
         (linear("los=print"), "", "did you mean 'loss'?"),
         (linear(), ", args: {widht: 1}", "did you mean 'width'?"),
     ],
@@ -204,3 +205,15 @@ class TestCall:
     def test_mistakes(self, harness, name, said):
         write("a.py", "def fails(): return lambda: 1 / 0\ndef forgets(): pass")
         assert said in brief(harness, "python/call", f"setup: 'a.py:{name}'", status=3)["message"]
+
+    @pytest.mark.parametrize(
+        ("script", "said"),
+        [
+            ("def main(): pass", "(it has main). The harness doesn't run a script"),
+            ("import not_installed", "`harness setup --python PATH`"),
+            ("import sys; sys.exit(2)", 'under `if __name__ == "__main__":`'),
+        ],
+    )
+    def test_a_script_given_as_it_is(self, harness, script, said):
+        write("a.py", script)
+        assert said in brief(harness, "python/call", "setup: a.py", status=3)["message"]

@@ -219,7 +219,7 @@ TEST_F(ImageLoader, NamesWhatIsWrongWithTheDescription) {
             "es\nnames: [a]",
             "save the file that names it as UTF-8"},
            {"train: images/train/0.png\nnames: [a]", "0.png isn't a text file"},
-           {repeated("#", (1U << 20U) + 1), "it may have 1 MiB"},
+           {repeated("#", (1U << 20U) + 1), "larger than the 1 MiB"},
            {"names: " + repeated("[", 5000) + repeated("]", 5000), "nested too deeply"},
            {"a: &a images\ntrain: [" + repeated("*a, ", 1001) + "]", "may have 1000 paths"},
            {long_path, "at most 4096 bytes"},

@@ -115,6 +115,15 @@ void report_profile(harness::State& state, const Plan& plan, const std::vector<S
                time / total, Cost{time, task->flops}.gigaflops()});
   }
   state.section(nodes);
+  if (total <= Seconds(0)) return;
+  const auto [op, cost] = largest_first(by_op, std::mem_fn(&Cost::time)).front();
+  const auto& [time, task] = *by_time.begin();
+  state.finding(
+      harness::Severity::info,
+      fmt::format(
+          "{} takes {:.0f}% of the device's time. The slowest node is '{}' ({}), at {:.0f}%.", op,
+          100 * (cost.time / total), task->name, task->op, 100 * (time / total)),
+      "bottleneck");
 }
 
 void publish_ops(const Executable& executable) {

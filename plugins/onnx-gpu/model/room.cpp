@@ -2,28 +2,13 @@
 
 #include <fmt/format.h>
 #include <harness/plugin.hpp>
-#include <sys/resource.h>
-#include <unistd.h>
 
-#include <algorithm>
-
+#include "memory/memory.hpp"
 #include "model/tensor.hpp"
 
 namespace onnx_gpu {
-namespace {
 
-std::size_t usable_memory() {
-  auto bytes = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
-    rlimit limit{};
-    if (::getrlimit(resource, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
-  }
-  return bytes;
-}
-
-}  // namespace
-
-Room::Room() : size_(usable_memory() / 2) {}
+Room::Room() : size_(harness::memory::usable() / 2) {}
 
 void Room::take(std::size_t bytes, const char* what, const char* way_out) {
   if (bytes > size_ - taken_) {

@@ -19,6 +19,18 @@ def suggestion(name: str, known: list[str]) -> str:
     return f"; there are {', '.join(known)}" if known else ""
 
 
+def way_out(name: str, functions: list[str]) -> str:
+    """Not a list to choose from, since a script's own `main` would only run the script."""
+    if difflib.get_close_matches(name, functions, n=1):
+        return suggestion(name, functions)
+    others = f" (it has {', '.join(functions)})" if functions else ""
+    return (
+        f"{others}. The harness doesn't run a script. Write a function that sets up what is to be"
+        " timed and returns it: a dict with `model` and `batch` for torch-train, or a callable"
+        " for python/call."
+    )
+
+
 def import_file(file: Path) -> ModuleType:
     """Under its own name if that is free, so that a spawned process can unpickle its classes."""
     sys.path.insert(0, str(file.parent))
@@ -45,7 +57,7 @@ class Function:
         if not callable(getattr(module, name, None)):
             own = inspect.getmembers(module, inspect.isfunction)
             names = [key for key, value in own if value.__module__ == module.__name__]
-            raise MistakeError(f"{file} has no function '{name}'{suggestion(name, names)}")
+            raise MistakeError(f"{file} has no function '{name}'{way_out(name, names)}")
         self.function = getattr(module, name)
         self.signature = inspect.signature(self.function)
 

@@ -79,4 +79,5 @@ class Data:
 
 
 def place_of(code: CodeType) -> str:
-    return f"{code.co_name} ({Path(code.co_filename).name}:{code.co_firstlineno})"
+    name = getattr(code, "co_qualname", code.co_name)  # with its class, from Python 3.11 on
+    return f"{name} ({Path(code.co_filename).name}:{code.co_firstlineno})"

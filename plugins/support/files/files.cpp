@@ -3,12 +3,15 @@
 #include <harness/plugin.hpp>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <cstring>
 #include <fstream>
 #include <random>
 #include <string>
+
+#include "value/encoding.hpp"
 
 namespace harness::files {
 namespace {
@@ -29,6 +32,27 @@ void discard(const fs::path& draft) {
 }
 
 }  // namespace
+
+std::string read_text(const fs::path& file, std::size_t most_mib) {
+  std::error_code unknown;
+  if (fs::is_directory(file, unknown))
+    throw Error("can't read " + file.string() + ": it is a folder");
+  std::ifstream in(file, std::ios::binary);
+  if (!in) throw Error("can't read " + file.string() + ": " + std::strerror(errno));
+  const auto require_at_most = [&](std::uintmax_t size) {
+    if (size <= most_mib << 20U) return;
+    throw Error(file.string() + " is larger than the " + std::to_string(most_mib) +
+                " MiB that it may have; is it the right file?");
+  };
+  if (const auto size = fs::file_size(file, unknown); !unknown) require_at_most(size);
+  std::string bytes;
+  for (std::array<char, 1U << 14U> piece; in.read(piece.data(), piece.size()).gcount() > 0;) {
+    require_at_most(bytes.size() + in.gcount());  // a pipe has no size to ask for
+    bytes.append(piece.data(), in.gcount());
+  }
+  if (in.bad()) throw Error("can't read " + file.string() + ": " + std::strerror(errno));
+  return value::to_utf8(std::move(bytes));
+}
 
 void write(const fs::path& file, std::string_view bytes) {
   std::ofstream out(file, std::ios::binary);

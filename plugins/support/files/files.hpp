@@ -1,11 +1,16 @@
-// Writing files, where the disk may be full and other threads and processes may write them too.
+// Reading users' text, and writing where the disk may be full and others may write too.
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace harness::files {
+
+// As UTF-8, from that, UTF-16 or UTF-32, with no byte order mark. Throws harness::Error.
+std::string read_text(const std::filesystem::path& file, std::size_t most_mib);
 
 // Throws harness::Error unless all of `bytes` were written.
 void write(const std::filesystem::path& file, std::string_view bytes);

@@ -16,6 +16,8 @@
 #include <string>
 #include <string_view>
 
+#include "files/files.hpp"
+
 namespace harness::npy {
 namespace {
 
@@ -254,20 +256,17 @@ std::vector<std::byte> File::gather(std::size_t first_axis, std::size_t offset) 
 
 void write(const fs::path& file, Type type, const std::vector<std::int64_t>& shape,
            std::span<const std::byte> data) {
-  const fs::path draft = file.string() + ".draft-" + std::to_string(::getpid());
   try {
     if (bytes_in(type, shape) != data.size()) throw Error("the data doesn't fill its shape");
-    if (file.has_parent_path()) fs::create_directories(file.parent_path());
-    std::ofstream out(draft, std::ios::binary);
-    out << header_for(type, shape);
-    out.write(reinterpret_cast<const char*>(data.data()),
-              static_cast<std::streamsize>(data.size()));
-    out.close();
-    if (!out) throw Error(std::strerror(errno));
-    fs::rename(draft, file);
+    files::make_whole(file, [&](const fs::path& draft) {
+      std::ofstream out(draft, std::ios::binary);
+      out << header_for(type, shape);
+      out.write(reinterpret_cast<const char*>(data.data()),
+                static_cast<std::streamsize>(data.size()));
+      out.close();
+      if (!out) throw Error(std::strerror(errno));
+    });
   } catch (const std::runtime_error& error) {
-    std::error_code absent;
-    fs::remove(draft, absent);
     const auto* const system = dynamic_cast<const std::system_error*>(&error);
     throw Error("can't write " + file.string() + ": " +
                 (system != nullptr ? system->code().message() : error.what()));

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "text_file.hpp"
+#include "files/files.hpp"
 
 namespace taco {
 namespace {
@@ -51,7 +51,7 @@ Camera camera_of(const Json& entry) {
 
 Json parse(const std::filesystem::path& file) {
   try {
-    return Json::parse(read_text(file, most_mib), nullptr, true, true);
+    return Json::parse(harness::files::read_text(file, most_mib), nullptr, true, true);
   } catch (const Json::exception& error) {
     const std::string_view cause = error.what();
     throw harness::Error(

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <span>
 
-#include "text_file.hpp"
+#include "files/files.hpp"
 
 namespace taco {
 namespace {
@@ -41,7 +41,7 @@ void trim(std::string& cell) {
 }  // namespace
 
 Csv::Csv(std::filesystem::path file, const std::vector<std::string_view>& required)
-    : file_(std::move(file)), text_(read_text(file_, most_mib)) {
+    : file_(std::move(file)), text_(harness::files::read_text(file_, most_mib)) {
   if (text_.starts_with("PK\3\4") || text_.starts_with("\xd0\xcf\x11\xe0"))
     throw harness::Error(file_.string() + " is a workbook or an archive; save the table as CSV");
   std::vector<std::string_view> missing = required;

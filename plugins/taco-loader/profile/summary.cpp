@@ -83,6 +83,15 @@ double mean_whole(const Case& result) {
   return sum / static_cast<double>(result.processes.size());
 }
 
+std::string next_step(const std::string& part) {
+  if (part == "masks") return "store the masks at the output size, or load them only if needed";
+  if (part == "calibration") return "keep the calibration files on a local disk";
+  if (part == "open and seek")
+    return "keep the videos on a local disk, as MP4, whose header holds the index";
+  return "try the videos at the output size with close keyframes, which `reencode` of "
+         "taco-loader/info measures, or add workers";
+}
+
 void add_components(harness::Analysis& analysis, const Case& result) {
   if (result.ranges.empty()) return;
   const double whole = mean_whole(result);
@@ -102,8 +111,9 @@ void add_components(harness::Analysis& analysis, const Case& result) {
   analysis.section(table);
   analysis.finding(
       harness::Severity::info,
-      fmt::format("the largest part of {} is '{}', at {:.0f}% of a load", result.id,
-                  ranges.front().name, 100 * ranges.front().times.mean.count() / whole),
+      fmt::format("the largest part of {} is '{}', at {:.0f}% of a load.\nNext: {}.", result.id,
+                  ranges.front().name, 100 * ranges.front().times.mean.count() / whole,
+                  next_step(ranges.front().name)),
       "bottleneck");
 }
 

@@ -6,14 +6,14 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <fstream>
 #include <functional>
 #include <numeric>
 #include <optional>
 #include <sstream>
 
-#include "platform/paths.hpp"
+#include "files/files.hpp"
 #include "value/encoding.hpp"
+#include "value/paths.hpp"
 #include "value/scalars.hpp"
 
 namespace torch_train {
@@ -32,18 +32,7 @@ constexpr std::size_t longest_path = 4096;
 
 // As UTF-8, with \n for any line end.
 std::string read_text(const fs::path& file, std::size_t most_mib) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream || is_directory(file)) throw Error("can't read " + file.string() + " as a file");
-  const auto too_large = [&] {
-    return Error(fmt::format("{} is too large; it may have {} MiB", file.string(), most_mib));
-  };
-  if (is_regular_file(file) && file_size(file) > most_mib << 20U) throw too_large();
-  std::string bytes;
-  for (std::istreambuf_iterator<char> next(stream), end; next != end; ++next) {
-    if (bytes.size() == most_mib << 20U) throw too_large();
-    bytes += *next;
-  }
-  std::string text = harness::value::to_utf8(std::move(bytes));
+  std::string text = harness::files::read_text(file, most_mib);
   if (text.find('\0') != std::string::npos)
     throw Error(file.string() + " isn't a text file; save it as UTF-8 or UTF-16");
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
@@ -55,7 +44,7 @@ fs::path resolve(std::string text, const fs::path& folder) {
   std::error_code absent;
   if (text.find('\\') != std::string::npos && !exists(folder / text, absent))
     std::ranges::replace(text, '\\', '/');
-  return harness::platform::resolve_path(text, folder).lexically_normal();
+  return harness::value::resolve_path(text, folder).lexically_normal();
 }
 
 // To follow the news that `path` is missing.

@@ -61,8 +61,9 @@ void add(torch::Library& library, std::initializer_list<const char*> names) {
 }  // namespace
 
 void add_meta_kernels() {
-  static torch::Library library(torch::Library::IMPL, "aten", c10::DispatchKey::Meta, __FILE__,
-                                __LINE__);
+  // Not __FILE__, which would put the checkout's path into an installation.
+  static torch::Library library(torch::Library::IMPL, "aten", c10::DispatchKey::Meta,
+                                "meta_kernels.cpp", __LINE__);
   add<convolution>(library, {"convolution"});
   add<convolution_backward>(library, {"convolution_backward"});
   add<batch_norm>(library, {"native_batch_norm"});

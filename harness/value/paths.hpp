@@ -1,4 +1,4 @@
-// Paths as users write them. Header-only, so that a plugin can read its own files' paths alike.
+// Paths as users write them.
 #pragma once
 
 #include <cstdlib>
@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace harness::platform {
+namespace harness::value {
 
 // `path` made absolute from `folder`, with a leading ~ as the home folder.
 inline std::filesystem::path resolve_path(std::string_view path,
@@ -23,4 +23,4 @@ inline std::filesystem::path resolve_path(std::string_view path,
   return resolved;
 }
 
-}  // namespace harness::platform
+}  // namespace harness::value

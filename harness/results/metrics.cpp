@@ -1,0 +1,41 @@
+#include "results/metrics.hpp"
+
+namespace harness::results {
+
+std::map<std::string, Quantity, std::less<>> metrics_of(const Case& result) {
+  std::map<std::string, Quantity, std::less<>> metrics;
+  const auto add_time = [&](const char* name, const std::optional<Seconds>& time) {
+    if (time) metrics[name] = {time->count(), "s"};
+  };
+  if (result.time) Time::statistics(*result.time, add_time);
+  add_time("cpu_time", result.cpu_time);
+  add_time("setup_time", result.setup_time);
+  add_time("first_call_time", result.first_call_time);
+  if (result.peak_memory)
+    metrics["peak_memory"] = {static_cast<double>(result.peak_memory->count), "B"};
+  for (const auto& [name, number] : result.counters) {
+    const auto info = result.counter_info.find(name);
+    metrics[std::string(counter_prefix) + name] = {
+        number, info == result.counter_info.end() ? "" : info->second.unit};
+  }
+  return metrics;
+}
+
+std::vector<std::string> metric_names() {
+  const Case full{.time = Time{},
+                  .setup_time = Seconds(0),
+                  .first_call_time = Seconds(0),
+                  .cpu_time = Seconds(0),
+                  .peak_memory = Bytes{}};
+  std::vector<std::string> names;
+  for (const auto& [name, quantity] : metrics_of(full)) names.push_back(name);
+  return names;
+}
+
+std::optional<Quantity> read_metric(const Case& result, std::string_view metric) {
+  const auto metrics = metrics_of(result);
+  const auto found = metrics.find(metric);
+  return found == metrics.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace harness::results
