@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "gate/budget.hpp"
 #include "runner/advice.hpp"
 
 namespace harness::runner {
