@@ -100,7 +100,7 @@ class Recording {
                       {"dur", length}},
                      slice.track, details);
     }
-    out << dropped_mark << dropped_ << '\n';
+    out << fmt::format("{}{}\n", dropped_mark, dropped_);  // a stream would follow the locale
   }
 
  private:

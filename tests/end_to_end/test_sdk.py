@@ -87,7 +87,7 @@ def test_a_library_that_does_not_load_says_why(harness, source, said):
     [
         ("./mine.so", "looks like a path"),
         ("build/mine.so/sum", "looks like a path"),
-        ("sum", "Your own benchmark is PLUGIN/NAME"),
+        ("total", "Your own benchmark is PLUGIN/NAME"),
         ("mine/sum", "/unbuilt (not there)"),
     ],
 )
