@@ -68,7 +68,8 @@ class Terminal:
 @pytest.mark.usefixtures("harness")
 class TestOnATerminal:
     @pytest.mark.skipif(not shutil.which("gdb"), reason="gdb isn't installed")
-    def test_gdb_can_stop_in_the_worker(self):
+    def test_gdb_can_stop_in_the_worker(self, monkeypatch):
+        monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")  # it can't work under a debugger
         gdb = "gdb -q -nx -iex 'set debuginfod enabled off' -ex 'set breakpoint pending on' --args"
         terminal = Terminal("use: wrapped/spanning", "--wrap", gdb)
         terminal.answer(b"(gdb) ", b"\x03")  # at its prompt, Ctrl-C is gdb's alone

@@ -19,7 +19,14 @@ static void record(const char* call, nvtxDomainHandle_t domain, const nvtxEventA
   close(file);
 }
 
-static nvtxDomainHandle_t create(const char* name) { return (nvtxDomainHandle_t)strdup(name); }
+/* The tool owns its domains, until the process ends. */
+static nvtxDomainHandle_t create(const char* name) {
+  static char* volatile domains[8]; /* or the stores would be left out */
+  static size_t count;
+  if (count == sizeof domains / sizeof *domains) abort();
+  domains[count] = strdup(name);
+  return (nvtxDomainHandle_t)domains[count++];
+}
 
 static int push(nvtxDomainHandle_t domain, const nvtxEventAttributes_t* what) {
   record("push", domain, what);
