@@ -77,7 +77,8 @@ add_dependencies(tests gbench_program)
 # These judge no time, so they may run beside each other. The rest have the machine to themselves.
 set(untimed annotate architecture checkers compatibility completion csv debug dev docs html
             image_sets install limits locale mistakes onnx_kernels onnx_standard overview
-            plugin_limits reports sample_cache sdk strict suites tracers)
+            plugin_limits python_call reports sample_cache sdk strict suites torch_python tracers
+            workloads)
 list(TRANSFORM untimed PREPEND test_)
 file(GLOB test_files CONFIGURE_DEPENDS end_to_end/test_*.py)
 foreach(file IN LISTS test_files)

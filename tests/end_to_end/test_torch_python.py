@@ -1,11 +1,9 @@
-"""Python models in torch-train's stages, the diagnosis of them, and python/call."""
+"""Python models in torch-train's stages."""
 
-import json
-import shutil
 from pathlib import Path
 
 import pytest
-from driver import ROOT, brief, messages, needs_python, read_results, table, write
+from driver import ROOT, brief, messages, needs_python, table, write
 
 PLANTED = ROOT / "tests/fixtures/planted.py"
 ONE_PROCESS = ("--measure", "processes=1", "--measure", "warmup=1", "--measure", "samples=5")
@@ -25,44 +23,6 @@ def model(body, signature=""):
 
 def linear(more=""):
     return f"return dict(model=torch.nn.Linear(2, 2), batch=[torch.ones(3, 2)], {more})"
-
-
-@pytest.mark.parametrize(
-    ("args", "cause", "culprit"),
-    [
-        ({"item": 0.03}, "input", "time.sleep, called by Slow.__getitem__ (planted.py:"),
-        ({"sort": 600_000}, "loss", "aten::sort (loss, shapes [600000])"),
-        ({"deterministic_sort": 600_000}, "determinism", "aten::sort"),
-        ({"width": 1024}, "compute", "such as in body.1"),
-    ],
-)
-def test_the_diagnosis_names_a_planted_bottleneck(harness, args, cause, culprit):
-    shutil.copy(PLANTED, "planted.py")
-    variables = ["model=planted.py:build", f"args={json.dumps(args)}", "deterministic=true"]
-    arguments = [word for one in variables for word in ("--var", one)]
-    out = harness("run", "isolate", "--quick", "--set", "threads=1", *arguments).out
-    results = read_results("harness-results/isolate.json")
-    (message,) = messages(results, "bottleneck")
-    assert message.startswith(cause), out
-    assert culprit in message
-    assert "Inference predicts" in message
-    assert "Where the time goes" in out
-    assert not any(messages(case, "unread-parameter") for case in results["cases"])
-
-
-def test_the_example_is_not_what_was_observed(harness):
-    example = ROOT / "plugins/torch-train/examples/classifier.py"
-    arguments = ["--var", f"model={example}", "--var", "observed=85 s"]
-    run = harness("run", "isolate", "--quick", "--filter", "compute|iteration", *arguments)
-    assert "not reproduced. You observed 85.0 s" in run.out
-
-
-@pytest.mark.parametrize("workers", [0, 4])
-def test_dataload_gives_the_steady_rate(harness, workers):
-    case = planted(harness, "dataload", f"batch: 2, workers: {workers}, args: {{item: 0.04}}")
-    assert case["processes"][0]["iterations"] == max(1, workers)
-    assert case["time"]["median"] >= 0.8 * 0.08 / max(1, workers), "it timed a full queue"
-    assert case["counters"]["first_batch"] >= 0.08
 
 
 def test_the_ranges_of_an_iteration(harness):
@@ -172,48 +132,3 @@ def test_a_missing_file_is_a_mistake_in_the_suite(harness):
     model(linear())
     suite = "benchmarks: [{use: torch-train/compute, params: {model: 'trian.py:build'}}]"
     assert "did you mean 'train.py'" in harness.mistakes(suite)[0]
-
-
-class TestCall:
-    def test_it_times_what_the_function_returns(self, harness):
-        write("a.py", "import time\ndef make(seconds): return lambda: time.sleep(seconds)")
-        case = brief(harness, "python/call", "setup: 'a.py:make', args: {seconds: 0.01}")
-        assert case["time"]["median"] >= 0.01
-
-    def test_it_waits_for_pytorchs_devices(self, harness):
-        write(
-            "a.py",
-            """
-            import sys
-            from unittest.mock import Mock
-
-            def make():
-                torch = sys.modules["torch"] = Mock()
-                torch.cuda.device_count.return_value = 3
-                torch._C._cuda_hasPrimaryContext = lambda index: index == 1
-                torch.cuda.synchronize = lambda index: print(index, file=open("log", "a"))
-                return int
-            """,
-        )
-        brief(harness, "python/call", "setup: 'a.py:make'")
-        assert set(Path("log").read_text().split()) == {"1"}
-
-    @pytest.mark.parametrize(
-        ("name", "said"),
-        [("fails", "ZeroDivisionError"), ("forgets", "must return"), ("fail", "mean 'fails'")],
-    )
-    def test_mistakes(self, harness, name, said):
-        write("a.py", "def fails(): return lambda: 1 / 0\ndef forgets(): pass")
-        assert said in brief(harness, "python/call", f"setup: 'a.py:{name}'", status=3)["message"]
-
-    @pytest.mark.parametrize(
-        ("script", "said"),
-        [
-            ("def main(): pass", "(it has main). The harness doesn't run a script"),
-            ("import not_installed", "`harness setup --python PATH`"),
-            ("import sys; sys.exit(2)", 'under `if __name__ == "__main__":`'),
-        ],
-    )
-    def test_a_script_given_as_it_is(self, harness, script, said):
-        write("a.py", script)
-        assert said in brief(harness, "python/call", "setup: a.py", status=3)["message"]
