@@ -111,6 +111,11 @@ class TestPlan:
         assert conclusion.startswith(f"{by_op[0]['Op']} takes {by_op[0]['Share']:.0%} ")
         assert f"node is '{by_node[0]['Node']}'" in conclusion
 
+    def test_several_processes_give_one_conclusion(self, harness):
+        entry = "use: onnx-gpu/infer, params: {profile: true, verify: false}, checks: [compile-log]"
+        rules = "measure: {processes: 2, warmup: 0, samples: 1}"
+        assert len(messages(harness.one(f"{entry}, {rules}").case, "bottleneck")) == 1
+
     def test_a_damaged_pipeline_cache_is_replaced(self, harness):
         env = {"HARNESS_CACHE_DIR": Path("cache").resolve()}
         run(harness, negation(), env=env)

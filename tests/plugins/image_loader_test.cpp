@@ -178,12 +178,13 @@ TEST_F(ImageLoader, TheDescriptionAsPeopleSaveIt) {
   std::ranges::replace(carriage_returns, '\n', '\r');
   std::ofstream(folder / "list.txt")
       << as_utf16("images\\train\\0.png \r\n\r\n./images/train/1.png\r\nimages/train/2.png");
+  const std::string other_case =
+      "Train: images/train\nMASKS_DIR: my étiquettes\nNames: [a, b, c, d]\n"
+      "Label_Mapping: {3: Ignore_Label}";
   for (const std::string& text : std::vector<std::string>{
            windows, "\ufeff" + windows, as_utf16(windows), carriage_returns,
            "train:\timages/train \t\n" + rest, "path: données (2)\ntrain: images/train\n" + rest,
-           "train: [list.txt]\n" + rest,
-           "Train: images/train\nMASKS_DIR: my étiquettes\nNames: [a, b, c, d]\n"
-           "Label_Mapping: {3: Ignore_Label}"}) {
+           "train: [list.txt]\n" + rest, other_case}) {
     SCOPED_TRACE(text);
     save(text);
     EXPECT_EQ(labels(), (std::set{0, 1, 2, 255}));

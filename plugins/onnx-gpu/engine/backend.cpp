@@ -67,7 +67,8 @@ class Session {
     executable_->run(inputs_);
     pipelines_.save();
     if (state_.param<bool>("verify")) check_outputs();
-    const bool profiles = state_.param<bool>("profile");
+    // A case keeps its first process's tables, and the finding must agree with them.
+    const bool profiles = state_.param<bool>("profile") && state_.iterations_before() == 0;
 
     state_.measure([&] { infer(); });
     report_plan(state_, executable_->plan());
