@@ -30,7 +30,7 @@ class Screen {
   // The same, without the last columns if the terminal has no room for them.
   void fitted_table(Grid grid, const std::vector<Ink>& inks);
 
-  // "warning: sum [noise]: message". with its further lines indented.
+  // "warning: sum [noise]: message", with its further lines indented.
   void note(Ink ink, const std::string& kind, const std::string& subject,
             const std::string& message);
 

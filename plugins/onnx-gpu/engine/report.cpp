@@ -102,7 +102,8 @@ void report_profile(harness::State& state, const Plan& plan, const std::vector<S
   }
   harness::Table ops("Profile by op type",
                      {"Op", "Nodes", {"Time", "s"}, {"Share", "ratio"}, "GFLOP/s"});
-  for (const auto& [op, cost] : largest_first(by_op, std::mem_fn(&Cost::time))) {
+  const auto slowest_ops = largest_first(by_op, std::mem_fn(&Cost::time));
+  for (const auto& [op, cost] : slowest_ops) {
     ops.row({op, cost.nodes, cost.time.count(), cost.time / total, cost.gigaflops()});
   }
   state.section(ops);
@@ -116,7 +117,7 @@ void report_profile(harness::State& state, const Plan& plan, const std::vector<S
   }
   state.section(nodes);
   if (total <= Seconds(0)) return;
-  const auto [op, cost] = largest_first(by_op, std::mem_fn(&Cost::time)).front();
+  const auto& [op, cost] = slowest_ops.front();
   const auto& [time, task] = *by_time.begin();
   state.finding(
       harness::Severity::info,
