@@ -2,6 +2,7 @@
 
 #include "backends.hpp"
 #include "input_settings.hpp"
+#include "model/context.hpp"
 #include "model/tensor_file.hpp"
 #include "sample/detector.hpp"
 
@@ -33,13 +34,9 @@ void infer(harness::State& state) {
   const InputSettings settings = input_settings(state);
   const std::filesystem::path outputs_folder = state.path("save_outputs");
   state.throughput("inferences", 1);
-  Inference inference;
-  try {
-    inference =
-        (backend == "vulkan" ? time_on_vulkan : time_on_onnxruntime)(state, model, settings);
-  } catch (const harness::Error& error) {
-    throw harness::Error(backend + " can't run " + model.string() + ": " + error.what());
-  }
+  const Inference inference = in_context(backend + " can't run " + model.string(), [&] {
+    return (backend == "vulkan" ? time_on_vulkan : time_on_onnxruntime)(state, model, settings);
+  });
   report_tensors(state, inference);
   if (!outputs_folder.empty()) save_tensors(outputs_folder, inference.outputs);
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/context.hpp"
 #include "model/protobuf.hpp"
 #include "model/room.hpp"
 
@@ -18,11 +19,7 @@ namespace fs = std::filesystem;
 bool is_standard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
 
 auto naming_tensor(const std::string& name, const auto& work) {
-  try {
-    return work();
-  } catch (const harness::Error& error) {
-    throw harness::Error(fmt::format("the tensor '{}' can't be loaded: {}", name, error.what()));
-  }
+  return in_context("the tensor '" + name + "' can't be loaded", work);
 }
 
 // Any number of tensors may share one part of a data file, so its size doesn't bound theirs.

@@ -8,6 +8,7 @@
 #include <random>
 #include <ranges>
 
+#include "model/context.hpp"
 #include "model/room.hpp"
 
 namespace onnx_gpu {
@@ -97,11 +98,7 @@ Tensor random_tensor(const TensorType& kind, std::mt19937& random) {
 }
 
 std::size_t bytes_of(const std::string& name, const TensorType& kind) {
-  try {
-    return kind.bytes();
-  } catch (const harness::Error& error) {
-    throw harness::Error(fmt::format("the input '{}' can't be made: {}", name, error.what()));
-  }
+  return in_context("the input '" + name + "' can't be made", [&] { return kind.bytes(); });
 }
 
 void check_possible(const std::string& name, const TensorType& kind,

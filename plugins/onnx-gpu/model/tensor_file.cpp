@@ -7,6 +7,7 @@
 #include <array>
 #include <fstream>
 
+#include "model/context.hpp"
 #include "model/protobuf.hpp"
 #include "model/room.hpp"
 #include "npy/npy.hpp"
@@ -37,11 +38,8 @@ Tensor load_npy(const fs::path& file) {
   Tensor tensor;
   tensor.type = *type;
   tensor.shape = array.shape();
-  try {
-    Room().take(tensor.bytes(), "its array", "use a smaller one");
-  } catch (const harness::Error& error) {
-    throw harness::Error(fmt::format("can't read {}: {}", file.string(), error.what()));
-  }
+  in_context("can't read " + file.string(),
+             [&] { Room().take(tensor.bytes(), "its array", "use a smaller one"); });
   tensor.data = array.dense();
   return tensor;
 }
@@ -50,12 +48,8 @@ Tensor load_npy(const fs::path& file) {
 
 Tensor load_tensor(const fs::path& file) {
   if (is_npy(file)) return load_npy(file);
-  try {
-    return read_tensor(file);
-  } catch (const harness::Error& error) {
-    throw harness::Error(
-        fmt::format("can't read {} as .npy or .pb: {}", file.string(), error.what()));
-  }
+  return in_context("can't read " + file.string() + " as .npy or .pb",
+                    [&] { return read_tensor(file); });
 }
 
 void save_tensors(const fs::path& folder, const std::vector<Tensor>& tensors) {

@@ -2,6 +2,7 @@
 
 #include <harness/plugin.hpp>
 
+#include "model/context.hpp"
 #include "plan/planner.hpp"
 
 namespace onnx_gpu {
@@ -24,13 +25,8 @@ Plan make_plan(const Program& program, const PlanOptions& options) {
   }
   const Schedule order = schedule(program, options.fuse);
   Planner planner(options, program.inputs);
-  for (const Step& step : order.steps) {
-    try {
-      planner.add(step);
-    } catch (const harness::Error& error) {
-      throw harness::Error(step.head().op + " node '" + step.head().name + "': " + error.what());
-    }
-  }
+  for (const Step& step : order.steps)
+    in_context(step.head().op + " node '" + step.head().name + "'", [&] { planner.add(step); });
   Plan plan = planner.finish(program.outputs);
   plan.actions = order.actions;
   return plan;
