@@ -5,6 +5,7 @@ foreach(topic IN ITEMS files memory npy program sample_cache)
 endforeach()
 target_link_libraries(harness_files PRIVATE harness::value)
 target_link_libraries(harness_npy PRIVATE harness_files)
+target_sources(harness_memory PRIVATE support/memory/control_group.cpp)
 target_link_libraries(harness_memory PRIVATE harness::results)
 target_link_libraries(harness_sample_cache PRIVATE harness_files)
 

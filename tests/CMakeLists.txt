@@ -13,6 +13,7 @@ add_executable(unit_tests
   gate/budget_test.cpp
   gate/compare_test.cpp
   gate/sequential_test.cpp
+  plugins/control_group_test.cpp
   plugins/scan_test.cpp ../plugins/debug-nans/scan.cpp
   protocol/frame_test.cpp
   results/case_test.cpp
@@ -24,7 +25,8 @@ add_executable(unit_tests
   value/value_test.cpp
   worker/sampler_test.cpp)
 target_include_directories(unit_tests PRIVATE . ../plugins ../plugins/support)
-target_link_libraries(unit_tests PRIVATE harness::runner harness::sdk harness::worker GTest::gtest_main)
+target_link_libraries(unit_tests
+  PRIVATE harness::runner harness::sdk harness::worker harness_memory GTest::gmock_main)
 add_subdirectory(parsers)
 add_subdirectory(plugins/onnx-gpu)
 add_subdirectory(plugins/taco-loader)

@@ -6,7 +6,7 @@
 
 namespace harness::memory {
 
-// The machine's bytes, or this process's limit if that is less.
+// The machine's bytes, or the limit of this process or its container if that is less.
 std::size_t usable();
 
 // Throws harness::Error if `bytes` are more than that. They are a double, which a product of sizes

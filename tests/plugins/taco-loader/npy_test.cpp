@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "scratch.hpp"
+#include "../scratch.hpp"
 
 namespace harness::npy {
 namespace {

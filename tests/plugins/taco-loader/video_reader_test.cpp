@@ -8,7 +8,7 @@
 #include <random>
 #include <sstream>
 
-#include "scratch.hpp"
+#include "../scratch.hpp"
 #include "video/rgb_converter.hpp"
 
 namespace taco {

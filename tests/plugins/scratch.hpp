@@ -15,6 +15,7 @@ class Scratch : public testing::Test {
   void TearDown() override { std::filesystem::remove_all(folder); }
 
   std::filesystem::path write(const std::string& name, const std::string& bytes) {
+    std::filesystem::create_directories((folder / name).parent_path());
     std::ofstream(folder / name, std::ios::binary) << bytes;
     return folder / name;
   }

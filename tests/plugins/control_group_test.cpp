@@ -1,0 +1,47 @@
+#include "memory/control_group.hpp"
+
+#include <limits>
+
+#include "scratch.hpp"
+
+namespace harness::memory {
+namespace {
+
+using ControlGroup = Scratch;
+
+TEST_F(ControlGroup, HasNoLimitWithoutItsFiles) {
+  EXPECT_EQ(control_group_limit(folder), std::numeric_limits<std::size_t>::max());
+}
+
+TEST_F(ControlGroup, ReadsAContainersLimit) {
+  write("proc/self/cgroup", "0::/\n");
+  write("sys/fs/cgroup/memory.max", "8589934592\n");
+  EXPECT_EQ(control_group_limit(folder), 8589934592U);
+}
+
+TEST_F(ControlGroup, TakesTheLeastLimitAboveTheProcess) {
+  write("proc/self/cgroup", "0::/slurm/job:7/step/task\n");
+  write("sys/fs/cgroup/slurm/memory.max", "3000\n");
+  write("sys/fs/cgroup/slurm/job:7/memory.max", "2000\n");
+  write("sys/fs/cgroup/slurm/job:7/step/memory.max", "4000\n");
+  write("sys/fs/cgroup/slurm/job:7/step/task/memory.max", "max\n");
+  write("sys/fs/cgroup/slurm/job:8/memory.max", "1000\n");
+  EXPECT_EQ(control_group_limit(folder), 2000U);
+}
+
+TEST_F(ControlGroup, ReadsTheFirstVersionsMemoryController) {
+  write("proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/mine\n0::/\n");
+  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+  write("sys/fs/cgroup/memory/mine/memory.limit_in_bytes", "2000\n");
+  write("sys/fs/cgroup/memory/other/memory.limit_in_bytes", "1000\n");
+  EXPECT_EQ(control_group_limit(folder), 2000U);
+}
+
+TEST_F(ControlGroup, FindsAGroupThatIsMountedAtTheTop) {
+  write("proc/self/cgroup", "4:memory:/docker/0123abcd\n");
+  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "2000\n");
+  EXPECT_EQ(control_group_limit(folder), 2000U);
+}
+
+}  // namespace
+}  // namespace harness::memory
