@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gate import parts as gate
 from inference import parts as inference
+from overhead import growth
 from overhead import parts as overhead
 from table import HEADER
 from training import parts as training
@@ -20,6 +21,7 @@ BENCHES: dict[str, tuple[str, Parts]] = {
     "onnx": (HEADER, inference.PARTS),
     "video": (HEADER, video.PARTS),
     "gate": (gate.HEADER, gate.PARTS),
+    "growth": (growth.HEADER, growth.PARTS),
 }
 
 

@@ -1,5 +1,8 @@
 #include <harness/plugin.hpp>
 
+#include <string>
+#include <vector>
+
 #include "work.hpp"
 
 HARNESS_PLUGIN("overhead", "1.0");
@@ -29,6 +32,20 @@ void ranges(harness::State& state) {
   });
 }
 HARNESS_BENCHMARK(ranges);
+
+// No work, and as much to report as it is asked for.
+void bulk(harness::State& state) {
+  std::vector<std::string> names(state.param<std::size_t>("ranges"));
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = "range " + std::to_string(i);
+  state.measure([&] {
+    for (const std::string& name : names) const harness::Range range(name);
+  });
+  harness::Table table("Rows", {"Name", "Number"});
+  const int rows = state.param<int>("rows");
+  for (int row = 0; row < rows; ++row) table.row({"row " + std::to_string(row), row});
+  state.section(table);
+}
+HARNESS_BENCHMARK(bulk).param("ranges", 0).param("rows", 0).param("copy", 0, "Tells cases apart");
 
 }  // namespace
 }  // namespace overhead
