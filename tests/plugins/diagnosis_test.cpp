@@ -77,10 +77,22 @@ TEST(Diagnosis, ParallelWorkersSetThePaceEvenIfTheWaitIsTheSmallerPart) {
       << text;
 }
 
+TEST(Diagnosis, WorkersThatAreFarAheadSetNoPace) {
+  const auto with_loader = [](double time, int workers) {
+    auto run = run_of({1, 65, 65, 80, 0.18, 2});
+    run.cases.push_back(stage("dataload", time, {.workers = workers}, false));
+    const StageCases cases = group_stages(run).at(0);
+    return diagnosis_of(cases, split_iteration(cases), {}, 16);
+  };
+  EXPECT_TRUE(with_loader(5, 2).starts_with("loss")) << with_loader(5, 2);
+  EXPECT_TRUE(with_loader(40, 2).starts_with("input")) << "the model may take half their CPUs";
+  EXPECT_TRUE(with_loader(5, 16).starts_with("input")) << "those aren't the iteration's workers";
+}
+
 TEST(Diagnosis, AdvisesOnlyALoaderThatIsNotInUse) {
   for (const int workers : {2, 4}) {
     auto run = run_of({1, 1, 1, 10, 0.4, 2});
-    run.cases.push_back(stage("dataload", 1, {.workers = workers}, false));
+    run.cases.push_back(stage("dataload", 5, {.workers = workers}, false));
     run.cases.back().sections.push_back({.title = loading_title, .rows = {{"decode", 99.0, 0.44}}});
     const StageCases cases = group_stages(run).at(0);
     const std::string text = diagnosis_of(cases, split_iteration(cases), {}, 16);

@@ -18,10 +18,6 @@ constexpr double agrees_within = 1.25;
 
 std::string time_text(double seconds) { return harness::results::format(Seconds(seconds)); }
 
-double workers_of(const Case& result) { return parameter(result, "workers").number().value_or(0); }
-
-double median_of(const Case& result) { return result.time ? result.time->median.count() : 0; }
-
 class Writer {
  public:
   Writer(const StageCases& cases, const Split& split, int cpus)
@@ -29,7 +25,7 @@ class Writer {
         split_(split),
         cpus_(cpus),
         whole_(split.whole.value()),
-        ranking_(rank_parts(split, workers_of(*cases.iteration) > 0)) {}
+        ranking_(rank_parts(cases, split)) {}
 
   [[nodiscard]] std::string write(std::optional<Seconds> observed) const {
     if (!std::isfinite(split_.whole.margin() + split_.parts.at(Part::unexplained).margin()))

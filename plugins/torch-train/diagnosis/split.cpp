@@ -14,6 +14,8 @@ using harness::results::Process;
 
 constexpr std::size_t trim_from = 5;
 constexpr double worth_waiting_share = 0.1;
+// How much slower than by themselves the workers may be while they share the CPUs with the model.
+constexpr double most_crowding = 4;
 
 double share_of(const Process& process, const char* range) {
   for (const auto& times : process.ranges) {
@@ -36,6 +38,17 @@ Estimate estimate(const std::string& name, const Case& result, const auto& share
 
 Estimate estimate(const Case& result) {
   return estimate("the case " + result.id, result, [](const Process&) { return 1.0; });
+}
+
+// The loop waits even for workers that are far ahead, while a batch is handed between processes.
+bool workers_set_the_pace(const StageCases& cases, const Split& split) {
+  const double workers = workers_of(*cases.iteration);
+  const double whole = split.whole.value();
+  const auto is_far_ahead = [&](const Case* loader) {
+    return workers_of(*loader) == workers && most_crowding * median_of(*loader) < whole;
+  };
+  return workers > 0 && std::ranges::none_of(cases.dataloads, is_far_ahead) &&
+         split.waiting.value() - split.waiting.margin() > worth_waiting_share * whole;
 }
 
 }  // namespace
@@ -95,16 +108,14 @@ Split split_iteration(const StageCases& cases) {
   return split;
 }
 
-Ranking rank_parts(const Split& split, bool loads_in_parallel) {
+Ranking rank_parts(const StageCases& cases, const Split& split) {
   std::vector<Part> order;
   order.reserve(split.parts.size());
   for (const auto& entry : split.parts) order.push_back(entry.first);
   std::ranges::stable_sort(order, std::greater{},
                            [&](Part part) { return split.parts.at(part).value(); });
-  if (loads_in_parallel &&
-      split.waiting.value() - split.waiting.margin() > worth_waiting_share * split.whole.value()) {
+  if (workers_set_the_pace(cases, split))
     return {Part::input, order[0] == Part::input ? order[1] : order[0], true};
-  }
   const Estimate lead = split.parts.at(order[0]) - split.parts.at(order[1]);
   return {order[0], order[1], lead.value() > lead.margin()};
 }

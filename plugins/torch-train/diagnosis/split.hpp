@@ -56,6 +56,6 @@ struct Ranking {
 
 // While the loop waits for workers that load in parallel with it, they set its pace however long
 // the rest takes. Otherwise the largest part is first.
-Ranking rank_parts(const Split& split, bool loads_in_parallel);
+Ranking rank_parts(const StageCases& cases, const Split& split);
 
 }  // namespace torch_train

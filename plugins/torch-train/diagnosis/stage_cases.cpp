@@ -66,4 +66,8 @@ harness::value::Value parameter(const Case& result, const char* name) {
   return value == nullptr ? harness::value::Value() : *value;
 }
 
+double workers_of(const Case& result) { return parameter(result, "workers").number().value_or(0); }
+
+double median_of(const Case& result) { return result.time ? result.time->median.count() : 0; }
+
 }  // namespace torch_train

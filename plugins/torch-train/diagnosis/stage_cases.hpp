@@ -27,4 +27,9 @@ std::vector<StageCases> group_stages(const harness::results::Results& results);
 // Null if the case has none of that name.
 harness::value::Value parameter(const Case& result, const char* name);
 
+double workers_of(const Case& result);
+
+// In seconds, or 0 if it wasn't measured.
+double median_of(const Case& result);
+
 }  // namespace torch_train
