@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=suite.schema.json
 #
-# The full suite in a few seconds: enough to see that everything works, too little to gate on.
+# The full suite in about half a minute: enough to see that everything works, too little to gate on.
 name: quick
 title: The bundled workloads, briefly
 include: full.yaml
