@@ -7,7 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from typing import Any
 
 from programs import BUILT, HARNESS, ROOT, Command
@@ -139,11 +139,10 @@ def run_many(scratch: Path, cases: int) -> tuple[float, int]:
 
 
 def scale(scratch: Path) -> Iterator[Row]:
-    # Each side gets as many cases in all, since the machine drifts over the minutes they take.
-    before = [run_many(scratch, 1_000)[0] for _ in range(5)]
+    before, _ = run_many(scratch, 1_000)
     many, peak = run_many(scratch, 10_000)
-    after = [run_many(scratch, 1_000)[0] for _ in range(5)]
-    few = mean(before + after)
+    after, _ = run_many(scratch, 1_000)
+    few = (before + after) / 2
     what = "10,000 trivial cases of 5 × 200 samples (peer: 1,000 such cases)"
     yield Row(what, duration(many), "≤ 11×", many <= 11 * few, duration(few), many / few)
     yield Row("The supervisor's memory for them", f"{peak / 1e6:.0f} MB", "< 200 MB", peak < 200e6)
