@@ -1,6 +1,7 @@
 #include "runner/pair.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "runner/block_plan.hpp"
 
@@ -73,10 +74,14 @@ class Member {
   std::optional<Seconds> sample_cost_;
 };
 
+// A coin, not turns. With turns, the side that ends last always starts the next pair, and a bias in
+// memory-bound code then sticks to one side, probably because it gets back the pages that it freed.
+std::size_t toss_for_first_side() { return std::random_device()() % 2; }
+
 class Turns {
  public:
   Turns(const Both<CaseLaunch>& launches, const PairSettings& settings, Quickest& quickest)
-      : launches_(launches), settings_(settings), quickest_(quickest), first_(settings.index % 2) {}
+      : launches_(launches), settings_(settings), quickest_(quickest) {}
 
   Pair take() { return std::move(pair_); }
 
@@ -138,7 +143,7 @@ class Turns {
   const Both<CaseLaunch>& launches_;
   const PairSettings& settings_;
   Quickest& quickest_;
-  std::size_t first_;
+  std::size_t first_ = toss_for_first_side();
   Clock::time_point started_ = Clock::now();
   std::optional<int> cpu_;
   Pair pair_;

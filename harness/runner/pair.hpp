@@ -24,7 +24,7 @@ struct Quickest {
 };
 
 struct PairSettings {
-  std::uint64_t index = 0;  // from 0; the sides take turns to go first
+  std::uint64_t index = 0;  // from 0
   results::Count samples;   // in each process
   Seconds max_time;         // for all of the case's pairs
   bool one_at_a_time = false;
