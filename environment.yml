@@ -5,6 +5,7 @@ dependencies:
   # Build
   - c-compiler=2.0
   - cxx-compiler=2.0
+  - sysroot_linux-64=2.28  # the oldest glibc that the wheel runs on
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
@@ -21,7 +22,6 @@ dependencies:
   - libtorch=2.10.*=cpu*
   - pytorch=2.10.*=cpu*
   - python=3.12  # TorchScript doesn't support 3.14, which the solver would pick
-  - pybind11=3.0
   - libopencv=4.13.*=headless*
   - libpng=1.6
   - zlib=1.3  # CMake won't take libpng without its headers
@@ -39,9 +39,16 @@ dependencies:
   - cuda-nvtx-dev=13  # headers alone
   # Packaging
   - rattler-build=0.63
+  - auditwheel=6.6
+  - patchelf=0.19
+  - wheel=0.48
   # Tests
   - gtest=1.18
   - pytest=9.1
+  - pytest-benchmark=5.3
+  - jax=0.10
+  - jaxlib=0.10.*=cpu*
+  - lightning=2.6
   - jsonschema=4.26
   - pyyaml=6.0
   - vulkan-validation-layers=1.4

@@ -11,7 +11,7 @@ macro(harness_find name)
 endmacro()
 
 harness_find(benchmark 1.7 CONFIG)
-harness_find(Boost 1.74 CONFIG COMPONENTS filesystem)
+harness_find(Boost 1.74 CONFIG)
 harness_find(CLI11 2.1 CONFIG)
 harness_find(fmt 9 CONFIG)
 harness_find(nlohmann_json 3.11 CONFIG)
@@ -24,6 +24,10 @@ if(missing)
   message(FATAL_ERROR "Missing libraries: ${missing}. `./dev build` sets them up, and "
                       "docs/building.md says how to use your own.")
 endif()
+
+add_library(harness_fmt STATIC cmake/fmt.cpp)
+target_include_directories(harness_fmt SYSTEM
+  PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 
 if(NOT TARGET yaml-cpp::yaml-cpp) # before 0.8
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)

@@ -27,18 +27,31 @@ endforeach()
 # find_package(harness)
 include(CMakePackageConfigHelpers)
 set(package lib/cmake/harness)
-configure_file(cmake/harnessConfig.cmake.in ${package}/harnessConfig.cmake @ONLY)
 write_basic_package_version_file(${package}/harnessConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-harness_place_written(${package}/harnessConfig.cmake)
+harness_place_source(cmake/harnessConfig.cmake ${package}/harnessConfig.cmake)
 harness_place_written(${package}/harnessConfigVersion.cmake)
 harness_place_source(cmake/HarnessPlugin.cmake ${package}/HarnessPlugin.cmake)
+if(HARNESS_LIBTORCH)
+  configure_file(cmake/harnessTorch.cmake.in ${package}/harnessTorch.cmake @ONLY)
+  harness_place_written(${package}/harnessTorch.cmake)
+else()
+  harness_remove(${package}/harnessTorch.cmake)
+endif()
 
-# `harness setup` builds this source's `install-python-plugins`, with the tools and libraries of the
-# conda environment named in environment.txt, or else with the system's.
-foreach(part IN ITEMS CMakeLists.txt LICENSE cmake harness plugins reporters suites)
-  harness_place_source(${part} share/harness/source/${part})
-endforeach()
+# The Python package is placed twice. Workers import it as _harness, so that a module of the user's
+# own may be called harness.
+harness_place_source(python/harness lib/harness/python/harness)
+harness_place_source(python/harness lib/harness/python/_harness)
+harness_place_source(python/harness_worker.py lib/harness/python/harness_worker.py)
+if(NOT HARNESS_DEFAULT_PYTHON)
+  set(HARNESS_DEFAULT_PYTHON "")
+endif()
+harness_place_line(lib/harness/python/executable.txt "${HARNESS_DEFAULT_PYTHON}")
+
+# `harness setup` builds this, with the tools of the conda environment named in environment.txt, or
+# else with the system's.
+harness_place_source(plugins/torch-train/libtorch share/harness/source)
 
 cmake_path(ABSOLUTE_PATH fmt_DIR NORMALIZE OUTPUT_VARIABLE environment)
 string(REGEX REPLACE "/lib/cmake/fmt$" "" environment "${environment}")
@@ -47,12 +60,9 @@ if(NOT EXISTS "${environment}/conda-meta")
 endif()
 harness_place_line(lib/harness/environment.txt "${environment}")
 
-add_custom_target(install-python-plugins)
-foreach(folder IN ITEMS plugins/python plugins/torch-train)
-  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-  if(targets)
-    add_dependencies(install-python-plugins ${targets})
-  endif()
-  add_custom_command(TARGET install-python-plugins POST_BUILD VERBATIM
-    COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}/${folder}")
-endforeach()
+# All that the wheel has: the core, the reporters, and the plugins that need no heavy library.
+add_custom_target(wheel-contents)
+add_dependencies(wheel-contents harness)
+get_property(bundled GLOBAL PROPERTY HARNESS_BUNDLED_PLUGINS)
+list(REMOVE_ITEM bundled taco-loader-plugin torch-images-plugin torch-libtorch-plugin)
+add_dependencies(wheel-contents ${bundled})

@@ -22,6 +22,7 @@ function(harness_place_source source path)
   cmake_path(GET path PARENT_PATH folder)
   cmake_path(GET path FILENAME name)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${folder}")
+  file(REMOVE_RECURSE "${PROJECT_BINARY_DIR}/${path}")  # an older build may have a folder there
   file(CREATE_LINK "${source}" "${PROJECT_BINARY_DIR}/${path}" SYMBOLIC)
   if(IS_DIRECTORY "${source}")
     install(DIRECTORY "${source}/" DESTINATION "${path}"
@@ -60,6 +61,7 @@ function(harness_bundle_plugin name)
   if(folder MATCHES "^lib/")
     harness_remove("${folder}/${name}.left-out")
     harness_place_target(${name}-plugin "${folder}")
+    set_property(GLOBAL APPEND PROPERTY HARNESS_BUNDLED_PLUGINS ${name}-plugin)
   endif()
 endfunction()
 

@@ -8,7 +8,7 @@ function(harness_add_part name)
   add_library(harness_${name} STATIC ${arg_SOURCES})
   add_library(harness::${name} ALIAS harness_${name})
   target_include_directories(harness_${name} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_link_libraries(harness_${name} PUBLIC fmt::fmt ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_link_libraries(harness_${name} PUBLIC harness_fmt ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
 harness_add_part(value
@@ -18,7 +18,8 @@ harness_add_part(stats
   SOURCES difference.cpp interval.cpp series.cpp summary.cpp
   PRIVATE Boost::headers)
 harness_add_part(results
-  SOURCES case.cpp documents.cpp google_benchmark_json.cpp metrics.cpp rules.cpp text.cpp units.cpp
+  SOURCES case.cpp documents.cpp google_benchmark_json.cpp metrics.cpp pytest_benchmark_json.cpp
+          results.cpp rules.cpp text.cpp units.cpp
   PUBLIC harness::stats harness::value)
 harness_add_part(gate
   SOURCES budget.cpp compare.cpp differences.cpp exit_status.cpp matching.cpp rows.cpp
@@ -35,7 +36,8 @@ harness_add_part(search FOLDER host SOURCES installation.cpp search.cpp PUBLIC h
 harness_add_part(loader FOLDER host
   SOURCES abi_layout.cpp library.cpp
   PUBLIC harness::protocol harness::sdk
-  PRIVATE Boost::filesystem ${CMAKE_DL_LIBS})
+  PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+target_compile_definitions(harness_loader PRIVATE BOOST_DLL_USE_STD_FS)
 
 harness_add_part(suite
   SOURCES allowance.cpp budgets.cpp components.cpp conversion.cpp document.cpp entries.cpp load.cpp
@@ -47,17 +49,15 @@ target_compile_definitions(harness_suite PRIVATE HARNESS_YAML_VERSION="${yaml-cp
 
 harness_add_part(worker
   SOURCES arguments.cpp channel.cpp compilations.cpp context.cpp destination.cpp event_bus.cpp
-          google_benchmark.cpp jobs.cpp ledger.cpp measurement.cpp range_recorder.cpp range_tree.cpp
-          sampler.cpp services.cpp stages.cpp warm_up.cpp watched.cpp
-  PUBLIC harness::loader harness::platform Threads::Threads
-  PRIVATE benchmark::benchmark Boost::headers)
-target_compile_definitions(harness_worker PRIVATE HARNESS_BENCHMARK_VERSION="${benchmark_VERSION}")
+          jobs.cpp ledger.cpp measurement.cpp range_recorder.cpp range_tree.cpp
+          runtime.cpp sampler.cpp services.cpp stages.cpp warm_up.cpp watched.cpp
+  PUBLIC harness::loader harness::platform Threads::Threads)
 
 harness_add_part(runner
   SOURCES ab.cpp advice.cpp block_plan.cpp case_process.cpp case_run.cpp checkouts.cpp
           conclusion.cpp debugging.cpp digest.cpp journal.cpp log.cpp pair.cpp paired_case.cpp
-          plugin_catalog.cpp readers.cpp rehearsal.cpp rounds.cpp run.cpp secrets.cpp selection.cpp
-          stopping.cpp surroundings.cpp worker_process.cpp
+          plugin_catalog.cpp pythons.cpp readers.cpp rehearsal.cpp rounds.cpp run.cpp secrets.cpp
+          selection.cpp stopping.cpp surroundings.cpp worker_process.cpp
   PUBLIC harness::gate harness::search harness::suite
   PRIVATE OpenSSL::Crypto spdlog::spdlog)
 target_compile_definitions(harness_runner PUBLIC HARNESS_VERSION="${PROJECT_VERSION}")
@@ -68,9 +68,16 @@ harness_add_part(cluster
   PUBLIC harness::runner
   PRIVATE Boost::headers)
 
-add_executable(harness-worker worker/main.cpp)
-target_link_libraries(harness-worker PRIVATE harness::worker)
+add_executable(harness-worker worker/google_benchmark.cpp worker/main.cpp)
+target_link_libraries(harness-worker PRIVATE harness::worker benchmark::benchmark Boost::headers)
+target_compile_definitions(harness-worker PRIVATE HARNESS_BENCHMARK_VERSION="${benchmark_VERSION}")
 harness_place_target(harness-worker lib/harness)
+
+add_library(python-worker MODULE worker/python_main.cpp)
+target_link_libraries(python-worker PRIVATE harness::worker)
+set_target_properties(python-worker PROPERTIES PREFIX "" SUFFIX ".so")
+harness_keep_self_contained(python-worker)
+harness_place_target(python-worker lib/harness)
 
 add_executable(harness
   cli/ab.cpp cli/candidates.cpp cli/check.cpp cli/compare.cpp cli/completion.cpp cli/doctor.cpp
@@ -79,7 +86,7 @@ add_executable(harness
   cli/slurm.cpp cli/workspace.cpp)
 target_link_libraries(harness PRIVATE harness::cluster CLI11::CLI11)
 harness_place_target(harness bin)
-add_dependencies(harness harness-worker)
+add_dependencies(harness harness-worker python-worker)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_library(load-recorder MODULE platform/load_recorder.c)

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# usage: debian.sh [images] [tests]
+# usage: debian.sh [images] [tests] [wheel]
 #
 # Installs the Debian or Ubuntu packages that a build with no conda environment can use, and those
-# for the native image loader and the tests if asked. It fails if the core can't be built here.
+# for the native image loader, the tests and the wheel if asked. It fails if the core can't be built.
 set -euo pipefail
 
-core=(g++ cmake ninja-build ccache pkgconf libbenchmark-dev libboost-filesystem-dev libcli11-dev
+core=(g++ cmake ninja-build ccache pkgconf libbenchmark-dev libboost-dev libcli11-dev
   libfmt-dev libspdlog-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
-python=(python3-dev pybind11-dev)
+python=(python3)
 video=(libavcodec-dev libavformat-dev libavutil-dev libswscale-dev)
 torch=(libtorch-dev python3-torch)
 images=(libopencv-dev libpng-dev)
@@ -51,6 +51,7 @@ if offers libonnxruntime-dev 1.22; then wanted+=("${onnx[@]}"); fi
 for group in "$@"; do
   case $group in
     images) wanted+=("${images[@]}") ;;
+    wheel) needed+=(python3 python3-wheel) ;;
     tests) needed+=("${tests[@]}") ;;
     *) die "debian.sh has no group '$group'" ;;
   esac

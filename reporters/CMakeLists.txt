@@ -18,6 +18,7 @@ add_subdirectory(html)
 harness_add_plugin(trace SOURCES trace/plugin.cpp trace/recording.cpp trace/timeline.cpp
                    LIBRARIES harness::value Threads::Threads)
 target_include_directories(trace-plugin PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+harness_keep_self_contained(trace-plugin)
 
 find_path(HARNESS_NVTX_INCLUDE nvtx3/nvToolsExt.h
           PATH_SUFFIXES targets/x86_64-linux/include targets/sbsa-linux/include
@@ -25,6 +26,7 @@ find_path(HARNESS_NVTX_INCLUDE nvtx3/nvToolsExt.h
 if(HARNESS_NVTX_INCLUDE)
   harness_add_plugin(nvtx SOURCES nvtx/plugin.cpp LIBRARIES ${CMAKE_DL_LIBS})
   target_include_directories(nvtx-plugin SYSTEM PRIVATE "${HARNESS_NVTX_INCLUDE}")
+  harness_keep_self_contained(nvtx-plugin)
 else()
   harness_leave_out(nvtx "it needs the NVTX 3 headers, which come with the CUDA toolkit")
 endif()

@@ -13,6 +13,7 @@ vars:
   imgsz: null
   amp: false
   workers: 2
+  accumulate: 1         # batches in a step
   deterministic: false  # as in your trainer
   observed: null        # the time of an iteration there
 
@@ -37,11 +38,11 @@ benchmarks:
 
   - name: compute
     use: torch-train/compute
-    params: *stage
+    params: &step {<<: *stage, accumulate: "${accumulate}"}
 
   - name: loss
     use: torch-train/loss
-    params: *stage
+    params: *step
     matrix: {deterministic: [false, true]}
 
   - name: dataload/no-workers
@@ -55,8 +56,9 @@ benchmarks:
 
   - name: iteration
     use: torch-train/iteration
-    params: {<<: *stage, deterministic: "${deterministic}"}
+    params: {<<: *step, deterministic: "${deterministic}"}
     matrix: {workers: "${workers}"}
+    measure: {span: 10s}  # long enough to meet a stall that comes every so many steps
 
 analyzers:
   - use: torch-train/diagnose

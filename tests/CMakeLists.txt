@@ -8,12 +8,15 @@ if(NOT GTest_FOUND OR NOT Python3_FOUND)
   return()
 endif()
 add_custom_target(tests)
+# Tests spend their time in the product, which stays optimized.
+set(quick_to_compile $<$<NOT:$<BOOL:${HARNESS_SANITIZE}>>:-O0>)
 
 add_executable(unit_tests
   gate/budget_test.cpp
   gate/compare_test.cpp
   gate/sequential_test.cpp
   plugins/control_group_test.cpp
+  plugins/diagnosis_test.cpp
   plugins/scan_test.cpp ../plugins/debug-nans/scan.cpp
   protocol/frame_test.cpp
   results/case_test.cpp
@@ -26,7 +29,9 @@ add_executable(unit_tests
   worker/sampler_test.cpp)
 target_include_directories(unit_tests PRIVATE . ../plugins ../plugins/support)
 target_link_libraries(unit_tests
-  PRIVATE harness::runner harness::sdk harness::worker harness_memory GTest::gmock_main)
+  PRIVATE harness::runner harness::sdk harness::worker harness_memory torch_train_diagnosis
+          GTest::gmock_main)
+target_compile_options(unit_tests PRIVATE ${quick_to_compile})
 add_subdirectory(parsers)
 add_subdirectory(plugins/onnx-gpu)
 add_subdirectory(plugins/taco-loader)
@@ -42,11 +47,11 @@ endif()
 add_dependencies(tests loader_tests)
 add_test(NAME loaders COMMAND loader_tests)
 
-if(TARGET torch-train-plugin)
-  target_sources(unit_tests PRIVATE plugins/diagnosis_test.cpp)
-  target_link_libraries(unit_tests PRIVATE torch_train_diagnosis)
-  add_library(loss_op MODULE plugins/loss_op.cpp)
-  target_link_libraries(loss_op PRIVATE torch_train_loss)
+if(TARGET harness_torch)
+  set(libtorch ../plugins/torch-train/libtorch)
+  add_library(loss_op MODULE plugins/loss_op.cpp ${libtorch}/segmentation_loss.cpp)
+  target_include_directories(loss_op PRIVATE ${libtorch})
+  target_link_libraries(loss_op PRIVATE harness::sdk harness_torch)
   harness_add_plugin(outsider SOURCES plugins/outsider.cpp LIBRARIES harness_torch
                      DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
   target_compile_options(outsider-plugin PRIVATE -UNDEBUG)  # as a plain g++ command builds it

@@ -44,6 +44,7 @@ Options options_of(Options options, std::size_t index) {
   std::ranges::copy(side.vars, std::back_inserter(overrides.vars));
   std::ranges::copy(side.sets, std::back_inserter(overrides.sets));
   overrides.env = side.env;
+  if (side.python) overrides.python = side.python;
   overrides.unnamed_axes = set_on_both(options.ab);
   overrides.reports.clear();  // they are of the comparison
   return options;
@@ -57,6 +58,7 @@ std::string short_form(const SideOptions& side) {
     for (const std::string& assignment : *assignments) text += ", " + assignment;
   }
   for (const std::string& assignment : side.env) text += ", with " + name_in(assignment) + " set";
+  if (side.python) text += ", in " + *side.python;
   return text;
 }
 
@@ -142,8 +144,8 @@ gate::ExitStatus ab(const Options& options) {
   if (options.gate.changed.empty() && short_form(base_only).empty() &&
       short_form(new_only).empty()) {
     throw std::invalid_argument(
-        "`ab` needs two sides: give a second suite, or an option such as --new-set, --new-env or "
-        "--new-plugin-path");
+        "`ab` needs two sides: give a second suite, or an option such as --new-set, --new-env, "
+        "--new-python or --new-plugin-path");
   }
   const gate::Policy policy = policy_of(options.gate);
   const auto split = split_of(options);

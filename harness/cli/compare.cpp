@@ -8,20 +8,27 @@
 #include "cli/stored.hpp"
 #include "cli/workspace.hpp"
 #include "results/google_benchmark_json.hpp"
+#include "results/pytest_benchmark_json.hpp"
 
 namespace harness::cli {
 namespace {
 
 results::Results read_run(const StoredFile& file, std::vector<results::Finding>& findings) {
-  auto theirs = file.read(results::read_google_benchmark_json);
-  if (!theirs) return file.read(results::read_results);
-  findings.push_back(
-      {"repetitions", results::Severity::warning,
-       fmt::format(
-           "{} is Google Benchmark's, whose repetitions share one process, so its intervals are "
-           "too narrow; the gbench plugin runs the same program in many",
-           file.name)});
-  return std::move(*theirs);
+  const auto warn = [&](const char* whose, const char* way_out) {
+    findings.push_back(
+        {"repetitions", results::Severity::warning,
+         fmt::format("{} is {} share one process, so its intervals are too narrow; {} in many",
+                     file.name, whose, way_out)});
+  };
+  if (auto theirs = file.read(results::read_pytest_benchmark_json)) {
+    warn("pytest-benchmark's, whose rounds", "python/pytest runs the same tests");
+    return std::move(*theirs);
+  }
+  if (auto theirs = file.read(results::read_google_benchmark_json)) {
+    warn("Google Benchmark's, whose repetitions", "the gbench plugin runs the same program");
+    return std::move(*theirs);
+  }
+  return file.read(results::read_results);
 }
 
 }  // namespace

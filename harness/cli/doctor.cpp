@@ -54,24 +54,32 @@ void show_conditions(const Workspace& workspace, const results::Machine& machine
   if (findings.empty()) print_row("ok", "nothing else is keeping the machine busy");
 }
 
-void show_python(const host::Installation& installation) {
-  const auto overlay = installation.overlay();
-  const auto chosen = overlay ? overlay->python() : std::nullopt;
-  const auto python = chosen ? chosen : installation.python();
-  if (!python) return;
+void show_python(Workspace& workspace, const std::optional<std::string>& given) {
+  const suite::Python& python = given ? workspace.catalog.find_python(*given, fs::current_path())
+                                      : workspace.catalog.default_python(true);
+  if (given && !python.problem.empty()) throw std::invalid_argument("--python: " + python.problem);
   print("Python");
-  print_row(chosen ? "set up for" : "built for", python->string());
-  if (chosen && !is_current(*overlay, installation)) {
+  print_row(python.problem.empty() ? "cases run in" : "warning",
+            python.problem.empty() ? python.executable : python.problem);
+  const auto overlay = workspace.installation.overlay();
+  const auto chosen = overlay ? overlay->python() : std::nullopt;
+  if (!chosen) return;
+  print_row("set up for", chosen->string());
+  if (!is_current(*overlay, workspace.installation)) {
     print_row("warning", fmt::format("the harness has changed since; run `harness setup --python "
                                      "{}` again",
                                      chosen->string()));
   }
 }
 
-bool is_own(const fs::path& library, const host::Installation& installation) {
+// Each note says why a part of a plugin is missing, and how to get it.
+void show_modules_left_out(const host::Installation& installation) {
   const auto overlay = installation.overlay();
-  return library.parent_path() == installation.plugins() ||
-         (overlay && library.parent_path() == overlay->plugins());
+  const host::SearchPath folders{overlay ? overlay->modules() : "", installation.modules()};
+  for (const std::string& name : host::plugin_names({installation.modules()})) {
+    if (const auto found = host::find_plugin(name, folders); found && found->library.empty())
+      print_row(name, "left out of this build: " + found->left_out);
+  }
 }
 
 // False if one of the installation's own plugins doesn't load.
@@ -84,13 +92,14 @@ bool show_plugins(Workspace& workspace) {
     const results::Plugin& about = plugin->description.plugin;
     if (plugin->obstacle) {
       print_row(name, runner::explain(*plugin->obstacle));
-      all_load = all_load && !is_own(plugin->library, workspace.installation);
+      all_load = all_load && plugin->library.parent_path() != workspace.installation.plugins();
     } else {
       print_row(name, fmt::format(
                           "ok, {}{}{}{}", about.version, about.libraries.empty() ? "" : " with ",
                           versions(about.libraries), about.optimized ? "" : ", but a debug build"));
     }
   }
+  show_modules_left_out(workspace.installation);
   return all_load;
 }
 
@@ -102,7 +111,7 @@ gate::ExitStatus doctor(const Options& options) {
   const results::Machine machine = runner::describe_machine(workspace.workers);
   show_machine(machine);
   show_conditions(workspace, machine);
-  show_python(workspace.installation);
+  show_python(workspace, options.overrides.python);
   return show_plugins(workspace) ? gate::ExitStatus::fine : gate::ExitStatus::case_failed;
 }
 

@@ -17,6 +17,19 @@ void add_repeatable(CLI::App& command, const std::string& flag, std::vector<std:
   command.add_option(flag, values, help)->type_name(form)->allow_extra_args(false);
 }
 
+// Given as it is, an optional would take an empty value, such as an unset variable's, for none.
+CLI::Option* add_optional(CLI::App& command, const std::string& flag,
+                          std::optional<std::string>& value, const std::string& help) {
+  return command.add_option_function<std::string>(
+      flag, [&value](const std::string& text) { value = text; }, help);
+}
+
+void add_python_option(CLI::App& command, Options& options) {
+  add_optional(command, "--python", options.overrides.python,
+               "The Python for the cases that run in one, or its environment's folder")
+      ->type_name("PATH");
+}
+
 void add_plugin_options(CLI::App& command, Options& options) {
   add_repeatable(command, "--plugin-path", options.plugin_path, "DIR",
                  "Look here first for plugins");
@@ -39,6 +52,7 @@ void add_suite_options(CLI::App& command, Options& options) {
                  "Set a measuring rule, such as samples=10");
   add_repeatable(command, "--check", overrides.checks, "CHECKER", "Run this checker on every case");
   command.add_flag("--quick", overrides.quick, "One process, 2 warm-up calls and 6 samples");
+  add_python_option(command, options);
   add_plugin_options(command, options);
 }
 
@@ -97,18 +111,12 @@ void add_ab_options(CLI::App& command, AbOptions& ab) {
     add_repeatable(command, flag + "-set", side.sets, "PARAM=VALUE", "--set" + only);
     add_repeatable(command, flag + "-var", side.vars, "NAME=VALUE", "--var" + only);
     add_repeatable(command, flag + "-env", side.env, "NAME=TEXT", "An environment variable" + only);
+    add_optional(command, flag + "-python", side.python, "--python" + only)->type_name("PATH");
   }
   command.add_flag("--one-at-a-time", ab.one_at_a_time,
                    "Keep just one side alive, for models that fill the GPU");
   command.add_flag("--allow-shared-files", ab.allow_shared_files,
                    "Compare two checkouts that run the same project files");
-}
-
-// Given as it is, an optional would take an empty value, such as an unset variable's, for none.
-CLI::Option* add_optional(CLI::App& command, const std::string& flag,
-                          std::optional<std::string>& value, const std::string& help) {
-  return command.add_option_function<std::string>(
-      flag, [&value](const std::string& text) { value = text; }, help);
 }
 
 void add_shard_options(CLI::App& command, ClusterOptions& cluster) {
@@ -196,7 +204,9 @@ void add_commands(CLI::App& app, Request& request) {
       add("ab", ab, "Measure two sides in turn, and say which cases got slower",
           {{"harness ab base/suite.yaml new/suite.yaml", "Compare two checkouts"},
            {"harness ab suite.yaml --base-set size=1024 --new-set size=2048 --threshold 5%",
-            "Compare two settings"}});
+            "Compare two settings"},
+           {"harness ab suite.yaml --base-python old-venv --new-python new-venv",
+            "Compare two PyTorches"}});
   add_suite_options(pairing, options);
   pairing.get_option("SUITE")->description("The base's suite");
   pairing
@@ -218,7 +228,7 @@ void add_commands(CLI::App& app, Request& request) {
                               "Gate on memory as well as time"}});
   comparing
       .add_option("BASE", options.subject,
-                  "The earlier run's JSON file, ours or Google Benchmark's")
+                  "The earlier run's JSON file, ours, Google Benchmark's or pytest-benchmark's")
       ->type_name("FILE")
       ->required();
   comparing.add_option("NEW", options.gate.changed, "The later run's")
@@ -274,16 +284,18 @@ void add_commands(CLI::App& app, Request& request) {
       ->required();
 
   CLI::App& setting_up =
-      add("setup", setup, "Build the python and torch-train plugins for your own PyTorch",
+      add("setup", setup, "Make a Python the default, and build the LibTorch module for its PyTorch",
           {{"harness setup --python ~/venv/bin/python", "Use that environment, and its GPU"},
-           {"harness setup --reset", "Go back to the installed plugins"}});
+           {"harness setup --reset", "Go back to the installed ones"}});
   setting_up.add_option("--python", options.setup.python, "A Python, or its environment's folder")
       ->type_name("FILE");
   setting_up.add_flag("--reset", options.setup.reset, "Remove what an earlier setup built");
 
-  add_plugin_options(add("doctor", doctor, "Check the installation and the machine",
-                         {{"harness doctor", "See why a plugin is missing, or timings are noisy"}}),
-                     options);
+  CLI::App& examining =
+      add("doctor", doctor, "Check the installation and the machine",
+          {{"harness doctor", "See why a plugin is missing, or timings are noisy"}});
+  add_python_option(examining, options);
+  add_plugin_options(examining, options);
 
   add("completion", completion, "Print a shell's completion script",
       {{R"sh(eval "$(harness completion bash)")sh", "In ~/.bashrc"},

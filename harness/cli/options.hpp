@@ -24,6 +24,7 @@ struct GateOptions {
 // What one side of `ab` has on top of the options for both.
 struct SideOptions {
   std::vector<std::string> plugin_path, vars, sets, env;
+  std::optional<std::string> python;
 };
 
 struct AbOptions {

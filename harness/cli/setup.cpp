@@ -13,8 +13,6 @@
 #include "cli/workspace.hpp"
 #include "platform/signals.hpp"
 #include "runner/log.hpp"
-#include "value/paths.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::cli {
 namespace {
@@ -27,30 +25,9 @@ constexpr unsigned most_jobs = 8;
 
 fs::path origin_note(const Installation& overlay) { return overlay.prefix / "origin.txt"; }
 
-bool is_program(const fs::path& file) {
-  std::error_code unreadable;
-  return fs::is_regular_file(file, unreadable) && ::access(file.c_str(), X_OK) == 0;
-}
-
 std::string inherited_path() {
   const char* const path = std::getenv("PATH");
   return path == nullptr ? "/usr/bin:/bin" : path;
-}
-
-// Not with its links resolved, which would lead out of a virtual environment.
-fs::path find_python(const std::string& given) {
-  const fs::path path = value::resolve_path(given, fs::current_path());
-  std::vector<fs::path> candidates{path, path / "bin/python"};
-  if (given.find('/') == std::string::npos) {
-    for (const std::string& folder : value::split(inherited_path(), ':'))
-      candidates.push_back(fs::absolute(fs::path(folder) / given));
-  }
-  const auto found = std::ranges::find_if(candidates, is_program);
-  if (given.empty() || found == candidates.end()) {
-    throw std::invalid_argument(fmt::format(
-        "--python '{}' is neither a Python program nor its environment's folder", given));
-  }
-  return *found;
 }
 
 // A folder that is empty at first and gone at last.
@@ -73,12 +50,20 @@ class Scratch {
 // With its output on standard error.
 bool succeeds(platform::Launch launch, const platform::Guardian& guardian) {
   launch.descriptors = {{STDOUT_FILENO, STDERR_FILENO}, {STDERR_FILENO, STDERR_FILENO}};
-  platform::Child child(launch, guardian);
-  while (!child.has_exited()) {
+  std::optional<platform::Child> child;
+  try {
+    child.emplace(launch, guardian);
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(fmt::format(
+        "{}; setup needs CMake and a C++20 compiler. A Python model needs neither: give its run "
+        "--python PATH",
+        error.what()));
+  }
+  while (!child->has_exited()) {
     if (platform::take_interrupt()) throw runner::Interrupted();
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
-  return child.end().is_clean();
+  return child->end().is_clean();
 }
 
 void build(const Workspace& workspace, const fs::path& python, const fs::path& folder,
@@ -87,14 +72,14 @@ void build(const Workspace& workspace, const fs::path& python, const fs::path& f
   const std::string cmake = environment ? *environment / "bin/cmake" : "cmake";
   platform::Launch step{
       .command = {cmake, "-S", workspace.installation.source(), "-B", folder,
-                  "-DHARNESS_BUILD_TESTS=OFF", "-DHARNESS_PYTHON=" + python.string(),
+                  "-DHARNESS_PYTHON=" + python.string(),
+                  "-Dharness_DIR=" + (workspace.installation.prefix / "lib/cmake/harness").string(),
                   "-DCMAKE_INSTALL_PREFIX=" + into.prefix.string(),
-                  "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG"},
+                  "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG"},
       .env = {{"DESTDIR", ""}}};
   if (environment) {
     step.command.insert(step.command.end(),
-                        {"-GNinja", "-DCMAKE_C_COMPILER=cc", "-DCMAKE_CXX_COMPILER=c++",
-                         "-DCMAKE_PREFIX_PATH=" + environment->string()});
+                        {"-GNinja", "-DCMAKE_CXX_COMPILER=c++"});
     step.env["PATH"] = fmt::format("{}/bin:{}", environment->string(), inherited_path());
     // An active environment's flags would put its libraries ahead of the chosen PyTorch.
     for (const char* flags : {"CFLAGS", "CXXFLAGS", "LDFLAGS"}) step.env[flags] = "";
@@ -102,25 +87,13 @@ void build(const Workspace& workspace, const fs::path& python, const fs::path& f
   if (!succeeds(step, workspace.workers.guardian))
     throw std::runtime_error("can't build for " + python.string() + "; CMake says why above");
 
-  step.command = {cmake, "--build", folder, "--target", "install-python-plugins"};
+  step.command = {cmake, "--build", folder, "--target", "install"};
   if (std::getenv("CMAKE_BUILD_PARALLEL_LEVEL") == nullptr) {
     step.env["CMAKE_BUILD_PARALLEL_LEVEL"] =
         std::to_string(std::clamp(std::thread::hardware_concurrency(), 1U, most_jobs));
   }
   if (!succeeds(step, workspace.workers.guardian))
     throw std::runtime_error("the build for " + python.string() + " failed, as shown above");
-}
-
-// So that plugins which work are never replaced by ones that don't.
-void expect_to_load(const Workspace& workspace, const Installation& built) {
-  runner::PluginCatalog catalog(workspace.workers, {built.plugins()}, built.plugins());
-  for (const std::string& name : host::plugin_names({built.plugins()})) {
-    if (const auto why = host::find_plugin(name, {built.plugins()}); why && why->library.empty())
-      throw std::runtime_error(fmt::format("can't build {}: {}", name, why->left_out));
-    const suite::Plugin* plugin = catalog.find(name, {.timeout = std::chrono::minutes(5)});
-    if (plugin != nullptr && plugin->obstacle)
-      throw std::runtime_error(runner::explain(*plugin->obstacle));
-  }
 }
 
 }  // namespace
@@ -133,10 +106,16 @@ bool is_current(const Installation& overlay, const Installation& installation) {
 gate::ExitStatus setup(const Options& options) {
   if (options.setup.reset == options.setup.python.has_value())
     throw std::invalid_argument("setup needs either --python PATH or --reset");
-  const Workspace workspace(options);
+  Workspace workspace(options);
   const auto overlay = workspace.installation.overlay();
-  if (!overlay) throw std::runtime_error("there is no folder for the plugins; set XDG_DATA_HOME");
-  const auto python = options.setup.python ? find_python(*options.setup.python) : fs::path();
+  if (!overlay) throw std::runtime_error("there is no folder to build in; set XDG_DATA_HOME");
+  fs::path python;
+  if (options.setup.python) {
+    const suite::Python& found =
+        workspace.catalog.find_python(*options.setup.python, fs::current_path());
+    if (!found.problem.empty()) throw std::invalid_argument("--python: " + found.problem);
+    python = found.program;
+  }
 
   const fs::path home = overlay->prefix.parent_path();
   fs::create_directories(home);
@@ -145,7 +124,7 @@ gate::ExitStatus setup(const Options& options) {
 
   if (options.setup.reset) {
     fs::remove_all(overlay->prefix);
-    print("This harness now uses the plugins that it was installed with.");
+    print("This harness now uses the Python and the LibTorch that it was installed with.");
     return gate::ExitStatus::fine;
   }
 
@@ -154,7 +133,6 @@ gate::ExitStatus setup(const Options& options) {
   const Scratch scratch(home / "scratch");
   const Installation built{scratch / "overlay"};
   build(workspace, python, scratch / "build", built);
-  expect_to_load(workspace, built);
   platform::replace_file(origin_note(built), platform::file_stamp(workspace.installation.worker()));
   fs::remove_all(overlay->prefix);
   fs::rename(built.prefix, overlay->prefix);

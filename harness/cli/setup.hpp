@@ -1,4 +1,4 @@
-// `harness setup` builds the plugins that embed Python or link LibTorch, into a user's overlay.
+// `harness setup` builds the LibTorch module for a Python's PyTorch, into a user's overlay.
 #pragma once
 
 #include "host/installation.hpp"

@@ -22,7 +22,8 @@ std::string identity_of(const suite::Suite& suite, const runner::Workers& worker
   const auto git = runner::describe_run(suite, {}, workers).git;
   std::string identity = git ? git->commit : "";
   for (const suite::Case& spec : suite.cases) {
-    identity += runner::identify(spec.benchmark) + value::encode_json(spec.env);
+    identity += runner::identify(spec.benchmark) + value::encode_json(spec.env) +
+                runner::identify_python(spec);
     for (const suite::Invocation& check : spec.checks) identity += runner::identify(check);
   }
   for (const suite::Reporter& reporter : suite.reporters) {

@@ -32,11 +32,32 @@ host::SearchPath given_folders(const Options& options) {
   return folders;
 }
 
+// A bundled suite's folder is the harness's own. What it measures is the first file that the user
+// gave it, or else whatever is in the current folder.
+fs::path users_project(const suite::Suite& bundled) {
+  for (const suite::Case& spec : bundled.cases) {
+    for (const fs::path& input : spec.benchmark.inputs) {
+      if (input.parent_path() != bundled.folder)
+        return fs::is_directory(input) ? input : input.parent_path();
+    }
+  }
+  return fs::current_path();
+}
+
 }  // namespace
 
 Workspace::Workspace(const Options& options)
-    : workers{.executable = installation.worker(), .verbose = options.verbose},
+    : workers{.executable = installation.worker(),
+              .python_script = installation.python_worker(),
+              .verbose = options.verbose},
       catalog(make_catalog(options)) {
+  // Plugins look there for their modules first. An inherited value would be another harness's.
+  ::unsetenv("HARNESS_SETUP_MODULES");
+  std::error_code unreadable;
+  if (const auto overlay = installation.overlay();
+      overlay && fs::is_directory(overlay->modules(), unreadable)) {
+    ::setenv("HARNESS_SETUP_MODULES", overlay->modules().c_str(), 1);
+  }
   // Workers run in the suite's folder, but the user meant this from the current one.
   if (const char* const cache = std::getenv("HARNESS_CACHE_DIR");
       cache != nullptr && *cache != '\0') {
@@ -85,6 +106,8 @@ suite::Suite Workspace::load_suite(const Options& options, runner::PluginCatalog
     overrides.measure.emplace_back("processes=1");
   }
   suite::Suite suite = suite::load(find_suite(options.subject), overrides, plugins);
+  if (std::error_code absent; fs::equivalent(suite.folder, installation.suites(), absent))
+    suite.project = users_project(suite);
   secrets.insert(suite.secrets.begin(), suite.secrets.end());
   workers.secrets = runner::Secrets(secrets);
   for (suite::Case& one : suite.cases) {

@@ -28,6 +28,9 @@ PIN(harness_body, cycle, 40);
 PIN(harness_body, iterations_per_call, 48);
 PIN(harness_body, total_samples, 56);
 PIN(harness_body, flags, 64);
+PIN(harness_body, exact_warmup_calls, 72);
+PIN(harness_body, exact_samples, 80);
+PIN(harness_body, exact_calls_per_sample, 88);
 
 PIN(harness_counter, size, 0);
 PIN(harness_counter, name, 8);
@@ -112,6 +115,10 @@ PIN(harness_host, serial, 344);
 PIN(harness_host, range_begin_numbered, 352);
 PIN(harness_host, range_span, 360);
 PIN(harness_host, spool, 368);
+PIN(harness_host, library, 376);
+PIN(harness_host, data, 384);
+PIN(harness_host, python, 392);
+PIN(harness_host, call_python, 400);
 
 PIN(harness_component, size, 0);
 PIN(harness_component, role, 8);

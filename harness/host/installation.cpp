@@ -30,7 +30,8 @@ std::optional<fs::path> Installation::environment() const {
 }
 
 std::optional<fs::path> Installation::python() const {
-  return path_named_in(prefix / "lib/harness/python/executable.txt");
+  const auto named = path_named_in(prefix / "lib/harness/python/executable.txt");
+  return named ? std::optional(prefix / *named) : std::nullopt;  // a wheel's is relative
 }
 
 // It is below the installation's whole path, since plugins link to that one's libraries.

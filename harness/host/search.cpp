@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <set>
 
-#include "host/installation.hpp"
 #include "platform/files.hpp"
 #include "value/paths.hpp"
 #include "value/scalars.hpp"
@@ -49,10 +48,6 @@ SearchPath search_path_from_environment() {
   for (const std::string& folder : value::split(text == nullptr ? "" : text, ':')) {
     if (!folder.empty()) folders.push_back(value::resolve_path(folder, fs::current_path()));
   }
-  std::error_code unreadable;
-  const auto overlay = Installation::own().overlay();
-  if (overlay && fs::is_directory(overlay->plugins(), unreadable))
-    folders.push_back(overlay->plugins());
   return folders;
 }
 

@@ -21,7 +21,7 @@ std::optional<Location> find_plugin(const std::string& name, const SearchPath& f
 // Every name that find_plugin would find, sorted.
 std::vector<std::string> plugin_names(const SearchPath& folders);
 
-// The folders of HARNESS_PLUGIN_PATH, then the one that `harness setup` made for this user.
+// The folders of HARNESS_PLUGIN_PATH.
 SearchPath search_path_from_environment();
 
 }  // namespace harness::host

@@ -49,6 +49,9 @@ struct Component {
   bool expands = false;
   bool live = false;
   bool traces = false;
+  bool is_default = false;
+  bool in_python = false;
+  bool in_python_for_py_source = false;
 
   static void fields(auto& self, auto&& field) {
     field("role", self.role);
@@ -60,6 +63,9 @@ struct Component {
     field("expands", self.expands);
     field("live", self.live);
     field("traces", self.traces);
+    field("is_default", self.is_default);
+    field("in_python", self.in_python);
+    field("in_python_for_py_source", self.in_python_for_py_source);
   }
 };
 

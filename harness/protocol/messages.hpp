@@ -79,6 +79,7 @@ struct Task {
   results::Rules rules;
   std::optional<std::filesystem::path> output;  // a report's file; else standard output
   std::string case_id;
+  std::filesystem::path python;  // the case's, whether or not this worker runs inside it
   Progress progress;
 
   static void fields(auto& self, auto&& field) {
@@ -91,6 +92,7 @@ struct Task {
     field("rules", self.rules);
     field("output", self.output);
     field("case_id", self.case_id);
+    field("python", self.python);
     field("progress", self.progress);
   }
 };
@@ -129,10 +131,12 @@ struct BlockDone {
   results::Block block;
   std::optional<Seconds> sample_cost;  // its reset included
   std::optional<int> cpu;              // where it ended
+  std::optional<std::uint64_t> exact_samples;  // if the benchmark insists on so many in a process
 
   static void fields(auto& self, auto&& field) {
     field("block", self.block);
     field("sample_cost", self.sample_cost);
+    field("exact_samples", self.exact_samples);
     field("cpu", self.cpu);
   }
 };

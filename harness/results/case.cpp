@@ -116,6 +116,7 @@ void absorb_notes(Case& result, Outcome& outcome) {
     result.stderr_tail = std::move(outcome.stderr_tail);
   }
   if (outcome.sample_input) result.sample_input = std::move(outcome.sample_input);
+  if (outcome.libraries) result.libraries = std::move(outcome.libraries);
   add_new(result.params_read, outcome.params_read);
   add_new(result.findings, outcome.findings);
   add_new(result.sections, outcome.sections, &Section::title);

@@ -67,6 +67,8 @@ struct Case {
   std::optional<std::string> sample_input;
   Rules rules;
   std::map<std::string, std::string> env;
+  std::optional<std::string> python;  // the interpreter, if the case ran inside one
+  std::optional<Versions> libraries;  // those found at run time
   std::optional<Ratio> threshold;
   std::vector<std::string> traced_by;
   Timing timing = Timing::wall;
@@ -92,6 +94,8 @@ struct Case {
     field("sample_input", self.sample_input);
     field("measure", self.rules);
     field("env", self.env);
+    field("python", self.python);
+    field("libraries", self.libraries);
     field("threshold", self.threshold);
     field("traced_by", self.traced_by);
     field("timing", self.timing);

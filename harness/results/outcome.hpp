@@ -78,6 +78,7 @@ struct Process {
   std::uint64_t late_compilations = 0;  // those after the warm-up
   std::map<std::string, double> counters;
   std::vector<RangeTimes> ranges;
+  std::optional<value::Value> data;  // a map of what the benchmark left for analyzers
 
   static void fields(auto& self, auto&& field) {
     field("iterations", self.iterations, value::required);
@@ -94,6 +95,7 @@ struct Process {
     field("late_compilations", self.late_compilations);
     field("counters", self.counters);
     field("ranges", self.ranges);
+    field("data", self.data);
   }
 };
 
@@ -141,6 +143,9 @@ struct Compilation {
   }
 };
 
+// Of libraries, by their names.
+using Versions = std::map<std::string, std::string>;
+
 struct Outcome {
   Status status = Status::ok;
   std::string message;
@@ -151,6 +156,7 @@ struct Outcome {
   Timing timing = Timing::wall;
   std::map<std::string, CounterInfo> counter_info;
   std::optional<std::string> sample_input;
+  std::optional<Versions> libraries;     // those found at run time
   std::vector<std::string> params_read;  // dotted paths
   std::vector<Finding> findings;
   std::vector<Section> sections;
@@ -168,6 +174,7 @@ struct Outcome {
     field("timing", self.timing);
     field("counter_info", self.counter_info);
     field("sample_input", self.sample_input);
+    field("libraries", self.libraries);
     field("params_read", self.params_read);
     field("findings", self.findings);
     field("sections", self.sections);

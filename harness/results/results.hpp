@@ -45,6 +45,9 @@ struct Results {
   }
 };
 
+// Adds the libraries that its cases found at run time to those of their plugins.
+void gather_libraries(Results& results);
+
 using TextSink = std::function<void(std::string_view)>;
 
 // Writes in pieces, a case to a line, so that a large run is never in memory twice.

@@ -39,6 +39,7 @@ struct Rules {
   Warmup warmup;
   Count iterations;
   Count samples;
+  std::optional<Seconds> span;  // of each process's samples, under `samples: auto`
   Count processes;
   Sync sync = Sync::sample;
   Ratio precision{0.02};
@@ -57,6 +58,7 @@ struct Rules {
     field("warmup", self.warmup);
     field("iterations", self.iterations);
     field("samples", self.samples);
+    field("span", self.span);
     field("processes", self.processes);
     field("sync", self.sync);
     field("precision", self.precision);

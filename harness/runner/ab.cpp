@@ -59,7 +59,8 @@ void even_out(const Specs& specs) {
 }
 
 bool are_alike(const suite::Case& one, const suite::Case& other) {
-  return one.benchmark.shown == other.benchmark.shown && one.shown_env == other.shown_env;
+  return one.benchmark.shown == other.benchmark.shown && one.shown_env == other.shown_env &&
+         one.python->program == other.python->program;
 }
 
 results::Loaded listed(const platform::Files& files, const Secrets& secrets) {
@@ -103,6 +104,7 @@ class Ab {
   gate::ExitStatus run() {
     rehearse_all();
     const double tests = count_tests();
+    warn_of_unused_pythons();
     std::ranges::move(gate::differences(runs_[0], runs_[1]),
                       std::back_inserter(comparison_.findings));
 
@@ -126,6 +128,25 @@ class Ab {
       if (match.was != nullptr && match.is != nullptr) ++pairs_elsewhere_;
       return true;
     });
+  }
+
+  // A built-in model runs on the installed LibTorch on both sides, so its `same` says nothing of the
+  // two Pythons. A case that found other libraries on each side has used them.
+  void warn_of_unused_pythons() {
+    std::vector<std::string> ids;
+    for (const auto& [was, is] : matches_) {
+      if (was == nullptr || is == nullptr || was->libraries != is->libraries) continue;
+      const auto [base, changed] = specs_.at(is->id);
+      if (!changed->in_python && base->python->program != changed->python->program)
+        ids.push_back(is->id);
+    }
+    if (ids.empty()) return;
+    comparison_.findings.push_back(
+        {"python", Severity::warning,
+         fmt::format("the sides have different Pythons, but '{}'{} didn't run in them, and found "
+                     "the same libraries on both sides",
+                     ids.front(),
+                     ids.size() > 1 ? fmt::format(" and {} more", ids.size() - 1) : "")});
   }
 
   // Another shard may have a metric that this one lacks, so that is left for the merge to judge.
@@ -183,6 +204,7 @@ class Ab {
         absorb(result, entrants_.at(side).at(result.id).first);
         summarize(result);
       }
+      gather_libraries(run);
       (side == 0 ? comparison_.before : comparison_.after) = results::Side{
           sides_.at(side).source, run.date, run.git, listed(all.at(side), workers_.secrets)};
     }

@@ -1,17 +1,33 @@
 #include "runner/case_process.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstdlib>
 #include <map>
 
 #include "platform/files.hpp"
 #include "runner/digest.hpp"
+#include "value/scalars.hpp"
 
 namespace harness::runner {
 namespace {
 
 using protocol::Action;
 
-std::map<std::string, std::string> environment_of(const suite::Case& spec) {
-  std::map<std::string, std::string> env = spec.env;
+// Python makes these folders absolute as it starts, before the worker enters the suite's folder.
+void anchor_python_path(std::map<std::string, std::string>& env,
+                        const std::filesystem::path& folder) {
+  if (const char* const inherited = std::getenv("PYTHONPATH")) env.try_emplace("PYTHONPATH", inherited);
+  const auto variable = env.find("PYTHONPATH");
+  if (variable == env.end() || variable->second.empty()) return;
+  std::vector<std::string> entries = value::split(variable->second, ':');
+  for (std::string& entry : entries) entry = folder / entry;
+  variable->second = fmt::to_string(fmt::join(entries, ":"));
+}
+
+std::map<std::string, std::string> with_thread_counts(const suite::Case& spec,
+                                                      std::map<std::string, std::string> env) {
   if (const int threads = spec.rules.thread_count(); threads > 0) {
     for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS",
                              "NUMEXPR_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"}) {
@@ -32,6 +48,10 @@ WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
   if (is_check || launch.debug) {
     for (const suite::Invocation& checker : launch.spec.checks) checkers.push_back(checker.call);
   }
+  WorkerOptions options = options_for(launch.spec, launch.folder);
+  options.env = with_thread_counts(launch.spec, std::move(options.env));
+  options.wrap = launch.wrap;
+  options.on_terminal = launch.debug;
   return {launch.workers,
           {.job = job,
            .folder = launch.folder,
@@ -41,14 +61,18 @@ WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
            .serial = launch.debug,
            .rules = launch.spec.rules,
            .case_id = launch.spec.id,
+           .python = launch.spec.python->program,
            .progress = launch.progress},
-          {.label = launch.spec.id,
-           .env = environment_of(launch.spec),
-           .wrap = launch.wrap,
-           .on_terminal = launch.debug}};
+          std::move(options)};
 }
 
 }  // namespace
+
+WorkerOptions options_for(const suite::Case& spec, const std::filesystem::path& folder) {
+  WorkerOptions options{.label = spec.id, .env = spec.env, .in_python = spec.in_python};
+  if (spec.in_python) anchor_python_path(options.env, folder);
+  return options;
+}
 
 WorkerProcess CaseLaunch::start() const { return start_job(*this, protocol::Job::measure); }
 

@@ -10,6 +10,9 @@
 
 namespace harness::runner {
 
+// For any worker that runs the case's benchmark, in the suite's `folder`.
+WorkerOptions options_for(const suite::Case& spec, const std::filesystem::path& folder);
+
 // What a case's processes are started with.
 struct CaseLaunch {
   const Workers& workers;

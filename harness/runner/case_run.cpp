@@ -25,6 +25,7 @@ CaseRun::CaseRun(const suite::Case& spec, std::vector<std::string> tracers, bool
               .rules = spec.rules,
               .env = spec.shown_env,
               .threshold = spec.threshold} {
+  if (spec.in_python) result_.python = spec.shown_python;
   if (spec.obstacle) absorb(result_, *spec.obstacle);
 }
 

@@ -24,4 +24,8 @@ std::string identify(const suite::Invocation& invocation) {
   return identity;
 }
 
+std::string identify_python(const suite::Case& spec) {
+  return spec.in_python || spec.has_own_python ? spec.python->stamp : "";
+}
+
 }  // namespace harness::runner

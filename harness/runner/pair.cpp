@@ -50,6 +50,7 @@ class Member {
   void finish() { pair_.outcomes.at(side_) = launch_.finish(worker_); }
 
   [[nodiscard]] std::optional<Seconds> sample_cost() const { return sample_cost_; }
+  [[nodiscard]] std::optional<std::uint64_t> exact_samples() const { return exact_samples_; }
 
  private:
   bool end_turn(Clock::time_point start) {
@@ -62,6 +63,7 @@ class Member {
     pair_.spent += Clock::now() - start;
     if (done->block.samples > 0) pair_.blocks.at(side_).push_back(done->block);
     sample_cost_ = done->sample_cost;
+    exact_samples_ = done->exact_samples;
     cpu_ = done->cpu;
     return true;
   }
@@ -72,6 +74,7 @@ class Member {
   std::optional<int>& cpu_;  // each turn begins where the last one ended
   WorkerProcess worker_;
   std::optional<Seconds> sample_cost_;
+  std::optional<std::uint64_t> exact_samples_;
 };
 
 // A coin, not turns. With turns, the side that ends last always starts the next pair, and a bias in
@@ -91,7 +94,7 @@ class Turns {
     Member second = start(1 - first_);
     if (!second.warm_up(quickest_.warm_up)) return;
     const auto began = Clock::now();
-    BlockPlan plan = make_plan(began - started_);
+    BlockPlan plan = make_plan(began - started_, {&first, &second});
     // ABBA, so that a steady drift falls on both alike.
     for (Both<Member*> order{&first, &second};; std::swap(order[0], order[1])) {
       const auto block =
@@ -121,14 +124,19 @@ class Turns {
  private:
   Member start(std::size_t side) { return {launches_.at(side), pair_, side, cpu_}; }
 
-  BlockPlan make_plan(Seconds start_up) {
+  // Where the sides insist on different numbers of samples, neither is given more than its own.
+  BlockPlan make_plan(Seconds start_up, std::initializer_list<const Member*> members) {
     quickest_.start_up = std::min(quickest_.start_up, start_up);
-    return {settings_.samples, settings_.max_time, quickest_.start_up, settings_.index};
+    std::optional<std::uint64_t> exact;
+    for (const Member* member : members) {
+      if (const auto own = member->exact_samples()) exact = std::min(*own, exact.value_or(*own));
+    }
+    return {exact ? results::Count{exact} : settings_.samples, settings_.max_time, quickest_.start_up, settings_.index};
   }
 
   bool run_alone(Member& member, std::vector<Request>& blocks) {
     const auto began = Clock::now();
-    BlockPlan plan = make_plan(2 * (began - started_));  // the other side will take as long
+    BlockPlan plan = make_plan(2 * (began - started_), {&member});  // the other will take as long
     while (const auto block = plan.next(member.sample_cost(), 2 * (Clock::now() - began))) {
       if (!member.take_turn(blocks.emplace_back(*block))) return false;
     }

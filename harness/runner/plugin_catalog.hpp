@@ -6,6 +6,7 @@
 #include <string>
 
 #include "host/search.hpp"
+#include "runner/pythons.hpp"
 #include "runner/worker_process.hpp"
 #include "suite/catalog.hpp"
 
@@ -19,6 +20,13 @@ class PluginCatalog final : public suite::Catalog {
 
   void add_suite_folders(const host::SearchPath& folders) override;
   const suite::Plugin* find(const std::string& name, const suite::Loading& loading) override;
+  const suite::Python& find_python(const std::string& given,
+                                   const std::filesystem::path& folder) override {
+    return pythons_.find(given, folder);
+  }
+  const suite::Python& default_python(bool runs_inside) override {
+    return pythons_.installed(runs_inside);
+  }
   [[nodiscard]] std::vector<std::string> names() const override {
     return host::plugin_names(folders_);
   }
@@ -34,6 +42,7 @@ class PluginCatalog final : public suite::Catalog {
                                        const suite::Loading& loading) const;
 
   const Workers& workers_;
+  Pythons pythons_{workers_.guardian};
   std::size_t given_count_;
   host::SearchPath folders_;
   std::map<std::string, std::list<Attempt>> attempts_;  // by name

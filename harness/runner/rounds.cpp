@@ -140,6 +140,7 @@ std::string Rounds::fingerprint(const suite::Case& spec) const {
                                  value::encode_json(spec.env),
                                  value::encode_json(tracers_)};
   if (settings_.debug) parts.emplace_back("debug");
+  if (const std::string python = identify_python(spec); !python.empty()) parts.push_back(python);
   for (const suite::Invocation& check : spec.checks) parts.push_back(identify(check));
   return sha256(value::encode_json(parts)).substr(0, 16);
 }

@@ -70,6 +70,7 @@ ExitStatus run_suite(const suite::Suite& suite, const Workers& workers,
     results.complete = false;
   }
   results.cases = rounds.take_results();
+  gather_libraries(results);
   if (settings.strict && results.complete) gate::fail_skipped_cases(results);
   std::ranges::move(watch.findings(), std::back_inserter(results.findings));
   results.duration = std::chrono::steady_clock::now() - started;

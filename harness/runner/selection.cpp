@@ -7,6 +7,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "runner/case_process.hpp"
 #include "suite/matrix.hpp"
 
 namespace harness::runner {
@@ -50,8 +51,9 @@ std::vector<suite::Case> expand(suite::Case parent, const suite::Suite& suite,
                                    {.job = protocol::Job::expand,
                                     .folder = suite.folder,
                                     .call = parent.benchmark.call,
-                                    .rules = parent.rules},
-                                   {.label = parent.id, .env = parent.env});
+                                    .rules = parent.rules,
+                                    .python = parent.python->program},
+                                   options_for(parent, suite.folder));
   if (reply.outcome.status != results::Status::ok) parent.obstacle = reply.outcome;
   if (parent.obstacle || reply.added.empty()) return {parent};
 

@@ -81,7 +81,7 @@ results::Results describe_run(const suite::Suite& suite, results::Machine machin
           .title = suite.title,
           .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
           .machine = std::move(machine),
-          .git = describe_checkout(suite.folder, workers),
+          .git = describe_checkout(suite.project, workers),
           .plugins = plugins_of(suite)};
 }
 

@@ -40,7 +40,9 @@ WorkerProcess::WorkerProcess(const Workers& workers, const protocol::Task& task,
     : workers_(workers), options_(std::move(options)), timeout_(task.rules.timeout) {
   if (options_.on_terminal) timeout_ = Seconds::max();
   try {
-    start(workers);
+    // Unbuffered, so that a crash loses none of its output.
+    start(options_.in_python ? std::vector<std::string>{task.python, "-u", workers.python_script}
+                             : std::vector<std::string>{workers.executable});
     // The worker does nothing until it has its task, and by now the guardian knows of it.
     send(Tag::task, protocol::encode_task(task));
   } catch (const std::system_error& error) {
@@ -48,19 +50,20 @@ WorkerProcess::WorkerProcess(const Workers& workers, const protocol::Task& task,
   }
 }
 
-void WorkerProcess::start(const Workers& workers) {
+void WorkerProcess::start(std::vector<std::string> command) {
   platform::wakeup_descriptor();  // so that not even the quickest exit is missed
   platform::Link socket = platform::make_socket_pair();
   platform::Link errors = platform::make_pipe();
   platform::Link output;
-  platform::Launch launch{.command = {workers.executable},
+  platform::Launch launch{.command = std::move(command),
                           .env = options_.env,
                           .descriptors = {{STDERR_FILENO, errors.far.number()},
                                           {protocol::worker_socket, socket.far.number()}}};
   if (!options_.wrap.empty()) {
     // The shell must outlive a Ctrl-C that was meant for a debugger.
     const char* const start = options_.on_terminal ? "trap : INT; " : "";
-    launch.command = {"/bin/sh", "-c", start + options_.wrap + R"( "$0")", workers.executable};
+    launch.command.insert(launch.command.begin(),
+                          {"/bin/sh", "-c", start + options_.wrap + R"( "$0" "$@")"});
   }
   if (options_.on_terminal) {
     launch.on_terminal = true;
@@ -69,11 +72,11 @@ void WorkerProcess::start(const Workers& workers) {
     launch.descriptors[STDOUT_FILENO] = launch.descriptors[STDERR_FILENO] = STDERR_FILENO;
   } else if (options_.output) {
     launch.descriptors[STDOUT_FILENO] = *options_.output;
-  } else if (workers.verbose || !options_.wrap.empty()) {
+  } else if (workers_.verbose || !options_.wrap.empty()) {
     output = platform::make_pipe();
     launch.descriptors[STDOUT_FILENO] = output.far.number();
   }
-  child_.emplace(launch, workers.guardian);
+  child_.emplace(launch, workers_.guardian);
   socket_ = std::move(socket.near);
   errors_ = std::move(errors.near);
   output_ = std::move(output.near);

@@ -22,6 +22,7 @@ struct Interrupted : std::exception {};
 // What all the workers of one command share.
 struct Workers {
   std::filesystem::path executable;
+  std::filesystem::path python_script;  // what a Python runs to become a worker
   bool verbose = false;
   Secrets secrets;
   platform::Guardian guardian;
@@ -30,6 +31,7 @@ struct Workers {
 struct WorkerOptions {
   std::string label;  // for its log messages
   std::map<std::string, std::string> env;
+  bool in_python = false;     // it runs inside the task's Python
   std::string wrap;           // a shell command to start it behind
   std::optional<int> output;  // a descriptor for its standard output
   bool on_terminal = false;   // with this process's input, errors and no time limit, for a debugger
@@ -70,7 +72,7 @@ class WorkerProcess {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void start(const Workers& workers);
+  void start(std::vector<std::string> command);
   bool wait_once(Seconds at_most = std::chrono::hours(1));
   bool exchange(Seconds wait);
   void receive(std::string_view bytes);

@@ -19,7 +19,7 @@ const protocol::Component* choose(const Plugin& plugin, Role role, const std::st
   const protocol::Component* last = nullptr;
   for (const protocol::Component& component : plugin.description.components) {
     if (component.role != role) continue;
-    if (component.name == name) return &component;
+    if (component.name == name || (!was_named && component.is_default)) return &component;
     candidates.push_back(component.name);
     last = &component;
   }

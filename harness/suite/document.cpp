@@ -30,8 +30,7 @@ Node as_list(Node node) {
 
 // Besides those that start with x-.
 const Names& document_keys() {
-  static const Names keys{"name", "title",    "include",    "vars",      "plugin_path",
-                          "env",  "defaults", "benchmarks", "analyzers", "reporters"};
+  static const Names keys{"name", "title", "include", "vars", "plugin_path", "env", "python", "defaults", "benchmarks", "analyzers", "reporters"};
   return keys;
 }
 

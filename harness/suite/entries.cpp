@@ -49,24 +49,25 @@ void pay_for(const Case& made, const Place& place, Allowance& allowance) {
 
 const Names& entry_keys() {
   static const Names keys{"name", "use",     "params", "matrix",  "exclude",
-                          "env",  "measure", "checks", "budgets", "threshold"};
+                          "env",  "measure", "checks", "budgets", "threshold", "python"};
   return keys;
 }
 
 const Names& defaults_keys() {
-  static const Names keys{"params", "env", "measure", "checks", "budgets", "threshold"};
+  static const Names keys{"params", "env", "measure", "checks", "budgets", "threshold", "python"};
   return keys;
 }
 
 }  // namespace
 
 Entries::Entries(const Node& document, const Overrides& overrides, Variables& variables,
-                 Components& components, Mistakes& mistakes)
+                 Components& components, Catalog& catalog, Mistakes& mistakes)
     : document_(document),
       defaults_(document["defaults"]),
       folder_(document.place.source->folder),
       variables_(variables),
       components_(components),
+      catalog_(catalog),
       mistakes_(mistakes),
       sets_(variables.expand(read_assignments("--set", overrides.sets, mistakes))),
       check_overrides_(read_names("--check", overrides.checks)),
@@ -74,6 +75,10 @@ Entries::Entries(const Node& document, const Overrides& overrides, Variables& va
   command_line_.children.push_back(
       read_assignments("the environment option", overrides.env, mistakes, false));
   command_line_.children.back().key = "env";
+  if (overrides.python) {
+    command_line_.children.push_back(read_names("--python", {*overrides.python}).children.front());
+    command_line_.children.back().key = "python";
+  }
   if (overrides.quick) {
     measure_overrides_.push_back(
         read_assignments("--quick", {"processes=1", "warmup=2", "samples=6"}, mistakes));
@@ -205,6 +210,7 @@ void Entries::add_case(const Node& entry, const Node& combination, Case result) 
   }
   read_params(entry, combination, result.benchmark);
   read_env(entry, combination, result);
+  read_python(entry, combination, result);
   pay_for(result, place, allowance_);
   cases_.push_back(std::move(result));
 }
@@ -226,7 +232,8 @@ void Entries::read_params(const Node& entry, const Node& combination, Invocation
         benchmark.component != nullptr && find_parameter(*benchmark.component, axis.key) != nullptr;
     const bool is_variable =
         std::ranges::any_of(std::array{&entry["params"], &entry["env"], &defaults_["params"],
-                                       &defaults_["env"], &document_["env"]},
+                                       &defaults_["env"], &document_["env"], &entry["python"],
+                                       &defaults_["python"], &document_["python"]},
                             [&](const Node* node) { return mentions(*node, axis.key); });
     if (is_declared || !is_variable) params.set(axis);
   }
@@ -253,6 +260,30 @@ void Entries::read_env(const Node& entry, const Node& combination, Case& result)
       const bool hide = !variable.public_text && looks_secret(variable.key);
       result.shown_env[variable.key] = hide ? "(hidden)" : variable.shown();
     }
+  }
+}
+
+void Entries::read_python(const Node& entry, const Node& combination, Case& result) {
+  const protocol::Component* component = result.benchmark.component;
+  result.in_python = component != nullptr &&
+                     (component->in_python ||
+                      (component->in_python_for_py_source && result.benchmark.has_python_source));
+  // From the strongest to the weakest.
+  for (const Node* level : {&std::as_const(command_line_), &entry, &defaults_, &document_}) {
+    const Node& written = (*level)["python"];
+    const Node given = level == &command_line_ ? written : variables_.expand(written, combination);
+    if (!mistakes_.expect(given, Kind::scalar, "python")) continue;
+    result.python = &catalog_.find_python(given.text, given.place.source->folder);
+    result.has_own_python = true;
+    result.shown_python = given.public_text.value_or(result.python->executable);
+    if (!result.python->problem.empty()) mistakes_.add(given.place, result.python->problem);
+    return;
+  }
+  result.python = &catalog_.default_python(result.in_python);
+  result.shown_python = result.python->executable;
+  if (result.in_python && !result.obstacle && !result.python->problem.empty()) {
+    result.obstacle = {.status = results::Status::skipped,
+                       .message = result.python->problem + "; choose a Python with --python PATH"};
   }
 }
 

@@ -18,7 +18,7 @@ namespace harness::suite {
 class Entries {
  public:
   Entries(const Node& document, const Overrides& overrides, Variables& variables,
-          Components& components, Mistakes& mistakes);
+          Components& components, Catalog& catalog, Mistakes& mistakes);
 
   // Reads them all, and reports settings that reached none of them.
   std::vector<Case> read();
@@ -31,6 +31,7 @@ class Entries {
   Matrix read_matrix(const Node& entry, const Invocation& benchmark);
   void read_params(const Node& entry, const Node& combination, Invocation& benchmark);
   void read_env(const Node& entry, const Node& combination, Case& result);
+  void read_python(const Node& entry, const Node& combination, Case& result);
   void add_case(const Node& entry, const Node& combination, Case result);
   bool reaches(const Node& setting, const Invocation& benchmark);
   [[nodiscard]] Node layered(const Node& entry, const char* key);
@@ -41,12 +42,13 @@ class Entries {
   const std::filesystem::path& folder_;
   Variables& variables_;
   Components& components_;
+  Catalog& catalog_;
   Mistakes& mistakes_;
   Allowance allowance_{"a suite's cases", mistakes_};
   Node sets_;
   std::vector<Node> measure_overrides_;
   Node check_overrides_;
-  Node command_line_{.kind = Node::Kind::map};  // a last level of `env`
+  Node command_line_{.kind = Node::Kind::map};  // a last level of `env` and `python`
   const Names& unnamed_axes_;
   std::set<const Node*> reached_;  // of the --set values and the defaults' params
   std::set<std::string> declared_;

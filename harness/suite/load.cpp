@@ -88,11 +88,12 @@ Suite load(const fs::path& file, const Overrides& overrides, Catalog& catalog) {
     return mistakes.expect(node, Kind::scalar, key) && !node.text.empty() ? node.shown() : fallback;
   };
   Suite suite{.name = text_of("name", file.stem()), .folder = document.place.source->folder};
+  suite.project = suite.folder;
   suite.title = overrides.title.value_or(text_of("title", suite.name));
 
   catalog.add_suite_folders(plugin_folders(variables.expand(document["plugin_path"]), mistakes));
   Components components(catalog, suite.folder, mistakes);
-  suite.cases = Entries(document, overrides, variables, components, mistakes).read();
+  suite.cases = Entries(document, overrides, variables, components, catalog, mistakes).read();
   suite.analyzers = components.analyzers(variables.expand(document["analyzers"]));
   suite.reporters = read_reporters(variables.expand(document["reporters"]), overrides, components);
   suite.secrets = variables.environment();

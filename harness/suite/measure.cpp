@@ -78,6 +78,11 @@ constexpr auto keys = std::to_array<Key>({
      [](const std::string& text, Rules& rules) {
        return read_count(text, max_samples, rules.samples);
      }},
+    {"span", "auto, or a duration with its unit, such as 10s",
+     [](const std::string& text, Rules& rules) {
+       rules.span = results::parse_duration(text);
+       return text == "auto" || rules.span.has_value();
+     }},
     {"processes", "auto or a count from 1 to 10000",
      [](const std::string& text, Rules& rules) {
        return read_count(text, max_processes, rules.processes);

@@ -23,6 +23,7 @@ struct Overrides {
   Names checks;
   Names unnamed_axes;  // matrix axes to leave out of the ids
   bool quick = false;
+  std::optional<std::string> python;
   std::optional<std::string> title;
   Names default_reporters;  // for a suite that names none
   std::vector<ReportRequest> reports;

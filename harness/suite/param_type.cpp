@@ -6,25 +6,25 @@
 namespace harness::suite {
 namespace {
 
-using Kind = ParamType::Kind;
+using Type = ParamType::Kind;
 
 struct Spelling {
-  Kind kind;
+  Type kind;
   std::string_view name, singular, plural;
 };
 
 constexpr auto spellings = std::to_array<Spelling>({
-    {Kind::boolean, "bool", "true or false", "true or false"},
-    {Kind::integer, "int", "a whole number", "whole numbers"},
-    {Kind::real, "float", "a number", "numbers"},
-    {Kind::string, "string", "text", "text"},
-    {Kind::path, "path", "a path", "paths"},
-    {Kind::output, "output", "a path", "paths"},
-    {Kind::source, "source", "a path", "paths"},
-    {Kind::duration, "duration", "a duration such as 150ms", "durations"},
-    {Kind::any, "any", "anything", "anything"},
-    {Kind::list, "list<", "a list of ", "lists of "},
-    {Kind::map, "map<", "a map of ", "maps of "},
+    {Type::boolean, "bool", "true or false", "true or false"},
+    {Type::integer, "int", "a whole number", "whole numbers"},
+    {Type::real, "float", "a number", "numbers"},
+    {Type::string, "string", "text", "text"},
+    {Type::path, "path", "a path", "paths"},
+    {Type::output, "output", "a path", "paths"},
+    {Type::source, "source", "a path", "paths"},
+    {Type::duration, "duration", "a duration such as 150ms", "durations"},
+    {Type::any, "any", "anything", "anything"},
+    {Type::list, "list<", "a list of ", "lists of "},
+    {Type::map, "map<", "a map of ", "maps of "},
 });
 
 bool consume(std::string_view& text, std::string_view prefix) {
@@ -47,7 +47,7 @@ std::optional<ParamType> parse_one(std::string_view& text) {
 }
 
 std::optional<ParamType> parse_alternatives(std::string_view& text) {
-  ParamType either{Kind::either};
+  ParamType either{Type::either};
   do {
     const auto one = parse_one(text);
     if (!one) return std::nullopt;
@@ -64,13 +64,13 @@ std::optional<ParamType> ParamType::parse(std::string_view spelling) {
 }
 
 bool ParamType::takes_list() const {
-  return kind == Kind::list ||
-         (kind == Kind::either && std::ranges::any_of(inner, &ParamType::takes_list));
+  return kind == Type::list ||
+         (kind == Type::either && std::ranges::any_of(inner, &ParamType::takes_list));
 }
 
 std::string ParamType::describe(bool plural) const {
   std::string words;
-  if (kind == Kind::either) {
+  if (kind == Type::either) {
     for (const ParamType& one : inner)
       words += (words.empty() ? "" : " or ") + one.describe(plural);
     return words;

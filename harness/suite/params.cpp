@@ -11,7 +11,6 @@
 
 namespace harness::suite {
 
-using Kind = Node::Kind;
 
 const protocol::Parameter* find_parameter(const protocol::Component& component,
                                           std::string_view key) {
@@ -64,14 +63,14 @@ void Params::set(const Node& setting) {
 }
 
 Node* Params::descend(Node& parent, const std::string& step, const Node& setting) {
-  if (parent.is(Kind::invalid)) return nullptr;
-  if (parent.is(Kind::null)) parent.take_value({.kind = Kind::map, .place = setting.key_place});
-  if (parent.is(Kind::map) && !step.empty()) {
+  if (parent.is(Node::Kind::invalid)) return nullptr;
+  if (parent.is(Node::Kind::null)) parent.take_value({.kind = Node::Kind::map, .place = setting.key_place});
+  if (parent.is(Node::Kind::map) && !step.empty()) {
     if (Node* child = parent.find(step)) return child;
     return &parent.children.emplace_back(Node{.key = step, .key_place = setting.key_place});
   }
   const auto index = value::parse_int(step);
-  if (parent.is(Kind::list) && index && *index >= 0 &&
+  if (parent.is(Node::Kind::list) && index && *index >= 0 &&
       std::cmp_less(*index, parent.children.size())) {
     return &parent.children[static_cast<std::size_t>(*index)];
   }
@@ -91,11 +90,11 @@ void Params::bind() {
   if (invocation_.component == nullptr) return;
   for (const protocol::Parameter& parameter : invocation_.component->params) {
     const Node& written = values_[parameter.name];
-    if (written.is(Kind::null) && parameter.required) {
+    if (written.is(Node::Kind::null) && parameter.required) {
       mistakes_.add(place_, fmt::format("{} needs the parameter '{}'; add it under 'params'",
                                         invocation_.use, parameter.name));
     } else {
-      convert(written.is(Kind::null) ? default_of(parameter) : written, parameter, folder_,
+      convert(written.is(Node::Kind::null) ? default_of(parameter) : written, parameter, folder_,
               invocation_, mistakes_);
     }
   }

@@ -22,6 +22,7 @@ struct Invocation {
   value::Value shown = value::Map{};          // the parameters as results show them
   std::vector<std::string> given;             // the dotted paths that the user set
   std::vector<std::filesystem::path> inputs;  // what its path parameters name
+  bool has_python_source = false;             // a `source` parameter names a .py file
 };
 
 struct Case {
@@ -30,6 +31,10 @@ struct Case {
   results::Rules rules;
   std::map<std::string, std::string> env;
   std::map<std::string, std::string> shown_env;
+  const Python* python = nullptr;  // in the catalog
+  std::string shown_python;        // as results show it
+  bool has_own_python = false;     // the user chose it
+  bool in_python = false;          // its workers run inside that one
   std::optional<Ratio> threshold;
   std::vector<results::Budget> budgets;
   std::vector<Invocation> checks;
@@ -46,6 +51,7 @@ struct Suite {
   std::string name;
   std::string title;
   std::filesystem::path folder;
+  std::filesystem::path project;  // the folder whose commit the results record
   std::vector<Case> cases;
   std::vector<Invocation> analyzers;
   std::vector<Reporter> reporters;

@@ -62,7 +62,7 @@ void start_google_benchmark() {
 }
 
 Seconds run_timed_block(Sampler& sampler, std::uint64_t samples, std::uint64_t calls,
-                        const std::function<void(const Sample&)>& on_sample) {
+                        const OnSample& on_sample) {
   std::exception_ptr failure;
   Seconds children = -platform::children_cpu_time();
   const auto prepare = [&](benchmark::State& state) {

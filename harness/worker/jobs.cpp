@@ -6,7 +6,6 @@
 #include "worker/context.hpp"
 #include "worker/destination.hpp"
 #include "worker/document_feed.hpp"
-#include "worker/google_benchmark.hpp"
 #include "worker/services.hpp"
 #include "worker/session.hpp"
 #include "worker/watched.hpp"
@@ -52,7 +51,7 @@ protocol::Reply perform(const protocol::Task& task) {
     session().announce(Stage::loading);
     switch (task.job) {
       case Job::survey:
-        reply.machine = survey_machine();
+        reply.machine = session().runtime.survey_machine();
         break;
       case Job::describe:
         reply.description = host::Library(task.call.library, services()).describe();

@@ -66,6 +66,18 @@ void Ledger::mark_sample(std::string description) {
   outcome_.sample_input = std::move(description);
 }
 
+void Ledger::set_library(const std::string& name, std::string version) {
+  const std::scoped_lock lock(mutex_);
+  if (!outcome_.libraries) outcome_.libraries.emplace();
+  (*outcome_.libraries)[name] = std::move(version);
+}
+
+void Ledger::set_data(const std::string& name, value::Value data) {
+  const std::scoped_lock lock(mutex_);
+  if (!data_) data_.emplace();
+  data_->set(name, std::move(data));
+}
+
 results::Outcome Ledger::close(results::Process measured) {
   const std::scoped_lock lock(mutex_);
   const bool timed = !measured.samples.empty();
@@ -86,6 +98,7 @@ results::Outcome Ledger::close(results::Process measured) {
     outcome_.findings.push_back({"findings", worst_dropped_,
                                  fmt::format("{} more findings were dropped", findings_dropped_)});
   }
+  measured.data = data_;
   outcome_.process = std::move(measured);
   return outcome_;
 }

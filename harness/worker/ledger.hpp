@@ -30,6 +30,8 @@ class Ledger {
 
   void set_counter(const std::string& name, Counter counter);
   void mark_sample(std::string description);
+  void set_library(const std::string& name, std::string version);
+  void set_data(const std::string& name, value::Value data);
 
   // Everything reported, together with what was measured.
   [[nodiscard]] results::Outcome close(results::Process measured);
@@ -38,6 +40,7 @@ class Ledger {
   mutable std::recursive_mutex mutex_;
   results::Outcome outcome_;
   std::map<std::string, Counter> counters_;
+  std::optional<value::Value> data_;
   std::size_t findings_dropped_ = 0;
   results::Severity worst_dropped_ = results::Severity::info;
 };

@@ -6,7 +6,6 @@
 #include "platform/scheduling.hpp"
 #include "platform/usage.hpp"
 #include "stats/summary.hpp"
-#include "worker/google_benchmark.hpp"
 
 namespace harness::worker {
 namespace {
@@ -45,13 +44,25 @@ void Measurement::measure(const harness_body& body) {
   sampler_->set_watcher(session_.stages.watcher());
   total_samples_ = body.total_samples;
   if ((body.flags & HARNESS_BODY_VARIES) != 0) process_.work_varies = true;
+  if ((body.flags & HARNESS_BODY_EXACT) != 0) follow_exactly(body);
   process_.setup_time = steady_clock() - started_;
   session_.announce(protocol::Stage::running);
-  if (checked_) step_through(checked_->count);
+  // An exact body can't be called for both, so its checkers under --debug watch the timing.
+  if (checked_ && is_exact_ && is_timed_) checked_.reset();
+  if (checked_) step_through(is_exact_ ? body.exact_samples : checked_->count);
   if (checked_ && is_timed_) checked_->afterwards();
   if (is_timed_) serve_requests();
   session_.stages.enter(HARNESS_STAGE_TEARDOWN);
   session_.announce(protocol::Stage::teardown);
+}
+
+void Measurement::follow_exactly(const harness_body& body) {
+  if (body.exact_samples == 0 || body.exact_calls_per_sample == 0)
+    throw std::runtime_error("an exact body needs at least one sample of one call");
+  is_exact_ = true;
+  rules_.warmup = {.calls = body.exact_warmup_calls};
+  rules_.samples = {body.exact_samples};
+  rules_.iterations = {body.exact_calls_per_sample};
 }
 
 void Measurement::report_time(Seconds time, std::uint64_t iterations) {
@@ -88,13 +99,13 @@ void Measurement::serve_requests() {
 }
 
 void Measurement::step_through(std::uint64_t steps) {
-  const auto run = [&](std::uint32_t stage, std::uint64_t calls) {
-    for (session_.stages.enter(stage); session_.bus.step() < calls; session_.bus.advance()) {
-      sampler_->take(1);
+  const auto run = [&](std::uint32_t stage, std::uint64_t count, std::uint64_t calls) {
+    for (session_.stages.enter(stage); session_.bus.step() < count; session_.bus.advance()) {
+      sampler_->take(calls);
     }
   };
-  run(HARNESS_STAGE_WARMUP, rules_.warmup.calls.value_or(check_warmup_calls));
-  run(HARNESS_STAGE_UNTIMED, steps);
+  run(HARNESS_STAGE_WARMUP, rules_.warmup.calls.value_or(check_warmup_calls), 1);
+  run(HARNESS_STAGE_UNTIMED, steps, is_exact_ ? rules_.iterations.fixed.value_or(1) : 1);
 }
 
 void Measurement::warm(std::optional<Seconds> patience) {
@@ -111,10 +122,19 @@ void Measurement::sample() {
     return;
   }
   if (total_samples_ > 0) return take_share();
+  if (rules_.span) return sample_for(*rules_.span);
   // With no warm-up to go by, a first block shows what a sample costs.
   if (!warmed_.sample_cost) run_block(0, fewest_samples);
   const std::uint64_t wanted = samples_in_a_slice();
   if (wanted > process_.samples.size()) run_block(0, wanted - process_.samples.size());
+}
+
+// By the clock, since the stalls that a long span is there to catch aren't in a sample's usual cost.
+void Measurement::sample_for(Seconds span) {
+  const Seconds end = steady_clock() + span;
+  do {
+    run_block(0, std::min(fewest_samples, most_samples - process_.samples.size()));
+  } while (steady_clock() < end && process_.samples.size() < most_samples);
 }
 
 void Measurement::take_share() {
@@ -129,8 +149,9 @@ protocol::BlockDone Measurement::take_turn(const protocol::Request& request) {
   if (request.cpu) platform::move_to(*request.cpu);
   results::Block block;
   if (request.samples > 0)
-    block = run_block(rules_.warmup.is_off() ? 0 : request.rewarm, request.samples);
-  return {block, warmed_.sample_cost, platform::current_cpu()};
+    block = run_block(rules_.warmup.is_off() || is_exact_ ? 0 : request.rewarm, request.samples);
+  return {block, warmed_.sample_cost, platform::current_cpu(),
+          is_exact_ ? rules_.samples.fixed : std::nullopt};
 }
 
 // The re-warming is in the same loop as the rest, so that a prefetching body gets no pause between.
@@ -164,7 +185,7 @@ results::Block Measurement::run_block(std::uint64_t rewarm, std::uint64_t sample
     if (preemption && taken == rewarm + samples) preempted = preemption->taken();
   };
   const Seconds start = steady_clock();
-  block_cpu_ += run_timed_block(*sampler_, rewarm + samples, warmed_.calls_per_sample, on_sample);
+  block_cpu_ += session_.runtime.run_block(*sampler_, rewarm + samples, warmed_.calls_per_sample, on_sample);
   warmed_.sample_cost = (steady_clock() - start) / static_cast<double>(taken);
 
   const stats::Values times = stats::Values(process_.samples).last(samples);
@@ -189,11 +210,12 @@ void Measurement::end_timing() {
 }
 
 void Measurement::collect_ranges() {
-  if (!session_.ranges.has_seen_any()) return;
+  if (!session_.ranges.has_seen_any() || is_exact_) return;
   session_.stages.enter(HARNESS_STAGE_UNTIMED);
   const std::uint64_t timed = process_.samples.size();
+  const bool repeats_all = process_.work_varies == true && !rules_.span;
   process_.ranges = session_.ranges.record(
-      *sampler_, process_.work_varies == true ? timed : std::min(timed, samples_in_a_slice()),
+      *sampler_, repeats_all ? timed : std::min(timed, samples_in_a_slice()),
       sampler_->whole_cycles(std::min(warmed_.calls_per_sample, most_calls_with_ranges)));
   if (session_.ranges.has_overflowed()) {
     session_.ledger.add(results::Finding{

@@ -38,11 +38,13 @@ class Measurement {
   [[nodiscard]] bool is_last() const { return is_last_; }
 
  private:
+  void follow_exactly(const harness_body& body);
   void serve_requests();
   void step_through(std::uint64_t steps);
   void warm(std::optional<Seconds> patience);
   void sample();
   void take_share();
+  void sample_for(Seconds span);
   protocol::BlockDone take_turn(const protocol::Request& request);
   results::Block run_block(std::uint64_t rewarm, std::uint64_t samples);
   void end_timing();
@@ -50,7 +52,8 @@ class Measurement {
   [[nodiscard]] std::uint64_t samples_in_a_slice() const;
 
   Session& session_;
-  const results::Rules& rules_;
+  results::Rules rules_;  // the suite's, until an exact body replaces some
+  bool is_exact_ = false;
   std::uint64_t processes_before_;
   bool is_timed_;
   std::optional<CheckedSteps> checked_;

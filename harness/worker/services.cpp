@@ -195,6 +195,24 @@ void add_benchmarks(harness_host& table) {
       session().channel.send(protocol::Tag::sample_input, text(description));
     });
   };
+  table.library = [](harness_context* /*context*/, const char* name, const char* version) {
+    attempt([&] { session().ledger.set_library(text(name), text(version)); });
+  };
+  table.data = [](harness_context* /*context*/, const char* name, const char* json) {
+    return attempt([&] {
+      session().ledger.set_data(text(name), value::parse_json(value::only_utf8(text(json))));
+    });
+  };
+  table.python = [](harness_context* context) { return context->task.python.c_str(); };
+  table.call_python = [](harness_context* context, const char* function, const char* argument) {
+    return attempt([&] {
+      const CallPython call = session().runtime.call_python;
+      if (call == nullptr) throw std::runtime_error("this worker doesn't run inside Python");
+      const char* const result = call(&services(), context, function, argument == nullptr ? "null" : argument);
+      if (result == nullptr) throw std::runtime_error("the Python function failed");
+      return result;
+    });
+  };
   table.unpin_thread = platform::unpin_thread;
   table.threads = [](harness_context* context) {
     return static_cast<std::uint32_t>(context->task.rules.thread_count());

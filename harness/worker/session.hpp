@@ -8,12 +8,14 @@
 #include "worker/event_bus.hpp"
 #include "worker/ledger.hpp"
 #include "worker/range_recorder.hpp"
+#include "worker/runtime.hpp"
 #include "worker/stages.hpp"
 
 namespace harness::worker {
 
 struct Session {
   EventBus bus;
+  Runtime runtime;
   Channel channel{protocol::worker_socket};
   Ledger ledger;
   RangeRecorder ranges{bus};

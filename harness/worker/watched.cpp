@@ -9,7 +9,6 @@
 #include "platform/usage.hpp"
 #include "worker/compilations.hpp"
 #include "worker/context.hpp"
-#include "worker/google_benchmark.hpp"
 #include "worker/measurement.hpp"
 #include "worker/session.hpp"
 
@@ -39,7 +38,8 @@ void warn_if_idle(const harness_context& checker, bool has_body) {
   };
   const char* lack = nullptr;
   if (missed(HARNESS_EVENT_COMPILER, compiler_events)) lack = "compile events";
-  if (missed(HARNESS_EVENT_OP, HARNESS_EVENT_OP)) lack = "ops";
+  if (missed(HARNESS_EVENT_OP, checker.subscribed & (HARNESS_EVENT_OP | HARNESS_EVENT_NUMBERS)))
+    lack = "ops";
   if (seen == 0) lack = "events";
   if (lack != nullptr) {
     warn(checker, fmt::format("checked nothing: the benchmark published no {}", lack));
@@ -61,7 +61,7 @@ class WatchedBenchmark {
   }
 
   results::Outcome run() {
-    if (task_.job == protocol::Job::measure) start_google_benchmark();
+    if (task_.job == protocol::Job::measure) session().runtime.prepare_blocks();
     session().announce(protocol::Stage::setup);
     attach(observers_.begin(), 1);
 

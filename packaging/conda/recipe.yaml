@@ -48,7 +48,6 @@ requirements:
     - onnx 1.21.*
     - onnxruntime-cpp 1.24.* *cpu*
     - openssl 3.6.*
-    - pybind11 3.0.*
     - python 3.12.*
     - pytorch 2.10.* cpu*
     - spdlog 1.17.*
@@ -59,20 +58,17 @@ requirements:
     - ${{ pin_compatible('benchmark', upper_bound='x.x.x') }}
     - ${{ pin_compatible('onnx', upper_bound='x.x') }}
     - libopencv * headless*
+    - libvulkan-loader
     - mesa-lavapipe
     - python
     # These keep the solver away from multi-gigabyte CUDA builds. `harness setup` is for a GPU.
     - onnxruntime-cpp * *cpu*
     - pytorch * cpu*
     # What `harness setup` and `harness new` build with.
-    - cli11
     - cmake >=3.24
     - cxx-compiler
     - c-compiler
-    - libboost-devel
     - ninja
-    - nlohmann_json
-    - zlib
 
 tests:
   - script:

@@ -32,21 +32,35 @@ std::string account_of_inputs(const harness::Event& op, Count counted) {
                      is_cut ? "…" : "", blame.empty() ? "there was none in them" : blame);
 }
 
+// Nothing if the op is sound.
+std::optional<std::string> fault_of(const harness::Event& op, bool minds_infinity) {
+  const bool is_whole_op = op.kind == harness::EventKind::op;
+  if (!is_whole_op && !op.cause.empty()) {  // its runtime found the fault, and showed no tensor
+    if (op.cause != "NaN" && !minds_infinity) return std::nullopt;
+    return fmt::format("{} gave {}", harness::checking::place_of({.name = op.name, .scope = op.scope}),
+                       op.cause);
+  }
+  for (const harness::Tensor& output : op.outputs) {
+    const Tally tally = scan(output);
+    if (tally.nans == 0 && (tally.infinities == 0 || !minds_infinity)) continue;
+    const Count counted = tally.nans > 0 ? &Tally::nans : &Tally::infinities;
+    return fmt::format("{} gave {} in {} of {} elements; {}", harness::checking::place_of(op),
+                       tally.nans > 0 ? "NaN" : "Inf", tally.*counted, output.elements(),
+                       is_whole_op ? account_of_inputs(op, counted)
+                                   : "no watched op made it, so look at the data too");
+  }
+  return std::nullopt;
+}
+
 void check_ops(harness::Check& check) {
   const bool minds_infinity = check.param<bool>("inf");
-  harness::checking::watch_ops(check, "Checked by debug-nans", [&](const harness::Event& op) {
-    for (const harness::Tensor& output : op.outputs) {
-      const Tally tally = scan(output);
-      if (tally.nans == 0 && (tally.infinities == 0 || !minds_infinity)) continue;
-      const Count counted = tally.nans > 0 ? &Tally::nans : &Tally::infinities;
-      check.finding(harness::Severity::error,
-                    fmt::format("{} gave {} in {} of {} elements; {}",
-                                harness::checking::place_of(op), tally.nans > 0 ? "NaN" : "Inf",
-                                tally.*counted, output.elements(), account_of_inputs(op, counted)));
-      return false;
-    }
-    return true;
-  });
+  const auto inspect = [&](const harness::Event& op) {
+    const auto fault = fault_of(op, minds_infinity);
+    if (fault) check.finding(harness::Severity::error, *fault);
+    return !fault;
+  };
+  harness::checking::watch_ops(check, "Checked by debug-nans", inspect,
+                               {harness::EventKind::op, harness::EventKind::numbers});
 }
 
 }  // namespace

@@ -1,12 +1,11 @@
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h
   PATH_SUFFIXES onnxruntime onnxruntime/core/session)
-find_library(ONNXRUNTIME_LIBRARY onnxruntime)
 find_package(Protobuf CONFIG QUIET)
 if(Protobuf_FOUND)
   find_package(ONNX CONFIG QUIET)
 endif()
-if(NOT ONNXRUNTIME_INCLUDE_DIR OR NOT ONNXRUNTIME_LIBRARY OR NOT ONNX_FOUND)
-  harness_leave_out(onnx-gpu "it needs ONNX Runtime, ONNX and Protobuf, which the conda build has")
+if(NOT ONNXRUNTIME_INCLUDE_DIR OR NOT ONNX_FOUND)
+  harness_leave_out(onnx-gpu "it needs ONNX Runtime's headers, ONNX and Protobuf, which the conda build has")
   return()
 endif()
 
@@ -15,20 +14,23 @@ add_library(onnx_gpu_model STATIC
   model/tensor_file.cpp)
 target_include_directories(onnx_gpu_model PUBLIC .)
 target_link_libraries(onnx_gpu_model
-  PUBLIC harness::sdk fmt::fmt ONNX::onnx_proto protobuf::libprotobuf
+  PUBLIC harness::sdk harness_fmt ONNX::onnx_proto protobuf::libprotobuf
   PRIVATE harness_memory harness_npy)
 
 harness_add_plugin(onnx-gpu
-  SOURCES input_settings.cpp plugin.cpp reference/backend.cpp reference/values.cpp
-          sample/detector.cpp sample/model_writer.cpp
-  LIBRARIES harness_sample_cache onnx_gpu_model "${ONNXRUNTIME_LIBRARY}" harness_files
-            harness::value)
+  SOURCES input_settings.cpp plugin.cpp reference/backend.cpp reference/runtime.cpp
+          reference/values.cpp sample/detector.cpp sample/model_writer.cpp
+  LIBRARIES harness_sample_cache onnx_gpu_model harness_files harness_program harness::value
+            ${CMAKE_DL_LIBS})
+# The conversions to and from fp16 come from libgcc's static half, as older systems' libgcc_s lacks them.
+target_link_libraries(onnx_gpu_model INTERFACE $<$<CXX_COMPILER_ID:GNU>:gcc>)
+target_compile_definitions(onnx-gpu-plugin PRIVATE ORT_API_MANUAL_INIT VK_NO_PROTOTYPES)
 target_include_directories(onnx-gpu-plugin SYSTEM PRIVATE "${ONNXRUNTIME_INCLUDE_DIR}")
 
 find_package(Vulkan 1.3.216 QUIET COMPONENTS glslc)
 find_path(VMA_INCLUDE_DIR vk_mem_alloc.h PATH_SUFFIXES vma)
 if(NOT Vulkan_FOUND OR NOT TARGET Vulkan::glslc OR NOT VMA_INCLUDE_DIR)
-  set(reason "it needs Vulkan's headers and loader, Vulkan Memory Allocator and glslc")
+  set(reason "it needs Vulkan's headers, Vulkan Memory Allocator and glslc")
   if(HARNESS_REQUIRE_ALL)
     message(FATAL_ERROR "Can't build onnx-gpu's vulkan backend: ${reason}")
   endif()
@@ -54,10 +56,12 @@ file(CONFIGURE OUTPUT vma.cpp CONTENT "#define VMA_IMPLEMENTATION\n#include <vk_
 target_sources(onnx-gpu-plugin PRIVATE
   engine/backend.cpp engine/executable.cpp engine/report.cpp engine/verify.cpp
   reference/reference.cpp
-  vulkan/buffer.cpp vulkan/commands.cpp vulkan/device.cpp vulkan/handle.cpp vulkan/pipelines.cpp
+  vulkan/buffer.cpp vulkan/commands.cpp vulkan/device.cpp vulkan/handle.cpp vulkan/loader.cpp
+  vulkan/pipelines.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/vma.cpp" ${shader_sources})
 target_include_directories(onnx-gpu-plugin SYSTEM PRIVATE "${VMA_INCLUDE_DIR}")
 target_link_libraries(onnx-gpu-plugin
-  PRIVATE onnx_gpu_plan harness::stats Vulkan::Vulkan ${CMAKE_DL_LIBS})
-set_source_files_properties(vulkan/device.cpp PROPERTIES
-  COMPILE_DEFINITIONS HARNESS_LAVAPIPE_MANIFEST="lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json")
+  PRIVATE onnx_gpu_plan harness::stats Vulkan::Headers)
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/vma.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_definitions(onnx-gpu-plugin
+  PRIVATE HARNESS_LAVAPIPE_MANIFEST="lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json")

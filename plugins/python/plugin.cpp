@@ -1,42 +1,36 @@
+// Both benchmarks are written in Python, in python/harness. This declares them.
+#include <harness/detail/onednn_log.hpp>
 #include <harness/plugin.hpp>
 
-#include "python/interpreter.hpp"
-
 HARNESS_PLUGIN("python", HARNESS_VERSION);
-HARNESS_LIBRARY("python", PY_VERSION);
 
 namespace {
 
-namespace py = pybind11;
-using harness::python::locked;
+using std::filesystem::path;
 
-void call(harness::State& state) {
-  const harness::python::Interpreter interpreter;
-  // Held throughout, so that a short call doesn't pay for taking it.
-  locked([&] {
-    const py::module_ calls = py::module_::import("_harness.calls");
-    const py::object body = calls.attr("body_of")(harness::python::user_function(state, "setup"));
-    const py::object drain = calls.attr("drain");
-    const auto run = [](const py::object& function) {
-      PyObject* const result = PyObject_CallNoArgs(function.ptr());
-      if (result == nullptr)
-        throw harness::Error(harness::python::describe(py::error_already_set()));
-      Py_DECREF(result);
-    };
-    state.on_sync([&] { run(drain); });
-    if (!harness::python::has_ranges()) return state.measure([&] { run(body); });
-    state.measure([&] {
-      harness::python::exchange_ranges();
-      run(body);
-      harness::python::exchange_ranges();
-    });
-  });
+void run(harness::State& state, const char* function) {
+  const harness::detail::OneDnnLog onednn;
+  state.call_python(function);
 }
+
+void call(harness::State& state) { run(state, "calls:measure_callable"); }
 HARNESS_BENCHMARK(call)
     .help("Any Python callable, which a set-up function returns")
-    .required<std::filesystem::path>("setup", "FILE.py:FUNCTION")
+    .as_default()
+    .in_python()
+    .required<path>("setup", "FILE.py:FUNCTION")
     .type("source")
     .optional<std::map<std::string, harness::Value>>("args", "Keywords for that function")
-    .optional<std::filesystem::path>("cwd", "The working folder; by default the suite's");
+    .optional<path>("cwd", "The working folder; by default the suite's");
+
+void pytest(harness::State& state) { run(state, "pytest_cases:measure_test"); }
+HARNESS_BENCHMARK(pytest)
+    .help("Each test that uses pytest-benchmark's `benchmark` fixture")
+    .in_python()
+    .required<path>("tests", "A test file, or a folder of them")
+    .param("args", std::vector<std::string>{}, "More arguments for pytest, such as [-k, parse]")
+    .optional<std::string>("test", "Just this one: FILE::NAME, from the folder of `tests`")
+    .optional<path>("cwd", "The working folder; by default the suite's")
+    .expand([](harness::Expansion& cases) { cases.call_python("pytest_cases:list_tests"); });
 
 }  // namespace

@@ -12,7 +12,7 @@ add_library(taco_video STATIC
   video/rgb_converter.cpp video/sample_video.cpp video/video_reader.cpp video/video_writer.cpp
   video/yuv420_to_rgb.cpp)
 target_include_directories(taco_video PUBLIC .)
-target_link_libraries(taco_video PUBLIC harness::sdk fmt::fmt PkgConfig::FFmpeg)
+target_link_libraries(taco_video PUBLIC harness::sdk harness_fmt PkgConfig::FFmpeg)
 
 add_library(taco_dataset STATIC
   dataset/calibration.cpp dataset/csv.cpp dataset/dataset.cpp dataset/loader.cpp dataset/masks.cpp

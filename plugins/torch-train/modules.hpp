@@ -1,17 +1,12 @@
 // The parts of this plugin that are libraries of their own, so that only the cases which need
-// Python or OpenCV load them.
+// LibTorch or OpenCV load them.
 #pragma once
 
 #include <harness/plugin.hpp>
 
 #include <string>
 
-// Exports `table`, a struct of functions, from a module.
-#define TORCH_TRAIN_MODULE(name, table)                                                \
-  extern "C" __attribute__((visibility("default"))) const void* torch_train_module() { \
-    return &(table);                                                                   \
-  }                                                                                    \
-  HARNESS_PLUGIN(name, HARNESS_VERSION)
+#include "libtorch/interface.hpp"
 
 namespace torch_train {
 

@@ -1,12 +1,9 @@
 #include <harness/plugin.hpp>
-#include <torch/version.h>
 
 #include "diagnosis/analyzer.hpp"
-#include "overview/overview.hpp"
-#include "stages.hpp"
+#include "stage.hpp"
 
 HARNESS_PLUGIN("torch-train", HARNESS_VERSION);
-HARNESS_LIBRARY("libtorch", TORCH_VERSION);
 
 namespace torch_train {
 namespace {
@@ -14,8 +11,15 @@ namespace {
 using harness::Declaration;
 using std::filesystem::path;
 
+void infer(harness::State& state) { run_stage(state, "infer"); }
+void compute(harness::State& state) { run_stage(state, "compute"); }
+void loss(harness::State& state) { run_stage(state, "loss"); }
+void dataload(harness::State& state) { run_stage(state, "dataload"); }
+void iteration(harness::State& state) { run_stage(state, "iteration"); }
+void overview(harness::State& state) { run_stage(state, "overview"); }
+
 void every_stage(Declaration& stage) {
-  stage
+  stage.in_python_for_py_source()
       .optional<path>("model",
                       "FILE.py:FUNCTION, a TorchScript file or a built-in; by default seg-n")
       .type("source")
@@ -55,6 +59,16 @@ void training(Declaration& stage) {
   stage.param("unfreeze", true, "Trains the parameters that are frozen too");
 }
 
+void real_batches(Declaration& stage) {
+  stage.param("real_batches", true, "Takes batches from the dataset, if any, and not the example");
+}
+
+void accumulation(Declaration& stage) {
+  stage.param("accumulate", 1, "The batches whose gradients add up in one step")
+      .at_least(1)
+      .at_most(100'000);
+}
+
 void determinism(Declaration& stage) {
   stage.param("deterministic", false, "Uses deterministic algorithms, and lists the ops with none");
 }
@@ -77,18 +91,23 @@ void loader(Declaration& stage) {
 HARNESS_BENCHMARK(infer)
     .help("Forward only, for one image of the batch")
     .with(every_stage)
-    .with(example_input);
+    .with(example_input)
+    .with(real_batches);
 
 HARNESS_BENCHMARK(compute)
-    .help("A training step on synthetic input: forward, backward and AdamW")
+    .help("A training step with a stand-in loss: forward, backward and the optimizer")
     .with(every_stage)
     .with(example_input)
+    .with(real_batches)
+    .with(accumulation)
     .with(training);
 
 HARNESS_BENCHMARK(loss)
     .help("That step with the real criterion")
     .with(every_stage)
     .with(example_input)
+    .with(real_batches)
+    .with(accumulation)
     .with(training)
     .with(determinism);
 
@@ -103,6 +122,7 @@ HARNESS_BENCHMARK(iteration)
     .help("The whole loop, from waiting for data to the optimizer")
     .with(every_stage)
     .with(example_input)
+    .with(accumulation)
     .with(training)
     .with(determinism)
     .with(loader)

@@ -17,7 +17,7 @@ using results::Change;
 using results::Compared;
 using results::Verdict;
 
-std::string tone_of(const Compared& compared) {
+std::string verdict_tone(const Compared& compared) {
   if (compared.verdict == Verdict::faster) return "good";
   if (compared.verdict == Verdict::same) return "info";
   if (compared.fails) return "error";
@@ -90,11 +90,11 @@ std::string account(const Compared& compared) {
   return text + (text.empty() || why.empty() ? "" : ": ") + why;
 }
 
-std::vector<Note> notes_of(const Compared& compared, const Subject& subject = {}) {
+std::vector<Note> comparison_notes(const Compared& compared, const Subject& subject = {}) {
   std::vector<Note> notes;
   if (compared.verdict != Verdict::same || !compared.reason.empty() || subject.name.empty())
     notes.push_back(
-        {tone_of(compared), value::name_of(compared.verdict), "", account(compared), subject});
+        {verdict_tone(compared), value::name_of(compared.verdict), "", account(compared), subject});
   for (const results::Finding& finding : compared.findings)
     notes.push_back(note_of(finding, subject));
   return notes;
@@ -110,7 +110,7 @@ Html details(const Compared& compared) {
   std::vector<Fact> facts;
   if (compared.sample_input) facts.push_back({"Sample input", *compared.sample_input});
   if (compared.machine) facts.push_back({"Host", compared.machine->host});
-  return {note_list(notes_of(compared)), changes.empty() ? Html() : table(content),
+  return {note_list(comparison_notes(compared)), changes.empty() ? Html() : table(content),
           fact_list(facts)};
 }
 
@@ -125,9 +125,9 @@ Html case_table(const std::vector<Compared>& cases) {
                                               &results::Finding::severity) > 0;
     content.parts.push_back(
         {.anchor = anchor_of(i),
-         .tone = tone_of(compared),
+         .tone = verdict_tone(compared),
          .marks = has_error ? Html{" ", tag("span.badge.error", "error")} : Html(),
-         .picture = ratios.picture(deciding(compared), compared.threshold, tone_of(compared)),
+         .picture = ratios.picture(deciding(compared), compared.threshold, verdict_tone(compared)),
          .details = details(compared)});
   }
   return {tag("p.hint",
@@ -136,7 +136,7 @@ Html case_table(const std::vector<Compared>& cases) {
           table(content)};
 }
 
-std::string tone_of(const results::Comparison& comparison) {
+std::string verdict_tone(const results::Comparison& comparison) {
   if (std::ranges::any_of(comparison.cases, &Compared::fails)) return "error";
   return comparison.complete && doubt_about(comparison).empty() ? "good" : "warning";
 }
@@ -149,10 +149,10 @@ Document document_of(const results::Comparison& comparison) {
   notes.reserve(comparison.findings.size());
   for (const results::Finding& finding : comparison.findings) notes.push_back(note_of(finding));
   for (std::size_t i = 0; i < cases.size(); ++i)
-    std::ranges::move(notes_of(cases[i], {compared_label(cases[i]), i}), std::back_inserter(notes));
+    std::ranges::move(comparison_notes(cases[i], {compared_label(cases[i]), i}), std::back_inserter(notes));
   return {.title = comparison.title.empty() ? "Comparison" : comparison.title,
           .verdict = gate_line(comparison),
-          .tone = tone_of(comparison),
+          .tone = verdict_tone(comparison),
           .facts = comparison_facts(comparison),
           .chapters = {{"findings", "Findings", digest(notes)},
                        {"cases", "Cases", case_table(cases)},

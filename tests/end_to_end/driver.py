@@ -6,6 +6,7 @@ import subprocess
 import textwrap
 import time
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import jsonschema
@@ -30,8 +31,15 @@ def needs(plugin):
     return pytest.mark.skipif(not built, reason=f"{plugin} was left out of the build")
 
 
-needs_python = pytest.mark.skipif(
-    not (BUILD / "lib/harness/modules/torch-python.so").exists(), reason="Python was left out"
+def needs_package(name):
+    """In this Python, which is the build's too."""
+    can_run = (BUILD / "lib/harness/plugins/python.so").exists() and find_spec(name)
+    return pytest.mark.skipif(not can_run, reason=f"this build has no Python with {name}")
+
+
+needs_python = needs_package("torch")
+needs_libtorch = pytest.mark.skipif(
+    not (BUILD / "lib/harness/modules/torch-libtorch.so").exists(), reason="LibTorch was left out"
 )
 
 

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from driver import BRIEF, BUILD, ROOT, brief, needs, needs_python, table, write
+from driver import BRIEF, BUILD, ROOT, brief, needs, needs_libtorch, needs_python, table, write
 from timelines import NVTX_TOOL, nvtx_paths, read_trace, trace_paths
 
 MODELS = ROOT / "tests/fixtures/annotated.py"
@@ -105,7 +105,7 @@ def test_generators_methods_and_no_name(harness):
     assert calls(case) == {"body:11": 1, "body:11/items": 4}
 
 
-@needs("torch-train")
+@needs_libtorch
 def test_a_built_in_model(harness):
     annotate = "{modules: 2, optimizer: [step, zero_grad], dataset: true, transforms: true}"
     params = f"batch: 2, imgsz: 32, workers: 0, annotate: {annotate}"
@@ -117,7 +117,7 @@ def test_a_built_in_model(harness):
     assert found["optimizer/AdamW.step"] == found["optimizer/AdamW.zero_grad"] == 1
 
 
-@needs("torch-train")
+@needs_libtorch
 @pytest.mark.parametrize(
     ("annotate", "said"),
     [("{module: 2}", "has no 'module'"), ("{optimizer: [stp]}", "no method 'stp'")],

@@ -2,7 +2,16 @@
 
 import json
 
-from driver import BRIEF, ROOT, items, messages, needs, needs_python, read_results, table
+from driver import (
+    BRIEF,
+    ROOT,
+    items,
+    messages,
+    needs_libtorch,
+    needs_python,
+    read_results,
+    table,
+)
 from onnx_models import needs_engine, normal, onnx, parse
 
 ALL = ("--check", "debug-nans", "--check", "compile-log", "--check", "rank-promotion")
@@ -90,7 +99,7 @@ def test_compiled_parts_are_left_whole(harness):
     assert left == ["0", "1"]
 
 
-@needs("torch-train")
+@needs_libtorch
 def test_the_built_in_model_is_clean(harness):
     case = checked(harness, "torch-train/iteration", {"batch": 2, "imgsz": 64}, 0)
     assert_clean(case)
@@ -125,7 +134,7 @@ class TestCompileLog:
         assert "compiling 'kernel'" in messages(self.run(harness, ""), "compiled")[0]
 
 
-@needs("torch-train")
+@needs_libtorch
 def test_an_outsiders_plugin(harness):
     (message,) = messages(checked(harness, "outsider/root", {}, 1), "debug-nans")
     assert message.startswith("aten::sqrt in my layer (forward, warm-up step 0) gave NaN in 6 of 6")
@@ -138,7 +147,7 @@ def test_a_benchmark_without_events_is_no_pass(harness):
     assert not case["sections"]
 
 
-@needs("torch-train")
+@needs_libtorch
 def test_a_benchmark_without_steps_is_no_pass(harness):
     case = checked(harness, "torch-train/overview", {"statistics": False}, 0)
     for checker in ALL[1::2]:

@@ -8,7 +8,7 @@ import signal
 import time
 
 import pytest
-from driver import PROGRAM, TEST_PLUGINS, items, messages, needs, script, write
+from driver import PROGRAM, TEST_PLUGINS, items, messages, needs_libtorch, script, write
 
 SLEEP = (
     "use: command/run, params: {cmd: sleep 0.2}, measure: {timeout: 50ms, warmup: 0, samples: 1}"
@@ -29,7 +29,7 @@ def test_one_worker_with_no_timeout(harness):
     assert messages(run.results, "debug")
 
 
-@needs("torch-train")
+@needs_libtorch
 def test_loaders_work_inline(harness):
     params = "{batch: 2, imgsz: 32, workers: 2, annotate: {dataset: true}}"
     entry = f"use: torch-train/iteration, params: {params}, measure: {{warmup: 1, samples: 1}}"

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from driver import BUILD, EXAMPLES, ROOT, needs, read_results, write
+from driver import BUILD, EXAMPLES, ROOT, needs, needs_libtorch, read_results, write
 from manual import blocks
 
 OWN_PYTHON = os.environ.get("HARNESS_TEST_PYTHON")
@@ -104,7 +104,7 @@ def test_find_package_as_the_manual_shows_it(installed, prefix):
     assert only_case(installed, "use: mine/sum")["status"] == "ok"
 
 
-@needs("torch-train")
+@needs_libtorch
 def test_find_package_for_a_libtorch_plugin(installed, prefix):
     shutil.copy(ROOT / "tests/plugins/outsider.cpp", ".")
     lines = [

@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from driver import BRIEF, ROOT, brief, items, messages, needs, needs_python, table
+from driver import BRIEF, ROOT, brief, items, messages, needs_libtorch, needs_python, table
 
-pytestmark = needs("torch-train")
+pytestmark = needs_libtorch
 MODELS = ROOT / "tests/fixtures/counted.py"
 NESTED = "{images: [[1, 3], [1, 4, 8, 8]], text: {ids: {shape: [1, 7], dtype: int64}}, mask: null}"
 

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, needs, read_results, script, wait_until, write
+from driver import BRIEF, needs, needs_libtorch, read_results, script, wait_until, write
 
 pytestmark = needs("taco-loader")
 
@@ -67,7 +67,7 @@ def test_a_killed_workers_draft_is_never_used_and_goes_after_a_day(harness):
         "taco-loader/clip",
         "taco-loader/info",
         pytest.param("onnx-gpu/infer", marks=needs("onnx-gpu")),
-        pytest.param("torch-train/dataload", marks=needs("torch-train")),
+        pytest.param("torch-train/dataload", marks=needs_libtorch),
     ],
 )
 def test_a_full_disk_leaves_nothing(harness, use):

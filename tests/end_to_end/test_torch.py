@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, BUILD, brief, items, messages, needs, script, table, write
+from driver import BRIEF, BUILD, brief, items, messages, needs_libtorch, script, table, write
 
 SMALL = "batch: 2, imgsz: 64, threads: 1"
 
@@ -43,7 +43,7 @@ def scripts(tmp_path_factory):
     return folder
 
 
-@needs("torch-train")
+@needs_libtorch
 class TestTorch:
     @pytest.mark.parametrize(
         ("model", "count"),
@@ -139,7 +139,7 @@ class TestTorch:
         assert ".png has the label 1" in case["message"]
 
 
-@needs("torch-train")
+@needs_libtorch
 @pytest.mark.parametrize("ignored", [0, 0.3, 1])
 def test_the_native_loss_and_its_gradient_match_pytorchs(ignored):
     torch = pytest.importorskip("torch")

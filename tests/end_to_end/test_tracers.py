@@ -97,7 +97,7 @@ class TestTrace:
         assert paths["device"] == ["upload", "compute", "download"] * 3
         assert paths["compilations"][0].startswith("Vulkan pipeline")
 
-    @needs("torch-train")
+    @needs_libtorch
     def test_loader_threads(self, harness):
         entry = "use: torch-train/dataload, params: {imgsz: 32, annotate: {transforms: true}}"
         harness.one(entry, *ONCE, "--report", "trace")

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, brief, messages, needs, read_results, script
+from driver import BRIEF, brief, messages, needs, needs_libtorch, read_results, script
 from test_limits import capped
 
 
-@needs("torch-train")
+@needs_libtorch
 @needs("onnx-gpu")
 @needs("taco-loader")
 def test_the_bundled_suite_marks_its_samples(harness):
@@ -33,7 +33,7 @@ def test_the_bundled_suite_marks_its_samples(harness):
     ]
 
 
-@needs("torch-train")
+@needs_libtorch
 @needs("taco-loader")
 class TestSizesBeyondTheMemory:
     @pytest.mark.parametrize(

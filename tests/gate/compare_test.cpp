@@ -16,16 +16,16 @@ namespace {
 using results::Better;
 using results::Verdict;
 
-struct Noise {
+struct RunNoise {
   double offset = 0.01;  // of a process, as a deviation of its logarithm
   double drift = 0;      // from the first round to the last
   double stalls = 0;     // the share of samples that a heavy tail hits
 };
 
-class Simulation {
+class StoredRuns {
  public:
   // Five processes of 30 samples for each case. Every tenth sample takes `tenth` times as long.
-  results::Results run(int cases, const Noise& noise, double scale = 1, double tenth = 1) {
+  results::Results run(int cases, const RunNoise& noise, double scale = 1, double tenth = 1) {
     results::Results run;
     for (int index = 0; index < cases; ++index) {
       std::vector<std::vector<double>> processes(5, std::vector<double>(30));
@@ -51,9 +51,9 @@ class Simulation {
 };
 
 TEST(Compare, IdenticalCodeFailsAtMostOneTenCaseGateInAHundred) {
-  Simulation simulation;
-  for (const Noise& noise :
-       {Noise{.offset = 0.1}, Noise{.drift = 0.2}, Noise{.stalls = 0.1}, Noise{0.05, 0.1, 0.05}}) {
+  StoredRuns simulation;
+  for (const RunNoise& noise :
+       {RunNoise{.offset = 0.1}, RunNoise{.drift = 0.2}, RunNoise{.stalls = 0.1}, RunNoise{0.05, 0.1, 0.05}}) {
     int failed = 0;
     for (int trial = 0; trial < 500; ++trial) {
       const auto before = simulation.run(10, noise);
@@ -65,7 +65,7 @@ TEST(Compare, IdenticalCodeFailsAtMostOneTenCaseGateInAHundred) {
 }
 
 TEST(Compare, TheIntervalCoversTheTrueRatioAtLeastAsOftenAsItClaims) {
-  Simulation simulation;
+  StoredRuns simulation;
   constexpr int trials = 4000;
   int covered = 0;
   double claimed = 0;
@@ -80,7 +80,7 @@ TEST(Compare, TheIntervalCoversTheTrueRatioAtLeastAsOftenAsItClaims) {
 }
 
 TEST(Compare, OnAQuietMachineItFindsEachKindOfChange) {
-  Simulation simulation;
+  StoredRuns simulation;
   const auto count = [&](Verdict verdict, double scale, double tenth) {
     int found = 0;
     for (int trial = 0; trial < 200; ++trial) {

@@ -3,6 +3,9 @@
 add_library(parser_checks OBJECT
   choices.cpp journal.cpp npy.cpp parser.cpp protocol.cpp results.cpp units.cpp
   ../../harness/runner/journal.cpp)
+# Every parser's file has the same few names.
+set_target_properties(parser_checks PROPERTIES UNITY_BUILD OFF)
+target_compile_options(parser_checks PRIVATE ${quick_to_compile})
 target_link_libraries(parser_checks PUBLIC harness::platform harness::protocol harness_npy)
 if(TARGET taco_dataset)
   target_sources(parser_checks PRIVATE csv.cpp)

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "profile_tables.hpp"
+#include "profile_report.hpp"
 #include "results/measured.hpp"
 
 namespace torch_train {
@@ -22,7 +22,7 @@ Case stage(const std::string& name, double time, const Times& times, bool determ
   for (const double step : {-2, -1, 0, 1, 2})
     processes.push_back({time * (1 + (times.noise * step))});
   Case result = harness::results::measured(
-      processes, {.ranges = {{.path = {"data wait"}, .median_share = {times.waiting}}}});
+      processes, {.ranges = {{.path = {"data wait"}, .share = {times.waiting}}}});
   result.id = name + (deterministic ? "/deterministic" : "");
   result.use = "torch-train/" + name;
   result.params.set("deterministic", deterministic);
@@ -93,12 +93,93 @@ TEST(Diagnosis, AdvisesOnlyALoaderThatIsNotInUse) {
   for (const int workers : {2, 4}) {
     auto run = run_of({1, 1, 1, 10, 0.4, 2});
     run.cases.push_back(stage("dataload", 5, {.workers = workers}, false));
+    // As the first release stored it.
     run.cases.back().sections.push_back({.title = loading_title, .rows = {{"decode", 99.0, 0.44}}});
     const StageCases cases = group_stages(run).at(0);
     const std::string text = diagnosis_of(cases, split_iteration(cases), {}, 16);
     EXPECT_EQ(says(text, "\nNext: load as dataload does"), workers != 2) << text;
     EXPECT_TRUE(says(text, "is decode, at 44% of loading. Another 5.00 s is unexplained")) << text;
   }
+}
+
+void store(Case& result, const Facts& facts) {
+  for (auto& process : result.processes)
+    process.data = harness::value::Map{{Facts::name, harness::value::encode(facts)}};
+}
+
+std::string diagnose_run(const harness::results::Results& run) {
+  const StageCases cases = group_stages(run).at(0);
+  return diagnosis_of(cases, split_iteration(cases), {}, 16);
+}
+
+// Steps of 1 s in the user's own `step`, and 100 s more on every 25th. Each process meets the stalls
+// at another phase, and ends in the middle of a cycle.
+harness::results::Results stalling(std::size_t processes, const Facts& facts = {}) {
+  std::vector<std::vector<double>> all(processes, std::vector<double>(90, 1));
+  for (std::size_t process = 0; process < processes; ++process) {
+    for (std::size_t step = 3 + (4 * process); step < 90; step += 25)
+      all[process][step] += 100 + (0.01 * static_cast<double>(step));
+  }
+  auto run = run_of({});
+  run.cases.back() = harness::results::measured(all, {.ranges = {{.path = {"step"}, .share = {1}}}});
+  run.cases.back().id = "iteration";
+  run.cases.back().use = "torch-train/iteration";
+  store(run.cases.back(), facts);
+  return run;
+}
+
+TEST(Diagnosis, FindsAStallByTheMeanOfWholeCycles) {
+  for (const std::size_t processes : {1, 5}) {
+    const auto run = stalling(processes, {.stall = StallPlace{"train.py:7"}});
+    EXPECT_NEAR(split_iteration(group_stages(run).at(0)).time_of(Part::stalls), 4.02, 0.01);
+    const std::string text = diagnose_run(run);
+    EXPECT_TRUE(text.starts_with("host") && says(text, "every 25 steps") && says(text, "train.py:7"))
+        << text;
+  }
+  EXPECT_TRUE(diagnose_run(stalling(5, {.stall = StallPlace{"a.py:1", true}})).starts_with("compute"));
+}
+
+TEST(Diagnosis, ALongWaitForDataIsNoStallOfTheHost) {
+  auto run = stalling(5);
+  for (auto& process : run.cases.back().processes) {
+    Facts facts{.waits = process.samples};
+    for (double& wait : facts.waits) wait -= 1;
+    process.data = harness::value::Map{{Facts::name, harness::value::encode(facts)}};
+  }
+  EXPECT_TRUE(diagnose_run(run).starts_with("input")) << diagnose_run(run);
+}
+
+TEST(Diagnosis, NamesTheOptimizerAndWhoseItIs) {
+  auto run = run_of({});
+  for (auto& process : run.cases[0].processes)
+    process.ranges.push_back({.path = {"optimizer"}, .share = {0.8}});
+  EXPECT_TRUE(diagnose_run(run).starts_with("optimizer"));
+  EXPECT_TRUE(says(diagnose_run(run), "the harness's default"));
+
+  run.cases.back().ranges.push_back({.name = "step"});
+  EXPECT_TRUE(diagnose_run(run).starts_with("unclear")) << "that step never runs our optimizer";
+  store(run.cases[0], {.has_own_optimizer = true});
+  EXPECT_TRUE(diagnose_run(run).starts_with("optimizer"));
+  EXPECT_FALSE(says(diagnose_run(run), "the harness's default"));
+}
+
+TEST(Diagnosis, NoShareIsNegativeOrAboveTheWhole) {
+  const auto run = run_of({.compute = 3, .loss = 2, .deterministic_loss = 2, .iteration = 1});
+  const Split split = split_iteration(group_stages(run).at(0));
+  EXPECT_EQ(split.share_of(Part::loss), 0);
+  EXPECT_EQ(split.share_of(Part::unexplained), 0);
+  EXPECT_NEAR(split.share_of(Part::compute), 1, 1e-9);
+}
+
+TEST(Diagnosis, NamesTheCostliestTransform) {
+  const auto culprit = [](double transform_share) {
+    auto run = run_of({1, 1, 1, 10, 0.9});
+    run.cases.push_back(stage("dataload", 9, {}, false));
+    store(run.cases.back(), {.loading = {{"convert", 1, 0.5}}, .transforms = {{"Jitter", 1, transform_share}}});
+    return diagnose_run(run);
+  };
+  EXPECT_TRUE(says(culprit(0.8), "is the transform Jitter, at 80%")) << culprit(0.8);
+  EXPECT_TRUE(says(culprit(0.1), "is convert, at 50% of loading. The costliest transform is Jitter"));
 }
 
 TEST(Diagnosis, SaysWhenItIsWithinNoise) {

@@ -5,6 +5,7 @@
 #include "engine/verify.hpp"
 #include "ops/analysis.hpp"
 #include "reference/reference.hpp"
+#include "reference/runtime.hpp"
 #include "sample_cache/sample_cache.hpp"
 
 namespace onnx_gpu {
@@ -103,6 +104,7 @@ class Session {
 
   void check_outputs() {
     try {
+      load_onnxruntime(state_);
       const Verification what{model_,        graph_,
                               program_,      inputs_,
                               options_.fp16, [&]() -> const Executable& { return trace(); }};
@@ -117,6 +119,9 @@ class Session {
       state_.section(harness::KeyValues("Checked against ONNX Runtime")
                          .add("relative error", verdict.error)
                          .add("allowed", tolerance_for(options_.fp16)));
+    } catch (const NoRuntime& none) {
+      state_.finding(harness::Severity::warning,
+                     std::string("the outputs are unchecked, as ") + none.what(), "verify");
     } catch (const NoReference& none) {
       state_.finding(
           harness::Severity::warning,

@@ -4,10 +4,9 @@
 #include <algorithm>
 
 #include "backends.hpp"
+#include "reference/runtime.hpp"
 #include "reference/values.hpp"
 #include "value/scalars.hpp"
-
-HARNESS_LIBRARY("onnxruntime", Ort::GetVersionString());
 
 namespace onnx_gpu {
 namespace {
@@ -63,7 +62,10 @@ Inference time_session(harness::State& state, const std::filesystem::path& model
 Inference time_on_onnxruntime(harness::State& state, const std::filesystem::path& model,
                               const InputSettings& settings) {
   try {
+    load_onnxruntime(state);
     return time_session(state, model, settings);
+  } catch (const NoRuntime& none) {
+    state.skip(none.what());
   } catch (const Ort::Exception& error) {
     throw harness::Error(error.what());
   }

@@ -37,7 +37,7 @@ bool offers(const std::vector<VkExtensionProperties>& extensions, std::string_vi
 // machine's drivers, and the loader ignores it if the user has set VK_DRIVER_FILES.
 void offer_lavapipe() {
   Dl_info loader{};
-  if (::dladdr(reinterpret_cast<const void*>(&vkEnumerateInstanceVersion), &loader) == 0) return;
+  if (::dladdr(reinterpret_cast<const void*>(vkEnumerateInstanceVersion), &loader) == 0) return;
   const std::filesystem::path prefix = std::filesystem::path(loader.dli_fname).parent_path() / "..";
   std::error_code absent;
   if (!std::filesystem::exists(prefix / "conda-meta", absent)) return;
@@ -51,6 +51,7 @@ void offer_lavapipe() {
 }
 
 Owned<VkInstance> create_instance() {
+  if (!open_loader()) throw NoDevice();
   offer_lavapipe();
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pApplicationName = "harness",
@@ -149,7 +150,7 @@ std::optional<Candidate> examine(VkPhysicalDevice physical) {
 
 NoDevice::NoDevice()
     : std::runtime_error(
-          "there is no Vulkan 1.2 driver. Install your GPU's, or for a software one "
+          "there is no Vulkan 1.2 driver. Install your GPU's with the loader (libvulkan1), or for a software one "
           "mesa-vulkan-drivers (Debian, Ubuntu, Fedora) or mesa-lavapipe (conda-forge), or set "
           "`backend: onnxruntime`") {}
 
@@ -201,9 +202,12 @@ void Device::open(VkPhysicalDevice physical) {
   device_ = {device, [](VkDevice made) { vkDestroyDevice(made, nullptr); }};
   vkGetDeviceQueue(device, queue_family_, 0, &queue_);
 
+  const VmaVulkanFunctions functions{.vkGetInstanceProcAddr = vkGetInstanceProcAddr,
+                                     .vkGetDeviceProcAddr = vkGetDeviceProcAddr};
   const VmaAllocatorCreateInfo settings{.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
                                         .physicalDevice = physical,
                                         .device = device,
+.pVulkanFunctions = &functions,
                                         .instance = instance_.get(),
                                         .vulkanApiVersion = api_version};
   VmaAllocator allocator = VK_NULL_HANDLE;

@@ -1,10 +1,10 @@
 // Ownership of Vulkan's handles, and its failures as exceptions.
 #pragma once
 
-#include <vulkan/vulkan_core.h>
-
 #include <memory>
 #include <type_traits>
+
+#include "vulkan/loader.hpp"
 
 namespace onnx_gpu::vulkan {
 

@@ -65,17 +65,20 @@ class Coverage {
   bool has_stopped_ = false;
 };
 
-// Runs the benchmark and shows `inspect` each op until it returns false. Then it adds the section
-// `title`, which says how much that covered.
+// Runs the benchmark and shows `inspect` each event of those `kinds` until it returns false. Then it
+// adds the section `title`, which says how much that covered.
 inline void watch_ops(Check& check, const std::string& title,
-                      const std::function<bool(const Event&)>& inspect) {
+                      const std::function<bool(const Event&)>& inspect,
+                      std::initializer_list<EventKind> kinds = {EventKind::op}) {
   std::uint64_t ops = 0;
   Coverage coverage(check);
-  check.on(EventKind::op, [&](const Event& op) {
-    if (coverage.has_stopped()) return;
-    ++ops;
-    if (!inspect(op)) coverage.stop();
-  });
+  for (const EventKind kind : kinds) {
+    check.on(kind, [&](const Event& op) {
+      if (coverage.has_stopped()) return;
+      ++ops;
+      if (!inspect(op)) coverage.stop();
+    });
+  }
   check.watch(check.param<unsigned>("steps"));
   if (ops == 0) return;  // the harness says that it checked nothing
   check.section(coverage.add_to(KeyValues(title).add("ops", ops)));

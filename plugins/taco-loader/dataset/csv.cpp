@@ -13,7 +13,7 @@ namespace taco {
 namespace {
 
 constexpr std::size_t most_rows_above_the_header = 100;
-constexpr std::size_t most_mib = 256;
+constexpr std::size_t most_csv_mib = 256;
 constexpr std::size_t most_columns = 16'384;  // as in a spreadsheet
 constexpr std::size_t longest_cell = 1U << 20U;
 
@@ -41,7 +41,7 @@ void trim(std::string& cell) {
 }  // namespace
 
 Csv::Csv(std::filesystem::path file, const std::vector<std::string_view>& required)
-    : file_(std::move(file)), text_(harness::files::read_text(file_, most_mib)) {
+    : file_(std::move(file)), text_(harness::files::read_text(file_, most_csv_mib)) {
   if (text_.starts_with("PK\3\4") || text_.starts_with("\xd0\xcf\x11\xe0"))
     throw harness::Error(file_.string() + " is a workbook or an archive; save the table as CSV");
   std::vector<std::string_view> missing = required;

@@ -18,13 +18,13 @@ using harness::in_range_if;
 
 constexpr std::size_t calibrations_kept = 128;
 
+}  // namespace
+
 // What one thread needs to decode a view.
 struct Workbench {
   Decoders decoders;
   RgbConverter converter;
 };
-
-}  // namespace
 
 struct Loader::Caches {
   // Fresh memory for each sample would cost as much in page faults as MPEG-4 does to decode.

@@ -13,12 +13,14 @@ harness::Table table_of(const StageCases& cases, const Split& split) {
       "Where the time goes in " + cases.iteration->id +
           (is_one_process ? " (one process, so the intervals are too narrow)" : ""),
       {"Part", {"Time", "s"}, {"95% from", "s"}, {"to", "s"}, {"Share", "ratio"}});
-  const auto add = [&](const char* name, const Estimate& time) {
-    table.row({name, time.value(), time.value() - time.margin(), time.value() + time.margin(),
-               time.value() / split.whole.value()});
+  const auto add = [&](const char* name, const Estimate& time, double share) {
+    const auto shown = [&](double margins) {
+      return std::max(0.0, time.value() + (margins == 0 ? 0 : margins * time.margin()));
+    };
+    table.row({name, shown(0), shown(-1), shown(1), share});
   };
-  for (const auto& [part, time] : split.parts) add(name_of(part), time);
-  add("the iteration", split.whole);
+  for (const auto& [part, time] : split.parts) add(name_of(part), time, split.share_of(part));
+  add("the iteration", split.whole, 1);
   if (const auto predicted = predicted_by_inference(cases)) {
     table.row({"3 × batch × inference",
                predicted->count(),

@@ -4,43 +4,23 @@
 
 #include <algorithm>
 #include <functional>
-#include <span>
-
-#include "../profile_tables.hpp"
 
 namespace torch_train {
 namespace {
 
-using harness::Seconds;
-using harness::value::to_text;
-using Row = std::vector<harness::value::Value>;
+using Ops = std::vector<OpCost>;
 
-struct Op {
-  std::string name, phase, module, shapes;
-  Seconds time{0};
-};
-
-std::span<const Row> rows_of(const Case* result, const char* title) {
-  if (result == nullptr) return {};
-  const auto section =
-      std::ranges::find(result->sections, title, &harness::results::Section::title);
-  return section == result->sections.end() ? std::span<const Row>() : std::span(section->rows);
-}
-
-std::vector<Op> ops_of(const Case* result) {
-  std::vector<Op> ops;
-  for (const Row& row : rows_of(result, ops_title)) {
-    ops.push_back({to_text(row.at(0)), to_text(row.at(1)), to_text(row.at(5)), to_text(row.at(6)),
-                   Seconds(row.at(2).number().value_or(0))});
-  }
+Ops ops_in(const Case* result, std::initializer_list<std::string_view> phases) {
+  Ops ops = facts_of(result).ops;
+  std::erase_if(ops, [&](const OpCost& op) { return std::ranges::count(phases, op.phase) == 0; });
   return ops;
 }
 
-std::optional<std::string> costliest(const std::vector<Op>& ops) {
-  const auto op = std::ranges::max_element(ops, {}, &Op::time);
-  if (op == ops.end() || op->time <= Seconds(0)) return std::nullopt;
-  const std::string time = harness::results::format(op->time);
-  if (op->name == no_op)
+std::optional<std::string> costliest(const Ops& ops) {
+  const auto op = std::ranges::max_element(ops, {}, &OpCost::seconds);
+  if (op == ops.end() || op->seconds <= 0) return std::nullopt;
+  const std::string time = harness::results::format(harness::Seconds(op->seconds));
+  if (op->name.empty())
     return fmt::format("code outside any op, such as Python's ({}), at {}", op->phase, time);
   return fmt::format("{} ({}{}{}), at {}", op->name, op->phase,
                      op->module.empty() ? "" : ", such as in " + op->module,
@@ -48,60 +28,64 @@ std::optional<std::string> costliest(const std::vector<Op>& ops) {
 }
 
 // What each op takes beyond its time in `before`. The user's own step is one phase for them all.
-std::vector<Op> added_ops(const Case* after, const Case* before) {
-  std::vector<Op> ops = ops_of(after);
-  const std::vector<Op> earlier = ops_of(before);
-  for (Op& op : ops) {
-    for (const Op& was : earlier) {
+Ops added_ops(const Case* after, const Case* before) {
+  Ops ops = facts_of(after).ops;
+  const Ops earlier = facts_of(before).ops;
+  for (OpCost& op : ops) {
+    for (const OpCost& was : earlier) {
       const bool is_same_place =
           was.phase == op.phase || (op.phase == "step" && was.phase != "backward");
-      if (was.name == op.name && is_same_place) op.time -= was.time;
+      if (was.name == op.name && is_same_place) op.seconds -= was.seconds;
     }
   }
   std::erase_if(ops,
-                [](const Op& op) { return op.phase == "data wait" || op.phase == "transfer"; });
+                [](const OpCost& op) { return op.phase == "data wait" || op.phase == "transfer"; });
   return ops;
 }
 
-std::optional<std::string> input_culprit(const StageCases& cases) {
-  // Not by the profile, whose few steps may fall between the workers' bursts.
-  const auto time_in = [&](const char* name) {
-    const auto& all = cases.iteration->ranges;
-    const auto found = std::ranges::find(all, name, &harness::results::Range::name);
-    return found == all.end() ? Seconds(0) : found->times.mean;
+// By its share, since its time is no part of the stall: workers share that out.
+std::optional<std::string> loading_culprit(const Facts& facts) {
+  const auto text = [](const LoadingShare& one) {
+    return fmt::format("{}, at {:.0f}% of loading", one.name, 100 * one.share);
   };
-  if (time_in("transfer") > time_in("data wait")) {
-    std::vector<Op> ops = ops_of(cases.iteration);
-    std::erase_if(ops, [](const Op& op) { return op.phase != "transfer"; });
-    return costliest(ops);
-  }
+  if (facts.loading.empty()) return std::nullopt;
+  if (facts.transforms.empty()) return text(facts.loading.front());
+  double outside_transforms = 1;
+  for (const LoadingShare& transform : facts.transforms) outside_transforms -= transform.share;
+  // The costliest function may itself be inside a transform.
+  const LoadingShare& transform = facts.transforms.front();
+  if (transform.share >= std::min(outside_transforms, facts.loading.front().share))
+    return "the transform " + text(transform);
+  return fmt::format("{}. The costliest transform is {}", text(facts.loading.front()), text(transform));
+}
+
+std::optional<std::string> input_culprit(const StageCases& cases, const Split& split) {
+  if (split.waiting.value() < split.time_of(Part::input) / 2)
+    return costliest(ops_in(cases.iteration, {"transfer"}));
   for (const Case* dataload : cases.dataloads) {
-    const auto rows = rows_of(dataload, loading_title);
-    if (rows.empty()) continue;
-    // Its time is no part of the stall: the profiler lengthens it, and workers share it out.
-    return fmt::format("{}, at {:.0f}% of loading", to_text(rows[0].at(0)),
-                       100 * rows[0].at(2).number().value_or(0));
+    if (auto found = loading_culprit(facts_of(dataload))) return found;
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<std::string> find_culprit(const StageCases& cases, Part part) {
+std::optional<std::string> find_culprit(const StageCases& cases, const Split& split, Part part) {
   const Case* const loss = cases.loss != nullptr ? cases.loss : cases.deterministic_loss;
   switch (part) {
     case Part::compute:
-      return costliest(ops_of(cases.compute));
-    case Part::loss: {
-      std::vector<Op> ops = ops_of(loss);
-      std::erase_if(ops,
-                    [](const Op& op) { return op.phase != "loss" && op.phase != loss_backward; });
-      return costliest(ops);
-    }
+      return costliest(ops_in(cases.compute, {"forward", "backward", "step"}));
+    case Part::optimizer:
+      return costliest(ops_in(cases.compute, {"optimizer"}));
+    case Part::loss:
+      return costliest(ops_in(loss, {"loss", loss_backward}));
     case Part::determinism:
       return costliest(added_ops(cases.deterministic_loss, cases.loss));
     case Part::input:
-      return input_culprit(cases);
+      return input_culprit(cases, split);
+    case Part::stalls:
+      if (const auto place = facts_of(cases.iteration).stall) return place->line;
+      return std::nullopt;
     case Part::unexplained:
       break;
   }

@@ -36,11 +36,11 @@ class Writer {
       text += fmt::format(" That reproduces the {} observed.", time_text(observed->count()));
     if (const auto predicted = predicted_by_inference(cases_))
       text += fmt::format(" Inference predicts {} of compute.", time_text(predicted->count()));
-    return text + "\nNext: " + next_step();
+    return text + other_workers() + coverage() + "\nNext: " + next_step();
   }
 
  private:
-  [[nodiscard]] double time_of(Part part) const { return split_.parts.at(part).value(); }
+  [[nodiscard]] double time_of(Part part) const { return split_.time_of(part); }
 
   [[nodiscard]] bool agrees_with(double observed) const {
     const double margin = split_.whole.margin();
@@ -56,8 +56,8 @@ class Writer {
   [[nodiscard]] std::string not_reproduced(double observed) const {
     return fmt::format(
         "unclear: not reproduced. You observed {}, and {} takes {} here, the largest part of it "
-        "{}.\nNext: match your trainer's device, batch, imgsz, workers, amp, deterministic and "
-        "data, and have a Python model return its whole 'step', with its clipping, EMA and "
+        "{}.\nNext: match your trainer's device, batch, imgsz, workers, amp, deterministic, "
+        "accumulate and data, and have a Python model return its whole 'step', with its clipping, EMA and "
         "logging.",
         time_text(observed), cases_.iteration->id, time_text(whole_), part_text(ranking_.first));
   }
@@ -69,21 +69,50 @@ class Writer {
         part_text(ranking_.second));
   }
 
+  [[nodiscard]] std::string other_workers() const {
+    const auto own = facts_of(cases_.iteration).own_workers;
+    if (!own || *own == workers_of(*cases_.iteration)) return "";
+    return fmt::format(" It ran with {} workers, not your DataLoader's {}.",
+                       workers_of(*cases_.iteration), *own);
+  }
+
+  // Only the user's own code can hide a stall that comes every so many steps.
+  [[nodiscard]] std::string coverage() const {
+    if (!cases_.iteration->python || ranking_.first == Part::stalls) return "";
+    const auto& process = cases_.iteration->processes.front();
+    return fmt::format(" That covers {} steps in a row, and no stall that is rarer.",
+                       process.samples.size() * process.iterations);
+  }
+
+  [[nodiscard]] std::string opening(Part part) const {
+    if (part == Part::unexplained) return "unclear: no stage explains";
+    if (part != Part::stalls)
+      return fmt::format("{} is the bottleneck, at", part == Part::input ? "input" : name_of(part));
+    const auto place = facts_of(cases_.iteration).stall;
+    const char* verdict = has_own_step(*cases_.iteration) ? "host is the bottleneck" : "unclear";
+    if (place) verdict = place->in_model ? "compute is the bottleneck" : "host is the bottleneck";
+    const Stalls stalls = split_.stalls.value_or(Stalls{});
+    return fmt::format("{}: a stall of {} about every {:.0f} steps, at", verdict,
+                       time_text(stalls.seconds), stalls.period);
+  }
+
   [[nodiscard]] std::string bottleneck() const {
     const Part part = ranking_.first;
     std::string text = fmt::format(
-        "{} {} ± {} of the {} in {} ({:.0f}%).",
-        part == Part::unexplained ? std::string("unclear: no stage explains")
-                                  : fmt::format("{} is the bottleneck, at",
-                                                part == Part::input ? "input" : name_of(part)),
+        "{} {} ± {} of the {} in {} ({:.0f}%).", opening(part),
         time_text(time_of(part)), time_text(split_.parts.at(part).margin()), time_text(whole_),
-        cases_.iteration->id, 100 * time_of(part) / whole_);
-    if (const auto culprit = find_culprit(cases_, part)) {
-      text += fmt::format(" The costliest in it is {}.", *culprit);
-    } else {
+        cases_.iteration->id, 100 * split_.share_of(part));
+    if (const auto culprit = find_culprit(cases_, split_, part)) {
+      text += fmt::format(" {} {}.", part == Part::stalls ? "It is in" : "The costliest in it is", *culprit);
+    } else if (part != Part::stalls) {
       text += part == Part::input && cases_.dataloads.empty()
                   ? " A dataload case with 'profile: true' would name the step behind it."
                   : " With 'profile: true' this would name the op behind it.";
+    }
+    const Estimate& unexplained = split_.parts.at(Part::unexplained);
+    if (-unexplained.value() > std::max(unexplained.margin(), whole_ / 10)) {
+      text += fmt::format(" By themselves the stages take {} more than the loop does, so the shares are of their sum.",
+                          time_text(-unexplained.value()));
     }
     // Only workers that set the pace put the input before a larger part.
     if (time_of(Part::unexplained) > time_of(part)) {
@@ -109,6 +138,13 @@ class Writer {
         return "try mixed precision ('amp'), a smaller model or a smaller input. Halving the "
                "model's work would " +
                gain(std::min(time, whole_) / 2);
+      case Part::optimizer:
+        if (!facts_of(cases_.compute).has_own_optimizer)
+          return "this optimizer is the harness's default, AdamW. Have a Python model return yours as 'optimizer'.";
+        return "try the optimizer's fused or foreach form, a larger batch, or 'accumulate'. Halving its time would " +
+               gain(time / 2);
+      case Part::stalls:
+        return "do that work less often, or in the background. Ending the stalls would " + gain(time);
       case Part::loss:
         return "rewrite that part of the loss. At best that would " + gain(time);
       case Part::determinism:
@@ -132,8 +168,8 @@ class Writer {
 
     const double rest = whole_ - waiting;
     const auto with = [&](const Case* loader) {
-      return workers_of(*loader) > 0 ? std::max(rest, median_of(*loader))
-                                     : rest + median_of(*loader);
+      const double loading = accumulation_of(*cases_.iteration) * mean_of(*loader);
+      return workers_of(*loader) > 0 ? std::max(rest, loading) : rest + loading;
     };
     const double workers = workers_of(*cases_.iteration);
     std::vector<const Case*> others = cases_.dataloads;
@@ -163,14 +199,14 @@ class Writer {
 }  // namespace
 
 const char* name_of(Part part) {
-  constexpr std::array names{"compute", "loss", "determinism", "input stall", "unexplained"};
+  constexpr std::array names{"compute", "optimizer", "loss", "determinism", "input stall", "stalls", "unexplained"};
   return names.at(static_cast<std::size_t>(part));
 }
 
 std::optional<Seconds> predicted_by_inference(const StageCases& cases) {
   const auto batch = cases.iteration->counters.find("batch");
   if (cases.infer == nullptr || batch == cases.iteration->counters.end()) return std::nullopt;
-  return Seconds(3 * batch->second * median_of(*cases.infer));
+  return Seconds(3 * batch->second * accumulation_of(*cases.iteration) * mean_of(*cases.infer));
 }
 
 std::string diagnosis_of(const StageCases& cases, const Split& split,

@@ -13,7 +13,7 @@ const char* name_of(Part part);
 // A step costs about three forward passes, since the backward pass costs two.
 std::optional<harness::Seconds> predicted_by_inference(const StageCases& cases);
 
-// It begins with compute, loss, determinism, input or unclear.
+// It begins with compute, optimizer, loss, determinism, input, host or unclear.
 std::string diagnosis_of(const StageCases& cases, const Split& split,
                          std::optional<harness::Seconds> observed, int cpus);
 

@@ -12,17 +12,10 @@ namespace {
 namespace stats = harness::stats;
 using harness::results::Process;
 
-constexpr std::size_t trim_from = 5;
+constexpr std::size_t never_trim = std::numeric_limits<std::size_t>::max();
 constexpr double worth_waiting_share = 0.1;
 // How much slower than by themselves the workers may be while they share the CPUs with the model.
 constexpr double most_crowding = 4;
-
-double share_of(const Process& process, const char* range) {
-  for (const auto& times : process.ranges) {
-    if (times.path.size() == 1 && times.path.front() == range) return times.median_share.fraction;
-  }
-  return 0;
-}
 
 // One value for each process or, if there is only one, for each of its samples.
 Estimate estimate(const std::string& name, const Case& result, const auto& share) {
@@ -30,7 +23,7 @@ Estimate estimate(const std::string& name, const Case& result, const auto& share
   for (const Process& process : result.processes) {
     const std::vector<double> times = result.processes.size() == 1
                                           ? process.samples
-                                          : std::vector{stats::median(process.samples)};
+                                          : std::vector{stats::mean(process.samples)};
     for (const double time : times) values.push_back(time * share(process));
   }
   return {name, values};
@@ -45,7 +38,7 @@ bool workers_set_the_pace(const StageCases& cases, const Split& split) {
   const double workers = workers_of(*cases.iteration);
   const double whole = split.whole.value();
   const auto is_far_ahead = [&](const Case* loader) {
-    return workers_of(*loader) == workers && most_crowding * median_of(*loader) < whole;
+    return workers_of(*loader) == workers && most_crowding * accumulation_of(*cases.iteration) * mean_of(*loader) < whole;
   };
   return workers > 0 && std::ranges::none_of(cases.dataloads, is_far_ahead) &&
          split.waiting.value() - split.waiting.margin() > worth_waiting_share * whole;
@@ -54,8 +47,8 @@ bool workers_set_the_pace(const StageCases& cases, const Split& split) {
 }  // namespace
 
 Estimate::Estimate(const std::string& name, const std::vector<double>& values) {
-  const auto interval = stats::trimmed_interval(values, 0.95, trim_from);
-  terms_[name] = {1, stats::trimmed_mean(values, trim_from),
+  const auto interval = stats::trimmed_interval(values, 0.95, never_trim);
+  terms_[name] = {1, stats::mean(values),
                   interval ? interval->half_width() : std::numeric_limits<double>::infinity()};
 }
 
@@ -82,17 +75,34 @@ Estimate Estimate::plus(double weight, const Estimate& other) const {
   return sum;
 }
 
+double Split::time_of(Part part) const {
+  return parts.contains(part) ? std::max(0.0, parts.at(part).value()) : 0;
+}
+
+double Split::share_of(Part part) const {
+  double all = 0;
+  for (const auto& entry : parts) all += time_of(entry.first);
+  return all > 0 ? time_of(part) / all : 0;
+}
+
 Split split_iteration(const StageCases& cases) {
   const Case& iteration = *cases.iteration;
-  const auto waiting = [](const Process& process) { return share_of(process, "data wait"); };
-  const auto moving = [](const Process& process) { return share_of(process, "transfer"); };
-  const Estimate step = estimate("the step", iteration, [&](const Process& process) {
-    return 1 - waiting(process) - moving(process);
-  });
+  const Steps steps = steps_of(iteration);
+  const auto of_steps = [&](const char* name, double Step::* part) {
+    std::vector<double> values;
+    values.reserve(steps.means.size());
+    for (const Step& step : steps.means) values.push_back(step.*part);
+    return Estimate(name, values);
+  };
+  const Estimate step = of_steps("the step", &Step::steady);
 
-  Split split{.waiting = estimate("waiting", iteration, waiting)};
-  split.parts[Part::input] = split.waiting + estimate("moving", iteration, moving);
+  Split split{.waiting = of_steps("waiting", &Step::waiting), .stalls = steps.stalls};
+  split.parts[Part::input] = split.waiting + of_steps("moving", &Step::moving);
   split.whole = step + split.parts[Part::input];
+  if (steps.stalls) {
+    split.parts[Part::stalls] = of_steps("stalls", &Step::stall);
+    split.whole = split.whole + split.parts[Part::stalls];
+  }
 
   Estimate explained;
   const auto add = [&](Part part, const Case* stage) {
@@ -105,6 +115,18 @@ Split split_iteration(const StageCases& cases) {
   if (parameter(iteration, "deterministic") == true)
     add(cases.loss != nullptr ? Part::determinism : Part::loss, cases.deterministic_loss);
   split.parts[Part::unexplained] = step - explained;
+
+  const auto optimizing = [](const Process& process) { return share_of(process, "optimizer"); };
+  if (optimizing(cases.compute->processes.front()) == 0) return split;
+  const Estimate optimizer = estimate("the optimizer", *cases.compute, optimizing);
+  split.parts[Part::compute] = estimate("the model", *cases.compute,
+                                        [&](const Process& one) { return 1 - optimizing(one); });
+  // The user's own step doesn't run the harness's default optimizer, whose time then explains nothing.
+  if (has_own_step(iteration) && !facts_of(cases.compute).has_own_optimizer) {
+    split.parts[Part::unexplained] = split.parts[Part::unexplained] + optimizer;
+  } else {
+    split.parts[Part::optimizer] = optimizer;
+  }
   return split;
 }
 

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "stage_cases.hpp"
+#include "steps.hpp"
 
 namespace torch_train {
 
-// A sum of independent measurements, in seconds. It keeps its terms, so that one which stands on
+// A sum of the means of independent measurements, in seconds. It keeps its terms, so that one which stands on
 // both sides of a difference cancels with its error.
 class Estimate {
  public:
@@ -38,12 +38,18 @@ class Estimate {
   std::map<std::string, Term> terms_;
 };
 
-enum class Part : std::uint8_t { compute, loss, determinism, input, unexplained };
+enum class Part : std::uint8_t { compute, optimizer, loss, determinism, input, stalls, unexplained };
 
 struct Split {
   Estimate whole;
   Estimate waiting;                // for data, which is the input stall without the transfer
   std::map<Part, Estimate> parts;  // those that were measured; they add up to the whole
+  std::optional<Stalls> stalls;
+
+  // A difference of two noisy stages may be below 0, and then counts as 0.
+  [[nodiscard]] double time_of(Part part) const;
+  // Of the parts so counted, which may come to a little more than the whole.
+  [[nodiscard]] double share_of(Part part) const;
 };
 
 // It needs the iteration's and compute's times.

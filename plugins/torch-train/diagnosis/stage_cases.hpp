@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "../facts.hpp"
 #include "results/results.hpp"
 
 namespace torch_train {
@@ -30,6 +31,17 @@ harness::value::Value parameter(const Case& result, const char* name);
 double workers_of(const Case& result);
 
 // In seconds, or 0 if it wasn't measured.
-double median_of(const Case& result);
+double mean_of(const Case& result);
+
+// The batches in one of its steps.
+double accumulation_of(const Case& result);
+
+// Whether it is an iteration that ran the user's own `step`.
+bool has_own_step(const Case& result);
+
+Facts facts_of(const harness::results::Process& process);
+
+// Those of its first process, which is the one that is profiled. Null has none.
+Facts facts_of(const Case* result);
 
 }  // namespace torch_train

@@ -231,4 +231,9 @@ std::vector<ImageFiles> list_files(const ImageSet& set) {
   return files;
 }
 
+harness_status count_classes(harness_context* context, int* count) {
+  return harness::detail::guard(
+      context, [&] { *count = read_image_set(harness::Context(context).path("data")).classes; });
+}
+
 }  // namespace torch_train

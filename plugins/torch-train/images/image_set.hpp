@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-namespace torch_train {
+#include "../libtorch/interface.hpp"
 
-inline constexpr int ignored_label = 255;
+namespace torch_train {
 
 struct ImageSet {
   std::filesystem::path file;
@@ -26,5 +26,8 @@ struct ImageFiles {
 // Both throw harness::Error, which names the file at fault.
 ImageSet read_image_set(const std::filesystem::path& file);
 std::vector<ImageFiles> list_files(const ImageSet& set);
+
+// As ImagesModule::classes.
+harness_status count_classes(harness_context* context, int* count);
 
 }  // namespace torch_train

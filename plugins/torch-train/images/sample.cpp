@@ -6,7 +6,7 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "module.hpp"
+#include "../libtorch/interface.hpp"
 #include "transforms.hpp"
 
 namespace torch_train {

@@ -64,7 +64,7 @@ harness::Table cost_table(const std::string& title, const std::string& of) {
 void add_row(harness::Table& table, const std::string& name, Cost cost, const Passes& passes) {
   if (cost.forward == 0 && cost.step == 0) return;
   table.row({name, cost.forward / 1e9,
-             passes.forward.total > 0 ? cost.forward / passes.forward.total : 0,
+             cost.forward > 0 ? cost.forward / passes.forward.total() : 0,
              passes.step ? Datum(cost.step / 1e9) : Datum()});
 }
 
@@ -111,7 +111,7 @@ harness::Table flops_by_module(const Passes& passes, std::size_t depth,
                                const std::vector<ParameterFacts>& order) {
   Tree<Cost> top;
   for (const ParameterFacts& one : order) top.descend(path_of(one.name, depth), [](Cost&) {});
-  const auto add = [&](const OpCount& count, double Cost::* pass) {
+  const auto add = [&](const PassCount& count, double Cost::* pass) {
     for (const auto& [path, flops] : count.by_module) {
       top.descend(path.empty() ? Path{"(the model itself)"} : path_of(path, depth),
                   [&, more = flops](Cost& cost) { cost.*pass += more; });

@@ -12,7 +12,6 @@ bool is_planted(std::string_view fault) {
   return planted != nullptr && planted == fault;
 }
 
-// The plugin brings the loader in privately, where RTLD_NEXT doesn't look.
 template <class Function>
 Function* real(Function*, const char* name) {
   return reinterpret_cast<Function*>(

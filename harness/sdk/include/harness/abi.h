@@ -77,7 +77,10 @@ enum {
   HARNESS_EVENT_STAGE_BEGIN = 32,
   HARNESS_EVENT_STAGE_END = 64,
   /* From the host: a harness_span, with its track as the `scope`. */
-  HARNESS_EVENT_SPAN = 128
+  HARNESS_EVENT_SPAN = 128,
+  /* From a runtime whose ops can't be watched one by one. Either `outputs` holds what the function
+   * `name` returned, or the runtime itself saw the op `name` make what `cause` says: NaN or Inf. */
+  HARNESS_EVENT_NUMBERS = 256
 };
 
 enum {
@@ -126,6 +129,10 @@ typedef struct harness_param {
  * spread then raises no warning, and ranges are collected from as many samples as were timed. */
 enum { HARNESS_BODY_VARIES = 1 };
 
+/* Body flag: the benchmark counts on how often it is called. Each process calls it just as the
+ * body's `exact_` fields say, whatever the suite's rules are, and collects no ranges. */
+enum { HARNESS_BODY_EXACT = 2 };
+
 /* What measure() times. The host calls these on the thread that called measure(), and stops at
  * the first that fails. */
 typedef struct harness_body {
@@ -145,6 +152,9 @@ typedef struct harness_body {
    */
   uint64_t total_samples;
   uint64_t flags; /* HARNESS_BODY_* */
+  uint64_t exact_warmup_calls;
+  uint64_t exact_samples;
+  uint64_t exact_calls_per_sample;
 } harness_body;
 
 typedef struct harness_counter {
@@ -290,7 +300,7 @@ typedef struct harness_host {
   void (*range_end)(void);
   /* [any] Adds a range that a device timed, inside this thread's open range. */
   void (*range_time)(const char* name, double seconds);
-  /* [any] Delivers an op, compile or compiler event to its subscribers before returning. */
+  /* [any] Delivers an op, numbers, compile or compiler event to its subscribers, then returns. */
   void (*publish)(const harness_event* event);
   /* [main] Checkers and tracers, before watch(): hear events of the given kinds until it ends. */
   harness_status (*subscribe)(harness_context* context, uint64_t kinds, harness_listener listener,
@@ -343,10 +353,33 @@ typedef struct harness_host {
   /* [any] A reporter and its tracer: a folder in which each process of the run may leave a file for
    * the report. It may not exist yet. NULL outside `harness run`, where nothing is traced. */
   const char* (*spool)(harness_context* context);
+
+  /* Benchmarks. */
+
+  /* [any] Records the version of a library that was found at run time. */
+  void (*library)(harness_context* context, const char* name, const char* version);
+  /* [any] Stores JSON text as this process's `data.NAME` in the results. It is for analyzers, and
+   * no report shows it. */
+  harness_status (*data)(harness_context* context, const char* name, const char* json);
+  /* [any] The case's Python, as a program to run, or "" if there is none. */
+  const char* (*python)(harness_context* context);
+  /* [main] In a worker that runs inside Python: calls `function`, a MODULE:NAME in the harness's own
+   * package, with this context and `argument_json`. Returns its result as JSON text, which is valid until the next
+   * call. NULL means that the function failed or skipped the component, or that this is no such
+   * worker. */
+  const char* (*call_python)(harness_context* context, const char* function,
+                             const char* argument_json);
 } harness_host;
 
 /* Component flag: the reporter starts with the run and receives updates. */
 enum { HARNESS_COMPONENT_LIVE = 1 };
+
+/* Component flag: the plugin's name alone means this one, though others have the same role. */
+enum { HARNESS_COMPONENT_DEFAULT = 8 };
+
+/* Component flags: the benchmark's workers run inside the case's Python. With the second, that is
+ * only when a parameter of the type `source` names a .py file. */
+enum { HARNESS_COMPONENT_IN_PYTHON = 2, HARNESS_COMPONENT_IN_PYTHON_FOR_PY_SOURCE = 4 };
 
 typedef struct harness_component {
   size_t size;

@@ -65,6 +65,15 @@ class Context {
     return folder == nullptr ? "" : folder;
   }
 
+  // The case's Python, as a program to run. Empty if there is none.
+  [[nodiscard]] std::filesystem::path python() const { return detail::host->python(handle_); }
+
+  // In a benchmark declared in_python(): calls MODULE:NAME of the harness's Python package, and
+  // returns its result as JSON text.
+  std::string call_python(const std::string& function, const Datum& argument = {}) {
+    return detail::require(detail::host->call_python(handle_, function.c_str(), argument.json().c_str()));
+  }
+
   // For calls into abi.h.
   [[nodiscard]] harness_context* handle() const { return handle_; }
 

@@ -106,6 +106,24 @@ class Declaration {
     return *this;
   }
 
+  // The plugin's name alone means this one, though others have the same role.
+  Declaration& as_default() {
+    flags_ |= HARNESS_COMPONENT_DEFAULT;
+    return *this;
+  }
+
+  // Benchmarks: the workers run inside the case's Python.
+  Declaration& in_python() {
+    flags_ |= HARNESS_COMPONENT_IN_PYTHON;
+    return *this;
+  }
+
+  // Benchmarks: likewise, but only when a parameter of the type `source` names a .py file.
+  Declaration& in_python_for_py_source() {
+    flags_ |= HARNESS_COMPONENT_IN_PYTHON_FOR_PY_SOURCE;
+    return *this;
+  }
+
   // Reporters: with no path, write SUITE.`suffix` in the output folder, not to standard output.
   Declaration& extension(std::string suffix) {
     extension_ = std::move(suffix);

@@ -12,7 +12,7 @@
 
 namespace harness {
 
-enum class EventKind : std::uint8_t {
+enum class EventKind : std::uint16_t {
   range_begin = HARNESS_EVENT_RANGE_BEGIN,
   range_end = HARNESS_EVENT_RANGE_END,
   op = HARNESS_EVENT_OP,
@@ -21,6 +21,7 @@ enum class EventKind : std::uint8_t {
   stage_begin = HARNESS_EVENT_STAGE_BEGIN,
   stage_end = HARNESS_EVENT_STAGE_END,
   span = HARNESS_EVENT_SPAN,
+  numbers = HARNESS_EVENT_NUMBERS,
 };
 
 struct Tensor {
@@ -116,7 +117,7 @@ inline bool listening(EventKind kind) noexcept {
   return detail::wanted(static_cast<std::uint64_t>(kind));
 }
 
-// Delivers an op, compile or compiler event to its subscribers before returning.
+// Delivers an op, numbers, compile or compiler event to its subscribers before returning.
 inline void publish(const Event& event) {
   if (!listening(event.kind)) return;
   const detail::TensorViews inputs(event.inputs);

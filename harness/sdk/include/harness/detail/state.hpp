@@ -118,6 +118,16 @@ class State : public Context {
     detail::host->mark_sample(handle(), description.c_str());
   }
 
+  // Records the version of a library that was found at run time.
+  void library(const std::string& name, const std::string& version) {
+    detail::host->library(handle(), name.c_str(), version.c_str());
+  }
+
+  // Stores JSON text as this process's `data.NAME` in the results, for an analyzer to read.
+  void data(const std::string& name, const std::string& json) {
+    detail::require(detail::host->data(handle(), name.c_str(), json.c_str()));
+  }
+
   // The case's `threads` rule, or else the number of its `cpus`, or else 0.
   [[nodiscard]] int threads() const { return static_cast<int>(detail::host->threads(handle())); }
 

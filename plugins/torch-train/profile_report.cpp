@@ -1,0 +1,45 @@
+#include "profile_report.hpp"
+
+#include <algorithm>
+
+namespace torch_train {
+namespace {
+
+// Returns the time of them all.
+template <class Cost>
+double keep_costliest(std::vector<Cost>& costs, std::size_t count) {
+  double total = 0;
+  for (const Cost& cost : costs) total += cost.seconds;
+  std::ranges::stable_sort(costs, std::greater{}, &Cost::seconds);
+  costs.resize(std::min(costs.size(), count));
+  return total;
+}
+
+harness::Table op_table(std::vector<OpCost>& ops) {
+  const double total = keep_costliest(ops, 20);
+  harness::Table table(ops_title, {"Op", "Phase", {"Self time", "s"}, {"Share", "ratio"}, "Calls",
+                                   "Costliest in", "With shapes"});
+  for (const OpCost& op : ops) {
+    table.row({op.name.empty() ? no_op : op.name, op.phase, op.seconds, op.seconds / total,
+               op.calls > 0 ? harness::Datum(op.calls) : harness::Datum(), op.module, op.shapes});
+  }
+  return table;
+}
+
+harness::Table loading_table(const char* title, const char* of, std::vector<LoadingShare>& steps) {
+  keep_costliest(steps, 10);
+  harness::Table table(title, {of, {"Self time", "s"}, {"Share", "ratio"}});
+  for (const auto& [name, seconds, share] : steps) table.row({name, seconds, share});
+  return table;
+}
+
+}  // namespace
+
+void report_profile(harness::State& state, Facts& facts) {
+  if (!facts.ops.empty()) state.section(op_table(facts.ops));
+  if (!facts.transforms.empty())
+    state.section(loading_table("Top transforms", "Transform", facts.transforms));
+  if (!facts.loading.empty()) state.section(loading_table(loading_title, "Step", facts.loading));
+}
+
+}  // namespace torch_train

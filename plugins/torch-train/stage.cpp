@@ -1,0 +1,104 @@
+#include "stage.hpp"
+
+#include <harness/detail/onednn_log.hpp>
+
+#include <tuple>
+
+#include "facts.hpp"
+#include "libtorch/annotation.hpp"
+#include "memory/memory.hpp"
+#include "modules.hpp"
+#include "overview/report.hpp"
+#include "profile_report.hpp"
+#include "program/program.hpp"
+#include "value/encoding.hpp"
+#include "value/scalars.hpp"
+
+namespace torch_train {
+namespace {
+
+using harness::State;
+
+bool is_python(State& state) {
+  const std::string name = state.path("model").filename();
+  return name.ends_with(".py") || name.find(".py:") != std::string::npos;
+}
+
+void check_device_name(const std::string& name) {
+  const auto index = harness::value::parse_int(name.starts_with("cuda:") ? name.substr(5) : "");
+  const bool is_numbered =
+      index && *index >= 0 && *index < 100 && name == "cuda:" + std::to_string(*index);
+  if (!is_numbered && name != "auto" && name != "cpu" && name != "cuda" && name != "mps")
+    throw harness::Error("'device' must be auto, cpu, cuda, cuda:N or mps, not '" + name + "'");
+}
+
+bool has_gpu() {
+  std::error_code unreadable;
+  if (std::filesystem::exists("/dev/kfd", unreadable)) return true;  // AMD's compute driver
+  try {
+    harness::programs::run({"nvidia-smi", "-L"});
+    return true;
+  } catch (const harness::Error&) {
+    return false;
+  }
+}
+
+void warn_of_unused_gpu(State& state) {
+  state.finding(harness::Severity::warning,
+                std::string("this machine has a GPU that this PyTorch can't use, so the case ran on "
+                            "the CPU; ") +
+                    (is_python(state) ? "choose a PyTorch that can with --python PATH"
+                                      : "build for a PyTorch that can with `harness setup --python PATH`") +
+                    ", or set device: cpu",
+                "unused-gpu");
+}
+
+Facts facts_in(const std::string& json) {
+  return harness::value::decode_json<Facts>(harness::value::only_utf8(json));
+}
+
+Facts run_in_python(State& state, const std::string& stage) {
+  const harness::detail::OneDnnLog onednn;
+  return facts_in(state.call_python(
+      "training.stages:run",
+      harness::Fields{{"stage", stage}, {"usable_memory", harness::memory::usable()}}));
+}
+
+Facts run_in_libtorch(State& state, const std::string& stage) {
+  std::ignore = state.path("cwd");  // a suite may set it for whichever model it is given
+  const Front front{
+      .images =
+          [](harness_context* handle) {
+            harness::Context context(handle);
+            const ImagesModule* images = nullptr;
+            harness::detail::guard(handle, [&] { images = &module<ImagesModule>(context); });
+            return images;
+          },
+      .require_memory =
+          [](harness_context* context, double bytes, const char* what, const char* way_out) {
+            return harness::detail::guard(context,
+                                          [&] { harness::memory::require(bytes, what, way_out); });
+          }};
+  Facts facts = facts_in(harness::detail::require(
+      module<LibTorchModule>(state).run(state.handle(), &front, stage.c_str())));
+  if (stage == "dataload" && state.param<bool>("profile"))
+    facts.loading = facts_in(harness::detail::require(module<ImagesModule>(state).profile(state.handle()))).loading;
+  return facts;
+}
+
+}  // namespace
+
+void run_stage(State& state, const std::string& stage) {
+  const auto device = state.param<std::string>("device");
+  check_device_name(device);
+  read_annotation(state.param("annotate"));  // for its mistakes, before any model loads
+
+  Facts facts = is_python(state) ? run_in_python(state, stage) : run_in_libtorch(state, stage);
+  if (device == "auto" && facts.device == "cpu" && has_gpu()) warn_of_unused_gpu(state);
+  report_profile(state, facts);
+  if (const auto overview = std::exchange(facts.overview, std::nullopt))
+    report_overview(state, *overview);
+  state.data(Facts::name, harness::value::encode_json(facts));
+}
+
+}  // namespace torch_train

@@ -1,0 +1,42 @@
+"""Python's exceptions, as a failed case's message."""
+
+import sys
+
+from .places import is_own
+
+
+class MistakeError(Exception):
+    """The user's code doesn't keep to the contract. The message says all."""
+
+
+class EndedError(BaseException):
+    """The case has failed or been skipped, and the host knows why. The user's handlers miss it."""
+
+
+def hint(error: BaseException, callers: set[str]) -> str:
+    """For what goes wrong because the code runs here. `callers` are the harness's functions."""
+    if isinstance(error, ModuleNotFoundError):
+        return (
+            f"This is the Python in {sys.prefix}. "
+            "--python PATH chooses one with your packages.\n"
+        )
+    if isinstance(error, SystemExit) and "import_file" in callers:
+        return 'Importing the file ran it. Put that under `if __name__ == "__main__":`.\n'
+    if isinstance(error, TypeError | AttributeError) and "loss" in callers:
+        return "`loss` is called with the model's output and the whole batch, not its labels.\n"
+    return ""
+
+
+def describe(error: BaseException) -> str:
+    """The exception's own first line, then a traceback without the harness's frames."""
+    if isinstance(error, MistakeError):
+        return str(error)
+    import traceback  # only a failure pays for it
+
+    report = traceback.TracebackException.from_exception(error)
+    advice = hint(error, {frame.name for frame in report.stack if is_own(frame.filename)})
+    report.stack[:] = [
+        frame for frame in report.stack if not is_own(frame.filename) and "importlib" not in frame.filename
+    ]
+    headline = f"{type(error).__name__}: {error}".splitlines()[0]
+    return f"Python raised {headline}\n{advice}{''.join(report.format())}".rstrip()

@@ -1,0 +1,1 @@
+"""torch-train's stages for a Python model."""
