@@ -70,26 +70,55 @@ def with_includes(source: str, headers: Sequence[str]) -> list[str]:
     return found
 
 
-def tidy_checks(files: Sequence[str]) -> Iterator[Check]:
+def changed_since_release() -> set[str] | None:
+    """None if this clone doesn't have that commit."""
+    release = Path("tests/compatibility/last_release.txt").read_text().strip()
+    changed = ["git", "diff", "-z", "--name-only", "--no-renames", release, "--"]
+    untracked = ["git", "ls-files", "-z", "--others", "--exclude-standard"]
+    runs = [subprocess.run(one, capture_output=True, text=True, check=False) for one in (changed, untracked)]
+    if any(run.returncode != 0 for run in runs):
+        return None
+    return {name for run in runs for name in run.stdout.split("\0")}
+
+
+def translation_units(files: Sequence[str]) -> Iterator[tuple[str, list[str], str]]:
+    """Each one's file, the project's sources in it, and its command. Most are CMake's unity files."""
+    for entry in json.loads(Path("build/compile_commands.json").read_text()):
+        unit = os.path.relpath(entry["file"])
+        included = INCLUDE.findall(Path(unit).read_text()) if "/Unity/" in unit else [unit]
+        if sources := [name for name in map(os.path.relpath, included) if name in files]:
+            yield unit, sources, entry["command"]
+
+
+def tidy_checks(files: Sequence[str], is_thorough: bool) -> Iterator[Check]:
+    """clang-tidy spends its time on the headers, so it is given the build's unity files.
+
+    Unless it `is_thorough`, those are only the ones with a source that changed since the last
+    release, and one for each header that did.
+    """
     headers = [name for name in files if name.endswith((".h", ".hpp"))]
     configs = [name for name in files if name.endswith(".clang-tidy")]
-    commands: dict[str, str] = {}
-    for entry in json.loads(Path("build/compile_commands.json").read_text()):
-        commands.setdefault(os.path.relpath(entry["file"]), entry["command"])
-    for source, command in commands.items():
-        if source not in files:  # the build generated it
-            continue
-        reads = [*with_includes(source, headers), *configs]
-        yield Check(["clang-tidy", "--quiet", "-p", "build", source], reads, command)
+    changed = None if is_thorough else changed_since_release()
+    if changed is None or not changed.isdisjoint(configs):
+        changed = set(files)
+    units = sorted(translation_units(files), key=lambda unit: changed.isdisjoint(unit[1]))
+    for unit, sources, command in units:
+        reads = {name for source in sources for name in with_includes(source, headers)}
+        if not changed.isdisjoint(reads):
+            changed = changed - reads
+            # A unity file isn't beside its sources, so it wouldn't find their settings.
+            config = max((one for one in configs if sources[0].startswith(one[: -len(".clang-tidy")])), key=len)
+            tidy = ["clang-tidy", "--quiet", f"--config-file={config}", "-p", "build", unit]
+            yield Check(tidy, [*reads, *configs], command + " ".join(sources))
 
 
-def all_checks(files: Sequence[str]) -> Iterator[Check]:
+def all_checks(files: Sequence[str], is_thorough: bool) -> Iterator[Check]:
     python = [name for name in files if name.endswith(".py")]
     typed = [name for name in python if not name.startswith("tests/")]
     for name in files:
         if name.endswith((".c", ".cpp", ".h", ".hpp")):
             yield Check(["clang-format", "--dry-run", "--Werror", name], [name, ".clang-format"])
-        elif name.endswith(".sh") or name in ("dev", ".ci/run"):
+        elif name.endswith(".sh") or name in ("dev", ".ci/run", "packaging/gpu_kit/run"):
             yield Check(["shellcheck", name], [name])
         elif name.endswith(".js") and shutil.which("eslint"):
             # Debian's ESLint keeps its modules where only Debian's own Node looks.
@@ -98,7 +127,7 @@ def all_checks(files: Sequence[str]) -> Iterator[Check]:
     yield Check(["ruff", "format", "--check", *python], [*python, "pyproject.toml"])
     yield Check(["ruff", "check", *python], [*python, "pyproject.toml"])
     yield Check(["mypy", *typed], [*typed, "pyproject.toml"])
-    yield from tidy_checks(files)
+    yield from tidy_checks(files, is_thorough)
 
 
 def reformat(files: Sequence[str]) -> None:
@@ -112,6 +141,7 @@ def reformat(files: Sequence[str]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev lint")
     parser.add_argument("--fix", action="store_true", help="reformat the files first")
+    parser.add_argument("--all", action="store_true", help="give clang-tidy every source, changed or not")
     arguments = parser.parse_args()
     os.chdir(ROOT)
     PASSED.mkdir(parents=True, exist_ok=True)
@@ -119,7 +149,7 @@ def main() -> int:
     if arguments.fix:
         reformat(files)
 
-    checks = list(all_checks(files))
+    checks = list(all_checks(files, arguments.all))
     due = [check for check in checks if not check.marker().exists()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         failures = list(pool.map(Check.run, due)).count(False)

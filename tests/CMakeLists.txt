@@ -56,6 +56,22 @@ if(TARGET harness_torch)
                      DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
   target_compile_options(outsider-plugin PRIVATE -UNDEBUG)  # as a plain g++ command builds it
   add_dependencies(tests loss_op outsider-plugin)
+
+  # Each release's LibTorch plugin, as that release's headers build it and as today's do.
+  file(GLOB frozen_sources CONFIGURE_DEPENDS compatibility/*/torch/frozen_torch.cpp)
+  foreach(source IN LISTS frozen_sources)
+    string(REGEX MATCH "([^/]+)/torch/[^/]+$" _ "${source}")
+    set(release ${CMAKE_MATCH_1})
+    foreach(target IN ITEMS ${release}-then ${release}-now)
+      add_library(${target} MODULE "${source}")
+      set_target_properties(${target} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden)
+      target_compile_options(${target} PRIVATE ${quick_to_compile})
+      target_link_libraries(${target} PRIVATE harness_torch)
+      add_dependencies(tests ${target})
+    endforeach()
+    target_include_directories(${release}-then SYSTEM PRIVATE compatibility/${release}/include)
+    target_link_libraries(${release}-now PRIVATE harness::sdk)
+  endforeach()
 endif()
 if(TARGET nvtx-plugin)
   add_library(nvtx_recorder MODULE plugins/nvtx_recorder.c)
@@ -84,8 +100,8 @@ add_dependencies(tests gbench_program)
 # These judge no time, so they may run beside each other. The rest have the machine to themselves.
 set(untimed annotate architecture checkers compatibility completion csv debug dev docs html
             image_sets install limits locale mistakes onnx_kernels onnx_standard overview
-            plugin_limits python_call reports sample_cache sdk strict suites torch_python tracers
-            workloads)
+            plugin_limits pytest python_call pythons real_parts reports sample_cache sdk strict
+            suites torch_python tracers wheel workloads)
 list(TRANSFORM untimed PREPEND test_)
 file(GLOB test_files CONFIGURE_DEPENDS end_to_end/test_*.py)
 foreach(file IN LISTS test_files)

@@ -78,7 +78,7 @@ struct Process {
   std::uint64_t late_compilations = 0;  // those after the warm-up
   std::map<std::string, double> counters;
   std::vector<RangeTimes> ranges;
-  std::optional<value::Value> data;  // a map of what the benchmark left for analyzers
+  std::optional<std::map<std::string, value::Value>> data;  // what it left for analyzers
 
   static void fields(auto& self, auto&& field) {
     field("iterations", self.iterations, value::required);

@@ -38,7 +38,9 @@ void Secrets::hide_in(results::Outcome& outcome) const {
   hide_keys(outcome.counter_info);
   for (auto& [name, info] : outcome.counter_info) hide(info.unit);
   for (results::RangeTimes& range : outcome.process.ranges) std::ranges::for_each(range.path, hide);
-  if (outcome.process.data) hide_in(*outcome.process.data);
+  if (outcome.process.data) {
+    for (auto& [name, data] : *outcome.process.data) hide_in(data);
+  }
   for (results::Finding& finding : outcome.findings) {
     hide(finding.check);
     hide(finding.message);

@@ -75,7 +75,7 @@ void Ledger::set_library(const std::string& name, std::string version) {
 void Ledger::set_data(const std::string& name, value::Value data) {
   const std::scoped_lock lock(mutex_);
   if (!data_) data_.emplace();
-  data_->set(name, std::move(data));
+  (*data_)[name] = std::move(data);
 }
 
 results::Outcome Ledger::close(results::Process measured) {

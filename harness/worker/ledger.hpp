@@ -40,7 +40,7 @@ class Ledger {
   mutable std::recursive_mutex mutex_;
   results::Outcome outcome_;
   std::map<std::string, Counter> counters_;
-  std::optional<value::Value> data_;
+  std::optional<std::map<std::string, value::Value>> data_;
   std::size_t findings_dropped_ = 0;
   results::Severity worst_dropped_ = results::Severity::info;
 };

@@ -82,7 +82,7 @@ def store_runs(stored):
 def main(release):
     if (release / "SHA256SUMS").exists():
         sys.exit(f"{release} is frozen already")
-    shutil.copytree(SDK, release / "include", ignore=shutil.ignore_patterns("torch*"))
+    shutil.copytree(SDK, release / "include")
     (release / "interface.txt").write_text("".join(line + "\n" for line in interface(PROGRAM)))
     (release / "stored").mkdir()
     with tempfile.TemporaryDirectory() as folder:

@@ -6,10 +6,10 @@ import subprocess
 import textwrap
 import time
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-import jsonschema
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,10 +19,6 @@ TEST_PLUGINS = BUILD / "tests/plugins"
 EXAMPLES = ROOT / "harness/sdk/examples"
 RESULTS = Path("harness-results/suite.json")
 SUITE_SCHEMA = json.loads((ROOT / "suites/suite.schema.json").read_text())
-COMPARISON_SCHEMA = json.loads((ROOT / "harness/results/comparison.schema.json").read_text())
-RESULTS_SCHEMA = jsonschema.Draft7Validator(
-    json.loads((ROOT / "harness/results/results.schema.json").read_text())
-)
 BRIEF = ("--measure", "processes=1", "--measure", "warmup=1", "--measure", "samples=1")
 
 
@@ -60,18 +56,32 @@ def script(name, text):
     return path.resolve()
 
 
+@cache
+def validator(kind):
+    import jsonschema
+
+    schema = ROOT / f"harness/results/{kind}.schema.json"
+    return jsonschema.Draft7Validator(json.loads(schema.read_text()))
+
+
+def validate(document, kind):
+    # The GPU kit sets that, for hosts that have no jsonschema.
+    if not os.environ.get("HARNESS_TEST_WITHOUT_SCHEMAS"):
+        validator(kind).validate(document)
+
+
 def read_results(path=RESULTS):
     def refuse(constant):
         raise AssertionError(f"bare {constant} in {path}")
 
     results = json.loads(Path(path).read_text(), parse_constant=refuse)
-    RESULTS_SCHEMA.validate(results)
+    validate(results, "results")
     return results
 
 
 def read_comparison(path="harness-results/comparison.json"):
     comparison = json.loads(Path(path).read_text())
-    jsonschema.validate(comparison, COMPARISON_SCHEMA)
+    validate(comparison, "comparison")
     return comparison
 
 

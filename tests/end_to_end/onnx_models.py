@@ -1,6 +1,7 @@
 """Small ONNX models, and runs of them on the Vulkan backend under the validation layers."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -17,7 +18,7 @@ needs_engine = pytest.mark.skipif(
 
 # Any complaint stops the worker, and so fails its case.
 VALIDATION = {
-    "VK_ADD_LAYER_PATH": str(Path(sys.prefix, "share/vulkan/explicit_layer.d")),
+    "VK_ADD_LAYER_PATH": os.environ.get("VK_ADD_LAYER_PATH") or str(Path(sys.prefix, "share/vulkan/explicit_layer.d")),
     "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
     "VK_KHRONOS_VALIDATION_VALIDATE_SYNC": "true",
     "VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",

@@ -68,11 +68,10 @@ def test_a_changed_threshold_is_reported(harness):
 
 
 def test_noise_is_inconclusive_and_says_what_would_settle_it(harness):
-    # Each process takes longer than the one before, and the sides take turns to start first.
-    entry = "use: probe/scripted, params: {log: log, seconds: 0.1, spread: 1, tag: x}"
-    script("pad", 'yes "" | head -n $(($(cat log | wc -l) % 3)) >> log; exec "$@"')
-    arguments = ["--measure", "processes=5", "--wrap", "./pad"]
-    (row,) = ab(harness, entry, entry, *arguments, "--strict", status=1)
+    # Each new process takes a second longer than the one before, and they pass the base halfway.
+    growing = "use: probe/scripted, params: {log: log, seconds: 0.1, spread: 1, tag: x}"
+    steady = "use: probe/scripted, params: {log: other, seconds: 3, tag: x}"
+    (row,) = ab(harness, steady, growing, "--measure", "processes=5", "--strict", status=1)
     assert (row["verdict"], row["pairs"]) == ("inconclusive", 5)
     assert "settle it" in row["reason"]
 
@@ -179,17 +178,23 @@ def test_blocks_alternate_in_a_balanced_order_and_each_rewarms(harness):
     log = Path("turns").read_text().removeprefix("(aAa)(bBb)")
     assert log.count("(a") == log.count("(b") == 6
     assert not re.search("[^aA]A|[^bB]B", log), "a block began cold"
-    assert (
-        "".join(re.findall("[AB]", log)).replace("AA", "A").replace("BB", "B")
-        == ("ABBAABBA" + "BAABBAAB") * 3
-    )
+    blocks = "".join(re.findall("[AB]", log)).replace("AA", "A").replace("BB", "B")
+    assert re.fullmatch("(ABBAABBA|BAABBAAB){6}", blocks)
 
 
 def test_one_at_a_time(harness):
     short(harness, "use: sides/turns, measure: {processes: 6}", *LETTERS, "--one-at-a-time")
     log = Path("turns").read_text()
     assert re.fullmatch(r"(\([aA]+\)|\([bB]+\))+", log), "both were alive at once"
-    assert "".join(re.findall(r"\((.)", log)) == "ab" + "abba" * 3
+    assert re.fullmatch("ab(ab|ba){6}", "".join(re.findall(r"\((.)", log)))
+
+
+def test_a_coin_decides_which_side_starts_each_pair(harness):
+    short(harness, "use: sides/turns, measure: {processes: 40}", *LETTERS, "--one-at-a-time")
+    starters = re.findall(r"\((.)", Path("turns").read_text())[2::2]
+    assert len(starters) == 40
+    assert set(starters) == {"a", "b"}
+    assert starters not in (["a", "b"] * 20, ["b", "a"] * 20), "they took turns"
 
 
 def test_the_idle_side_is_frozen_with_its_threads_and_children(harness):

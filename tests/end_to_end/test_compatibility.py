@@ -6,10 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from driver import PROGRAM, ROOT, read_comparison, read_results
+from driver import BRIEF, BUILD, PROGRAM, ROOT, messages, needs_libtorch, read_comparison, read_results
 from release import ENV, SDK, SIDES, SUITE, checksums, compile_plugins, interface, lay_out
 
-RELEASES = sorted(file.parent for file in (ROOT / "tests/compatibility").glob("*/SHA256SUMS"))
+FROZEN = sorted(file.parent for file in (ROOT / "tests/compatibility").glob("*/SHA256SUMS"))
+RELEASES = [folder for folder in FROZEN if (folder / "stored").exists()]
 SETTINGS = ("id", "use", "params", "env", "measure", "threshold", "traced_by")
 VALUES = ("status", "timing", "sample_input", "counter_info", "sections")
 
@@ -95,8 +96,22 @@ def test_the_first_release_is_there():
     assert "0.1" in [folder.name for folder in RELEASES]
 
 
-def test_no_frozen_file_was_edited(release):
-    assert checksums(release) == (release / "SHA256SUMS").read_text()
+@pytest.mark.parametrize("folder", FROZEN, ids=lambda folder: folder.name)
+def test_no_frozen_file_was_edited(folder):
+    assert checksums(folder) == (folder / "SHA256SUMS").read_text()
+
+
+@needs_libtorch
+@pytest.mark.parametrize("headers", ["then", "now"])
+@pytest.mark.parametrize("name", [folder.name for folder in FROZEN if (folder / "torch").exists()])
+def test_checkers_watch_a_libtorch_plugin(harness, name, headers):
+    Path("built").mkdir()
+    shutil.copy(BUILD / f"tests/{name}-{headers}.so", "built/frozen-torch.so")
+    checks = ("--check", "debug-nans", "--check", "rank-promotion", "--plugin-path", "built")
+    case = harness.one("use: frozen-torch/root", *BRIEF, *checks, status=1).case
+    (message,) = messages(case, "debug-nans")
+    assert message.startswith("aten::sqrt in frozen scope (frozen phase, warm-up step 0) gave NaN")
+    assert messages(case, "rank-promotion") == [], "the weight's broadcast is meant"
 
 
 def test_every_flag_suite_key_and_json_field_is_still_there(release):

@@ -82,7 +82,7 @@ def test_a_bundled_suite_runs_by_name(installed):
 
 
 @needs("python")
-def test_the_embedded_python_finds_its_packages(installed):
+def test_python_finds_the_installed_package(installed):
     write("work.py", "def build():\n    return lambda: None\n")
     assert only_case(installed, "use: python, params: {setup: work.py:build}")["status"] == "ok"
 
@@ -158,15 +158,15 @@ class TestSetup:
         assert "either --python PATH or --reset" in installed("setup", status=2)
         assert "neither a Python" in installed("setup", "--python", "nowhere", status=2)
 
-    def test_its_plugins_come_before_the_installed_ones_until_a_reset(self, installed, prefix):
+    def test_its_module_comes_before_the_installed_one_until_a_reset(self, installed, prefix):
         overlay = Path("data/harness/setup", *prefix.parts[1:], "overlay/lib/harness")
-        write(overlay / "plugins/command.so", "broken")
+        write(overlay / "modules/torch-libtorch.so", "broken")
         write(overlay / "python/executable.txt", "/some/python\n")
-        report = installed("doctor", status=3)
-        assert f"{overlay}/plugins/command.so" in report
-        assert "run `harness setup --python /some/python` again" in report
+        entry = "use: torch-train/infer, params: {imgsz: 32}"
+        assert f"{overlay}/modules/torch-libtorch.so" in only_case(installed, entry, status=3)["message"]
+        assert "run `harness setup --python /some/python` again" in installed("doctor")
         installed("setup", "--reset")
-        assert only_case(installed, "use: command, params: {cmd: ['true']}")["status"] == "ok"
+        assert only_case(installed, entry)["status"] in ("ok", "skipped")
 
     def test_a_python_without_pytorch(self, installed):
         call(sys.executable, "-m", "venv", "--without-pip", "bare")
@@ -189,6 +189,8 @@ class TestSetup:
         case = only_case(installed, "use: torch-train/infer, params: {model: model.py:build}")
         assert case["status"] == "ok"
         assert Path("python").read_text() == OWN_PYTHON
+        built_in = only_case(installed, "use: torch-train/infer, params: {imgsz: 32}")
+        assert case["libraries"]["libtorch"].startswith(built_in["libraries"]["libtorch"])
         assert f"set up for     {OWN_PYTHON}" in installed("doctor")
 
         installed("setup", "--reset")

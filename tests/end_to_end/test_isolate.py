@@ -2,9 +2,10 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
-from driver import ROOT, messages, needs_python, read_results
+from driver import ROOT, messages, needs_python, read_results, table, write
 from test_torch_python import PLANTED, planted
 
 pytestmark = needs_python
@@ -46,3 +47,38 @@ def test_dataload_gives_the_steady_rate(harness, workers):
     assert case["processes"][0]["iterations"] == max(1, workers)
     assert case["time"]["median"] >= 0.8 * 0.08 / max(1, workers), "it timed a full queue"
     assert case["counters"]["first_batch"] >= 0.08
+
+
+def test_a_stall_every_25_steps_is_found_at_its_line_in_the_users_commit(harness):
+    write(
+        "project/train.py",
+        """
+        import itertools, time, torch
+
+        def build():
+            steps = itertools.count(1)
+
+            def step(batch):
+                time.sleep(0.005)
+                if next(steps) % 25 == 0:
+                    time.sleep(0.5)
+
+            return {"model": torch.nn.Linear(2, 1), "dataset": [torch.ones(2)] * 8, "step": step}
+        """,
+    )
+    git = ["git", "-C", "project", "-c", "user.name=example", "-c", "user.email=example@example.org"]
+    for command in (["init", "-q"], ["commit", "-q", "--allow-empty", "-m", "Start"]):
+        subprocess.run([*git, *command], check=True)
+    variables = ("--var", "model=project/train.py", "--var", "workers=0")
+    rules = ("--measure", "processes=1", "--set", "threads=1", "--filter", "compute|iteration")
+    harness("run", "isolate", *variables, *rules)
+
+    results = read_results("harness-results/isolate.json")
+    (message,) = messages(results, "bottleneck")
+    assert message.startswith("host is the bottleneck: a stall of "), message
+    assert "every 25 steps" in message
+    assert "It is in train.py:9." in message
+    parts = {row["Part"]: row for row in table(results, results["sections"][0]["title"])}
+    assert parts["stalls"]["Time"] == pytest.approx(0.5 / 25, rel=0.1)
+    assert all(0 <= row["Share"] <= 1 for row in parts.values())
+    assert results["git"]["commit"] == subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()

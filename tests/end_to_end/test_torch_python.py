@@ -122,10 +122,10 @@ def test_mistakes(harness, body, more, said):
     assert "_harness" not in message
 
 
-def test_another_pytorch_is_refused(harness):
-    write("other/torch/__init__.py", "")
+def test_the_pytorch_that_python_finds_is_the_one_that_runs(harness):
+    write("other/torch/__init__.py", "raise ImportError('the other PyTorch')")
     entry = f"use: torch-train/compute, params: {{{model(linear())}}}, env: {{PYTHONPATH: other}}"
-    assert "but the plugin loaded" in harness.one(entry, status=3).case["message"]
+    assert "the other PyTorch" in harness.one(entry, status=3).case["message"]
 
 
 def test_a_missing_file_is_a_mistake_in_the_suite(harness):

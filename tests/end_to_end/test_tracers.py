@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, RESULTS, messages, needs
+from driver import BRIEF, RESULTS, messages, needs, needs_libtorch
 from onnx_models import needs_engine, onnx, parse
 from timelines import NVTX_TOOL, nvtx_calls, nvtx_paths, read_trace, trace_paths
 

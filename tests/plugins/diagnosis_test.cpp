@@ -104,7 +104,7 @@ TEST(Diagnosis, AdvisesOnlyALoaderThatIsNotInUse) {
 
 void store(Case& result, const Facts& facts) {
   for (auto& process : result.processes)
-    process.data = harness::value::Map{{Facts::name, harness::value::encode(facts)}};
+    process.data.emplace()[Facts::name] = harness::value::encode(facts);
 }
 
 std::string diagnose_run(const harness::results::Results& run) {
@@ -144,7 +144,7 @@ TEST(Diagnosis, ALongWaitForDataIsNoStallOfTheHost) {
   for (auto& process : run.cases.back().processes) {
     Facts facts{.waits = process.samples};
     for (double& wait : facts.waits) wait -= 1;
-    process.data = harness::value::Map{{Facts::name, harness::value::encode(facts)}};
+    process.data.emplace()[Facts::name] = harness::value::encode(facts);
   }
   EXPECT_TRUE(diagnose_run(run).starts_with("input")) << diagnose_run(run);
 }

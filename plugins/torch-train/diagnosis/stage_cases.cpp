@@ -110,8 +110,8 @@ bool has_own_step(const Case& result) {
 }
 
 Facts facts_of(const harness::results::Process& process) {
-  const auto* stored = process.data ? process.data->find(Facts::name) : nullptr;
-  return stored == nullptr ? Facts{} : harness::value::decode<Facts>(*stored);
+  if (!process.data || !process.data->contains(Facts::name)) return {};
+  return harness::value::decode<Facts>(process.data->at(Facts::name));
 }
 
 Facts facts_of(const Case* result) {

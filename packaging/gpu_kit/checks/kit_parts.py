@@ -1,0 +1,181 @@
+"""The kit's checks, by part. Each returns what it saw, or raises that it failed or was skipped."""
+
+import importlib.util
+import re
+import shutil
+import statistics
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from kit_host import HARNESS, KIT, SOURCE, Check, CheckSkippedError, expect
+
+BODIES = Path(__file__).with_name("kit_bodies.py")
+CLASSIFIER = str(SOURCE / "plugins/torch-train/examples/classifier.py")
+BRIEF = {"processes": 1, "warmup": 1, "samples": 3, "iterations": 1}
+
+
+def needs(*packages: str) -> None:
+    for name in packages:
+        if importlib.util.find_spec(name) is None:
+            raise CheckSkippedError(f"this Python has no {name}")
+
+
+def messages(holder: Any, check: str) -> list[str]:
+    return [finding["message"] for finding in holder["findings"] if finding["check"] == check]
+
+
+def fact(case: Any, name: str) -> Any:
+    items = (item for section in case["sections"] for item in section.get("items", []))
+    return next((item["value"] for item in items if item["name"] == name), None)
+
+
+def milliseconds(case: Any) -> str:
+    return f"{case['time']['median'] * 1e3:.3g} ms"
+
+
+def doctor(check: Check) -> str:
+    report = check.run(HARNESS, "doctor")
+    gpus = re.findall(r"^ +GPU +(.*)", report, re.M)
+    expect(check.device == "cuda" or gpus == ["none found"], f"PyTorch can't use {', '.join(gpus)}")
+    return f"every plugin loads; GPU: {', '.join(gpus)}"
+
+
+def vulkan_device(check: Check) -> str:
+    """Its name. It skips the check if there is none."""
+    entry = {"use": "onnx-gpu/infer", "params": {"verify": False}, "measure": {**BRIEF, "samples": 1}}
+    (case,) = check.harness("run", check.suite(entry))["cases"]
+    if case["status"] == "skipped":
+        raise CheckSkippedError(case["message"])
+    is_software = bool(messages(case, "software-device"))
+    expect(check.device == "cpu" or not is_software, "Vulkan finds only a software driver, not the GPU")
+    return f"{fact(case, 'name') or fact(case, 'device')}{', on the CPU' if is_software else ''}"
+
+
+def vulkan_tests(file: str, chosen: str, check: Check) -> str:
+    needs("pytest", "onnx", "onnxruntime")
+    device = vulkan_device(check)
+    tests = SOURCE / "tests/end_to_end" / file
+    output = check.run(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests, "-k", chosen)
+    summary = output.strip().splitlines()[-1]
+    expect("passed" in summary and "skipped" not in summary, summary)
+    return f"{summary} ({device})"
+
+
+def vulkan_benchmark(check: Check) -> str:
+    needs("onnxruntime")
+    device = vulkan_device(check)
+    cases = check.harness("run", "onnx", "--strict", "--measure", "max_time=2s")["cases"]
+    expect(not any(messages(case, "verify") for case in cases), "the outputs weren't verified")
+    times = ", ".join(f"{case['id'].partition('/')[2]} {milliseconds(case)}" for case in cases)
+    return f"{times} ({device})"
+
+
+def diagnosis(check: Check) -> str:
+    needs("torch")
+    model = ("--var", f"model={CLASSIFIER}", "--var", f"device={check.device}", "--var", "batch=32")
+    results = check.harness("run", "isolate", *model, "--strict", "--measure", "processes=2")
+    steps = [case for case in results["cases"] if case["use"].endswith(("compute", "loss", "iteration"))]
+    for case in steps:
+        expect(fact(case, "device").startswith(check.device), f"{case['id']} ran elsewhere")
+        expect(case["processes"][0]["data"]["torch-train"]["ops"], f"{case['id']} has no profile")
+        expect(case["counters"]["peak_tensor_memory"] > 4 * case["counters"]["params"], "no memory seen")
+    return messages(results, "bottleneck")[0].partition("\n")[0]
+
+
+def step_beside_peer(check: Check) -> str:
+    needs("torch")
+    params = {"model": CLASSIFIER, "device": check.device, "batch": 8, "threads": 1, "real_batches": False}
+    # The peer waits for the device once for many steps, so our samples have several too.
+    rules = {"processes": 1, "warmup": 20, "iterations": 10, "samples": 10}
+    suite = check.suite({"use": "torch-train/loss", "params": params, "measure": rules})
+    ratios = []
+    for _ in range(9):
+        (case,) = check.harness("run", suite)["cases"]
+        peer = check.run(sys.executable, SOURCE / "bench/training/peer.py", "step", check.device)
+        ratios.append(case["time"]["median"] / float(peer.split()[-1]))
+    seen = f"{statistics.median(ratios):.3f} of torch.utils.benchmark's ({min(ratios):.2f} to {max(ratios):.2f})"
+    expect(abs(statistics.median(ratios) - 1) <= 0.03, seen)
+    return f"{milliseconds(case)}, {seen}"
+
+
+def planted_faults(check: Check) -> str:
+    needs("torch")
+    chosen = ("--filter", "args.fault", "--set", f"device={check.device}")
+    cases = check.harness("run", "debug", *chosen, statuses=(1,))["cases"]
+    wanted = (("debug-nans", "aten::sqrt"), ("debug-nans", "SqrtBackward"), ("rank-promotion", "aten::sub"), ("compile-log", "after the warm-up"))
+    for case, (checker, words) in zip(cases, wanted, strict=True):
+        expect(any(words in one for one in messages(case, checker)), f"{checker} missed {case['id']}")
+    return "found: a NaN forward, a NaN backward, a rank promotion and a recompilation"
+
+
+def callable_fault(package: str, function: str, checker: str, words: str, check: Check) -> str:
+    needs(package)
+    params = {"setup": f"{BODIES}:{function}", "args": {"device": check.device} if package == "torch" else {}}
+    entry = {"use": "python/call", "params": params, "measure": BRIEF, "checks": [checker]}
+    (case,) = check.harness("run", check.suite(entry), statuses=(0, 1))["cases"]
+    found = [one for one in messages(case, checker) if words in one]
+    expect(found, f"{checker} said {messages(case, checker)}")
+    return found[0]
+
+
+def traced_iteration(check: Check) -> Path:
+    needs("torch")
+    params = {"model": CLASSIFIER, "device": check.device, "workers": 0}
+    return check.suite({"use": "torch-train/iteration", "params": params, "measure": BRIEF})
+
+
+def nvtx_recorded(check: Check) -> str:
+    tool = str(KIT / "harness/tests/libnvtx_recorder.so")
+    log = check.folder / "nvtx.log"
+    check.harness("run", traced_iteration(check), "--report", "nvtx", NVTX_INJECTION64_PATH=tool, NVTX_LOG=str(log))
+    calls = [line.split("\t") for line in log.read_text().splitlines()]
+    pushed = [call[4] for call in calls if call[2] == "push"]
+    expect({"forward", "backward", "optimizer"} <= set(pushed), "the step's ranges are missing")
+    expect(len(pushed) == sum(call[2] == "pop" for call in calls), "pushes and pops don't balance")
+    return f"{len(pushed)} ranges reached a recording tool"
+
+
+def nvtx_in_nsight(check: Check) -> str:
+    if not shutil.which("nsys") or check.device == "cpu":
+        raise CheckSkippedError("it needs nsys and a GPU")
+    profile = ("nsys", "profile", "--trace=cuda,nvtx", "--output", "profile")
+    check.run(*profile, HARNESS, "run", traced_iteration(check), "--report", "nvtx")
+    summary = check.run("nsys", "stats", "--report", "nvtx_sum", "profile.nsys-rep")
+    expect("backward" in summary, "Nsight Systems has none of the step's ranges")
+    return "Nsight Systems has the step's ranges"
+
+
+def gate(count: int, wanted: set[str], check: Check) -> str:
+    needs("torch")
+    params = {"setup": f"{BODIES}:products", "args": {"device": check.device, "count": 10}}
+    suite = check.suite({"use": "python/call", "params": params, "measure": {"threads": 1, "max_time": "30s"}})
+    (row,) = check.harness("ab", suite, "--new-set", f"args.count={count}", statuses=(0, 1))["cases"]
+    seen = f"{row['verdict']}, {row['ratio']:.3f} ({row['ci'][0]:.3f} to {row['ci'][1]:.3f})"
+    expect(row["verdict"] in wanted, seen)
+    return seen
+
+
+PARTS: dict[str, dict[str, Callable[[Check], str]]] = {
+    "machine": {"doctor": doctor},
+    "vulkan-tests": {
+        "kernels": partial(vulkan_tests, "test_onnx_kernels.py", ""),
+        "the standard's node tests": partial(vulkan_tests, "test_onnx_standard.py", "not few_are"),
+        "the validation layer": partial(vulkan_tests, "test_onnx.py", "validation_layers"),
+    },
+    "vulkan-benchmark": {"the onnx suite": vulkan_benchmark},
+    "stages": {"isolate": diagnosis, "a step beside its peer": step_beside_peer},
+    "checkers": {
+        "planted faults": planted_faults,
+        "a NaN in PyTorch": partial(callable_fault, "torch", "torch_nan", "debug-nans", "aten::log"),
+        "a NaN in JAX": partial(callable_fault, "jax", "jax_nan", "debug-nans", "log"),
+        "JAX compiling again": partial(callable_fault, "jax", "jax_recompiling", "compile-log", "after the"),
+    },
+    "nvtx": {"a recording tool": nvtx_recorded, "Nsight Systems": nvtx_in_nsight},
+    "ab": {
+        "identical work": partial(gate, 10, {"same", "inconclusive"}),
+        "20% more work": partial(gate, 12, {"slower"}),
+    },
+}

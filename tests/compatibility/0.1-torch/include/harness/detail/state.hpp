@@ -1,0 +1,175 @@
+// The benchmark's role.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "context.hpp"
+
+namespace harness {
+
+// Makes the compiler compute `value`, and assume that any memory may be read and changed here.
+template <class T>
+__attribute__((always_inline)) inline void keep(const T& value) {
+  // Offered both, clang picks memory and pays for a store, so each type gets one constraint.
+  if constexpr (std::is_integral_v<T> || std::is_pointer_v<T> || std::is_enum_v<T> ||
+                std::is_same_v<T, float> || std::is_same_v<T, double>) {
+    __asm__ __volatile__("" : : "r"(value) : "memory");
+  } else {
+    __asm__ __volatile__("" : : "r"(__builtin_addressof(value)) : "memory");
+  }
+}
+
+// Lets the calling thread run on all of the case's CPUs. Under OMP_PROC_BIND, which `ab` sets, a
+// new thread would otherwise share the one CPU that the main thread is bound to.
+inline void unpin_thread() {
+  if (detail::host != nullptr) detail::host->unpin_thread();
+}
+
+enum class Better : std::uint8_t {
+  neither = HARNESS_BETTER_NEITHER,
+  lower = HARNESS_BETTER_LOWER,
+  higher = HARNESS_BETTER_HIGHER,
+};
+
+class State : public Context {
+ public:
+  using Context::Context;
+
+  // `drain` returns once the device has finished all the work given to it.
+  void on_sync(std::function<void()> drain) { sync_ = std::move(drain); }
+
+  // `reset` runs untimed before every sample. A sample is then one call, unless the suite says.
+  void before_sample(std::function<void()> reset) { before_sample_ = std::move(reset); }
+
+  // For a body whose cost repeats every so many calls, as a loader's does when its workers deliver
+  // in bursts: each sample spans whole cycles.
+  void cycle(std::uint64_t calls) { cycle_ = calls; }
+
+  // Has one call count as several iterations, so that times are for one of them.
+  void iterations_per_call(std::uint64_t count) { iterations_per_call_ = count; }
+
+  // Has the case's processes take `count` samples between them, unless the suite sets `samples`.
+  void total_samples(std::uint64_t count) { total_samples_ = count; }
+
+  // Says that each sample does different work, so that their spread isn't taken for noise. Ranges
+  // are then collected from as many samples as were timed.
+  void work_varies() { flags_ |= HARNESS_BODY_VARIES; }
+
+  // Warms up and times `body`, keeping what it returns. Call this once, after set-up.
+  template <class Body>
+  void measure(Body&& body) {
+    struct Call {
+      State& state;
+      Body& body;
+    } call{*this, body};
+
+    harness_body table{};
+    table.size = sizeof table;
+    table.user = &call;
+    table.cycle = cycle_;
+    table.iterations_per_call = iterations_per_call_;
+    table.total_samples = total_samples_;
+    table.flags = flags_;
+    table.run = [](void* user, std::uint64_t iterations) {
+      auto& [state, work] = *static_cast<Call*>(user);
+      return detail::guard(state.handle(),
+                           [&inner = work, iterations] { repeat(inner, iterations); });
+    };
+    if (sync_) {
+      table.sync = [](void* user) {
+        State& state = static_cast<Call*>(user)->state;
+        return detail::guard(state.handle(), state.sync_);
+      };
+    }
+    if (before_sample_) {
+      table.before_sample = [](void* user) {
+        State& state = static_cast<Call*>(user)->state;
+        return detail::guard(state.handle(), state.before_sample_);
+      };
+    }
+    detail::require(detail::host->measure(handle(), &table));
+  }
+
+  // From the body or the sync function: the times given here, such as a device's, add up to this
+  // sample's time in place of the clock's. So do the `iterations`, unless they are 0.
+  void report_time(Seconds time, std::uint64_t iterations = 0) {
+    detail::require(detail::host->report_time(handle(), time.count(), iterations));
+  }
+
+  // The last value counts, and the report has the median over processes.
+  template <class Number>
+  void counter(const std::string& name, Number value, const std::string& unit = {},
+               Better better = Better::neither) {
+    set_counter(name, static_cast<double>(value), unit, better, false);
+  }
+
+  // A counter of `amount` per second, where one call of the body handles `amount`.
+  template <class Number>
+  void throughput(const std::string& name, Number amount, const std::string& unit = "1/s") {
+    set_counter(name, static_cast<double>(amount), unit, Better::higher, true);
+  }
+
+  // Has every report say that the input is a generated sample, not the user's.
+  void mark_sample(const std::string& description) {
+    detail::host->mark_sample(handle(), description.c_str());
+  }
+
+  // The case's `threads` rule, or else the number of its `cpus`, or else 0.
+  [[nodiscard]] int threads() const { return static_cast<int>(detail::host->threads(handle())); }
+
+  // Under --debug: do on this thread what other threads or processes would.
+  [[nodiscard]] bool serial() const { return detail::host->serial(handle()) != 0; }
+
+  // The timed iterations of the case's earlier processes: where this one goes on in a dataset.
+  [[nodiscard]] std::uint64_t iterations_before() const {
+    return detail::host->iterations_before(handle());
+  }
+
+ private:
+  // The innermost loop is compiled into the plugin, so that a call of the body can be inlined.
+  template <class Body>
+  static void repeat(Body& body, std::uint64_t iterations) {
+    for (; iterations != 0; --iterations) {
+      if constexpr (std::is_void_v<decltype(body())>) {
+        body();
+      } else {
+        keep(body());
+      }
+    }
+  }
+
+  void set_counter(const std::string& name, double value, const std::string& unit, Better better,
+                   bool per_second) {
+    const harness_counter entry{sizeof(harness_counter),
+                                name.c_str(),
+                                value,
+                                unit.c_str(),
+                                static_cast<std::uint32_t>(better),
+                                per_second ? 1U : 0U};
+    detail::require(detail::host->counter(handle(), &entry));
+  }
+
+  std::function<void()> sync_;
+  std::function<void()> before_sample_;
+  std::uint64_t cycle_ = 0;
+  std::uint64_t iterations_per_call_ = 0;
+  std::uint64_t total_samples_ = 0;
+  std::uint64_t flags_ = 0;
+};
+
+// Given to a benchmark's `expand` function, which turns one case into several.
+class Expansion : public Context {
+ public:
+  using Context::Context;
+
+  // Adds the case ID/`name`, with `params` in place of those that the suite gave.
+  void add_case(const std::string& name, const Fields& params) {
+    detail::require(detail::host->add_case(handle(), name.c_str(), Datum(params).json().c_str()));
+  }
+};
+
+}  // namespace harness
