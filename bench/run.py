@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from gate import parts as gate
+from in_python import parts as in_python
 from inference import parts as inference
 from overhead import growth
 from overhead import parts as overhead
@@ -18,6 +19,7 @@ type Parts = Mapping[str, Callable[[Path], Iterator[object]]]
 BENCHES: dict[str, tuple[str, Parts]] = {
     "overhead": (HEADER, overhead.PARTS),
     "torch": (HEADER, training.PARTS),
+    "python": (HEADER, in_python.PARTS),
     "onnx": (HEADER, inference.PARTS),
     "video": (HEADER, video.PARTS),
     "gate": (gate.HEADER, gate.PARTS),

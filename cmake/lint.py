@@ -75,14 +75,17 @@ def changed_since_release() -> set[str] | None:
     release = Path("tests/compatibility/last_release.txt").read_text().strip()
     changed = ["git", "diff", "-z", "--name-only", "--no-renames", release, "--"]
     untracked = ["git", "ls-files", "-z", "--others", "--exclude-standard"]
-    runs = [subprocess.run(one, capture_output=True, text=True, check=False) for one in (changed, untracked)]
+    runs = [
+        subprocess.run(one, capture_output=True, text=True, check=False)
+        for one in (changed, untracked)
+    ]
     if any(run.returncode != 0 for run in runs):
         return None
     return {name for run in runs for name in run.stdout.split("\0")}
 
 
 def translation_units(files: Sequence[str]) -> Iterator[tuple[str, list[str], str]]:
-    """Each one's file, the project's sources in it, and its command. Most are CMake's unity files."""
+    """Each one's file, the project's sources in it, and its command. Most are unity files."""
     for entry in json.loads(Path("build/compile_commands.json").read_text()):
         unit = os.path.relpath(entry["file"])
         included = INCLUDE.findall(Path(unit).read_text()) if "/Unity/" in unit else [unit]
@@ -98,16 +101,18 @@ def tidy_checks(files: Sequence[str], is_thorough: bool) -> Iterator[Check]:
     """
     headers = [name for name in files if name.endswith((".h", ".hpp"))]
     configs = [name for name in files if name.endswith(".clang-tidy")]
-    changed = None if is_thorough else changed_since_release()
-    if changed is None or not changed.isdisjoint(configs):
-        changed = set(files)
+    since = None if is_thorough else changed_since_release()
+    changed = since if since is not None and since.isdisjoint(configs) else set(files)
     units = sorted(translation_units(files), key=lambda unit: changed.isdisjoint(unit[1]))
     for unit, sources, command in units:
         reads = {name for source in sources for name in with_includes(source, headers)}
         if not changed.isdisjoint(reads):
             changed = changed - reads
             # A unity file isn't beside its sources, so it wouldn't find their settings.
-            config = max((one for one in configs if sources[0].startswith(one[: -len(".clang-tidy")])), key=len)
+            config = max(
+                (one for one in configs if sources[0].startswith(one[: -len(".clang-tidy")])),
+                key=len,
+            )
             tidy = ["clang-tidy", "--quiet", f"--config-file={config}", "-p", "build", unit]
             yield Check(tidy, [*reads, *configs], command + " ".join(sources))
 
@@ -141,7 +146,9 @@ def reformat(files: Sequence[str]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev lint")
     parser.add_argument("--fix", action="store_true", help="reformat the files first")
-    parser.add_argument("--all", action="store_true", help="give clang-tidy every source, changed or not")
+    parser.add_argument(
+        "--all", action="store_true", help="give clang-tidy every source, changed or not"
+    )
     arguments = parser.parse_args()
     os.chdir(ROOT)
     PASSED.mkdir(parents=True, exist_ok=True)

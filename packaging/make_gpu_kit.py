@@ -56,7 +56,9 @@ def main(build: Path, kit: Path) -> None:
     copy_files(BUILT_FOR_TESTS, build, kit / "harness")
     copy_files(SOURCES, ROOT, kit / "source")
     bundled = portable.bundle_libraries(environment, kit / "harness")
-    portable.copy_licences(environment, [*bundled, *add_vulkan(environment, kit / "vulkan")], kit / "licences")
+    portable.copy_licences(
+        environment, [*bundled, *add_vulkan(environment, kit / "vulkan")], kit / "licences"
+    )
 
     size = sum(file.stat().st_size for file in kit.rglob("*") if file.is_file())
     if size > MOST_BYTES:

@@ -30,9 +30,12 @@ def write_metadata(info: Path, project: dict[str, Any], version: str, tag: str) 
         *(f"License-File: {file.relative_to(info / 'licenses')}" for file in licences),
         "Description-Content-Type: text/markdown",
     ]
-    (info / "METADATA").write_text("\n".join(fields) + "\n\n" + (ROOT / project["readme"]).read_text())
+    (info / "METADATA").write_text(
+        "\n".join(fields) + "\n\n" + (ROOT / project["readme"]).read_text()
+    )
     (info / "WHEEL").write_text(
-        f"Wheel-Version: 1.0\nGenerator: make_wheel.py\nRoot-Is-Purelib: false\nTag: py3-none-{tag}\n"
+        "Wheel-Version: 1.0\nGenerator: make_wheel.py\nRoot-Is-Purelib: false\n"
+        f"Tag: py3-none-{tag}\n"
     )
     scripts = "".join(f"{name} = {target}\n" for name, target in project["scripts"].items())
     (info / "entry_points.txt").write_text(f"[console_scripts]\n{scripts}")

@@ -17,10 +17,14 @@ STANDARD_LIBRARY, OWN_STANDARD_LIBRARY = "libstdc++.so.6", "libstdc++-harness.so
 
 LEFT_OUT = {
     "plugins/taco-loader": "the wheel has no FFmpeg; `./dev install` in a checkout builds it",
-    "modules/torch-images": "the wheel has no OpenCV for the built-in models' loader; `./dev install` "
-    "in a checkout builds it",
-    "modules/torch-libtorch": "the wheel has no LibTorch for the built-in and TorchScript models. Give "
-    "a Python model, as in --var model=bench.py:build, or build it with `harness setup --python PATH`",
+    "modules/torch-images": (
+        "the wheel has no OpenCV for the built-in models' loader; `./dev install` in a checkout "
+        "builds it"
+    ),
+    "modules/torch-libtorch": (
+        "the wheel has no LibTorch for the built-in and TorchScript models. Give a Python model, "
+        "as in --var model=bench.py:build, or build it with `harness setup --python PATH`"
+    ),
 }
 COMPLETIONS = {
     "bash": "bash-completion/completions/harness",
@@ -71,7 +75,8 @@ def needed_from(environment: Path, binary: Path) -> dict[str, Path]:
     return {
         name: Path(file).resolve()
         for name, file in found
-        if Path(file).resolve().is_relative_to(environment.resolve()) and name not in ON_EVERY_SYSTEM
+        if Path(file).resolve().is_relative_to(environment.resolve())
+        and name not in ON_EVERY_SYSTEM
     }
 
 
@@ -91,8 +96,12 @@ def drop_version_needs(binary: Path, library: str) -> None:
             file.write(struct.pack(layout, number))
 
         needs = elf.get_section_by_name(".gnu.version_r")
-        entries = [(need, list(versions)) for need, versions in needs.iter_versions()] if needs else []
-        dropped = {one["vna_other"] for need, all_ in entries if need.name == library for one in all_}
+        entries = (
+            [(need, list(versions)) for need, versions in needs.iter_versions()] if needs else []
+        )
+        dropped = {
+            one["vna_other"] for need, all_ in entries if need.name == library for one in all_
+        }
         if not dropped:
             return
         symbols = elf.get_section_by_name(".gnu.version")
@@ -122,7 +131,11 @@ def bundle_libraries(environment: Path, prefix: Path) -> set[Path]:
     libstdc++ gets another file name, by which the binaries ask for it, and keeps its soname. So a
     library that a worker loads later, such as ONNX Runtime, shares it: two copies would clash.
     """
-    needed = {name: file for one in binaries(prefix) for name, file in needed_from(environment, one).items()}
+    needed = {
+        name: file
+        for one in binaries(prefix)
+        for name, file in needed_from(environment, one).items()
+    }
     folder = prefix / LIBRARIES
     folder.mkdir(exist_ok=True)
     for name, file in needed.items():
@@ -133,7 +146,11 @@ def bundle_libraries(environment: Path, prefix: Path) -> set[Path]:
         drop_version_needs(binary, STANDARD_LIBRARY)
         search = ["--remove-rpath"]
         if needed.keys() & asked:
-            search = ["--force-rpath", "--set-rpath", f"$ORIGIN/{os.path.relpath(folder, binary.parent)}"]
+            search = [
+                "--force-rpath",
+                "--set-rpath",
+                f"$ORIGIN/{os.path.relpath(folder, binary.parent)}",
+            ]
         subprocess.run(["patchelf", *search, binary], check=True)
         if STANDARD_LIBRARY in asked:
             rename = ["--replace-needed", STANDARD_LIBRARY, OWN_STANDARD_LIBRARY]
@@ -144,16 +161,24 @@ def bundle_libraries(environment: Path, prefix: Path) -> set[Path]:
 def copy_licences(environment: Path, bundled: Iterable[Path], folder: Path) -> None:
     """Of the packages that the `bundled` files came from, and of those that are compiled in."""
     files = {str(file.relative_to(environment.resolve())) for file in bundled}
-    lines = ["The harness holds code from these conda-forge packages. Their licences are beside this file.", ""]
+    lines = [
+        "The harness holds code from these conda-forge packages. Their licences are here too.",
+        "",
+    ]
     for record in sorted((environment / "conda-meta").glob("*.json")):
         package = json.loads(record.read_text())
         if package["name"] not in COMPILED_IN.split() and files.isdisjoint(package["files"]):
             continue
         lines.append(f"{package['name']} {package['version']}: {package['license']}")
-        texts = [environment / name for name in package["files"] if name.startswith("share/licenses/")]
+        texts = [
+            environment / name for name in package["files"] if name.startswith("share/licenses/")
+        ]
         texts += Path(package.get("extracted_package_dir") or record, "info/licenses").rglob("*")
         if not texts:
-            print(f"dev: conda's cache no longer has the licence of {package['name']}", file=sys.stderr)
+            print(
+                f"dev: conda's cache no longer has the licence of {package['name']}",
+                file=sys.stderr,
+            )
         for index, text in enumerate(filter(Path.is_file, texts)):
             copy = folder / package["name"] / text.name
             copy.parent.mkdir(parents=True, exist_ok=True)

@@ -31,13 +31,20 @@ def run_command(scratch: Path, entry: dict[str, object]) -> Command:
     return [HARNESS, "run", suite, "--plugin-path", BUILT, "--out", scratch]
 
 
-def paired(ours: Callable[[], float], peer: Callable[[], float], pairs: int) -> list[float]:
-    """Each side's median and the median ratio. The sides alternate, since the machine drifts."""
+def take_pairs(
+    ours: Callable[[], float], peer: Callable[[], float], pairs: int
+) -> list[list[float]]:
+    """Each pair's two figures and their ratio. The sides alternate, since the machine drifts."""
     taken = []
     for pair in range(pairs):
         results = {side: side() for side in ((ours, peer) if pair % 2 else (peer, ours))}
-        taken.append((results[ours], results[peer], results[ours] / results[peer]))
-    return [median(column) for column in zip(*taken, strict=True)]
+        taken.append([results[ours], results[peer], results[ours] / results[peer]])
+    return taken
+
+
+def paired(ours: Callable[[], float], peer: Callable[[], float], pairs: int) -> list[float]:
+    """Each side's median and the median ratio."""
+    return [median(column) for column in zip(*take_pairs(ours, peer, pairs), strict=True)]
 
 
 def run_case(scratch: Path, entry: dict[str, object]) -> Any:
@@ -162,10 +169,10 @@ def build(scratch: Path) -> Iterator[Row]:
     jobs = str(os.cpu_count())
     make: Command = ["cmake", "--build", scratch, "--parallel", jobs]
     configure = timed(["cmake", "-S", ROOT, "-B", scratch, "--preset", "dev"], env)
-    yield within("A build with no compiler cache", configure + timed(make, env), 720)
+    yield within("A build with no compiler cache", configure + timed(make, env), 420)
     ctest: Command = ["ctest", "--test-dir", scratch, "--parallel", "2"]  # as `./dev test` does
     tests = timed([*make, "--target", "tests"], env) + timed(ctest)
-    yield within("Then building and running the tests", tests, 600)
+    yield within("Then building and running the tests", tests, 720)
 
 
 PARTS = {

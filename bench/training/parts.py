@@ -1,6 +1,7 @@
 """The parts of the torch bench. Each takes a scratch folder and yields rows."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -8,9 +9,10 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import fmean, median, stdev
 from typing import Any
 
-from overhead.parts import paired, run_command, timed
+from overhead.parts import paired, run_command, take_pairs, timed
 from peers import CACHE, ULTRALYTICS, ULTRALYTICS_NEEDS, peer_python
 from programs import ROOT
 from table import Row, duration
@@ -40,13 +42,25 @@ def peer(python: str | Path, *arguments: object) -> float:
 
 
 def step(scratch: Path) -> Iterator[Row]:
-    ours, theirs, ratio = paired(
-        partial(time_of, scratch, "loss", {"model": CLASSIFIER, "threads": 1}, 50, "median"),
-        partial(peer, sys.executable, "step"),
-        pairs=15,
+    """It takes pairs until the ratio's 95% interval is narrow enough to tell 3%."""
+    params = {"model": CLASSIFIER, "threads": 1, "real_batches": False}
+    sides = (
+        partial(time_of, scratch, "loss", params, 50, "median"),
+        partial(peer, sys.executable, "step", "cpu"),
     )
-    what = "A Python model's step (peer: torch.utils.benchmark)"
-    yield Row(what, duration(ours), "within 3%", abs(ratio - 1) <= 0.03, duration(theirs), ratio)
+    pairs: list[list[float]] = []
+    margin = math.inf
+    while margin > 0.015 and len(pairs) < 100:
+        pairs += take_pairs(*sides, pairs=10)
+        logarithms = [math.log(ratio) for _, _, ratio in pairs]
+        margin = 2.26 * stdev(logarithms) / math.sqrt(len(pairs))  # Student's t for ten
+    ratio = math.exp(fmean(logarithms))
+    ours, theirs, _ = map(median, zip(*pairs, strict=True))
+    what = (
+        f"A Python model's step, ±{margin:.1%} in {len(pairs)} pairs (peer: torch.utils.benchmark)"
+    )
+    met = abs(ratio - 1) + margin <= 0.03
+    yield Row(what, duration(ours), "within 3%", met, duration(theirs), ratio)
 
 
 def ranges(scratch: Path) -> Iterator[Row]:

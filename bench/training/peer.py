@@ -51,5 +51,7 @@ def loader(data: str, workers: int, side: int) -> float:
 
 if __name__ == "__main__":
     print(
-        step(sys.argv[2]) if sys.argv[1] == "step" else loader(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
+        step(sys.argv[2])
+        if sys.argv[1] == "step"
+        else loader(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
     )

@@ -283,10 +283,10 @@ void add_commands(CLI::App& app, Request& request) {
       .add_option("NAME", options.subject, "The plugin's name, and its new folder")
       ->required();
 
-  CLI::App& setting_up =
-      add("setup", setup, "Make a Python the default, and build the LibTorch module for its PyTorch",
-          {{"harness setup --python ~/venv/bin/python", "Use that environment, and its GPU"},
-           {"harness setup --reset", "Go back to the installed ones"}});
+  CLI::App& setting_up = add(
+      "setup", setup, "Make a Python the default, and build the LibTorch module for its PyTorch",
+      {{"harness setup --python ~/venv/bin/python", "Use that environment, and its GPU"},
+       {"harness setup --reset", "Go back to the installed ones"}});
   setting_up.add_option("--python", options.setup.python, "A Python, or its environment's folder")
       ->type_name("FILE");
   setting_up.add_flag("--reset", options.setup.reset, "Remove what an earlier setup built");

@@ -74,12 +74,11 @@ void build(const Workspace& workspace, const fs::path& python, const fs::path& f
       .command = {cmake, "-S", workspace.installation.source(), "-B", folder,
                   "-DHARNESS_PYTHON=" + python.string(),
                   "-Dharness_DIR=" + (workspace.installation.prefix / "lib/cmake/harness").string(),
-                  "-DCMAKE_INSTALL_PREFIX=" + into.prefix.string(),
-                  "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG"},
+                  "-DCMAKE_INSTALL_PREFIX=" + into.prefix.string(), "-DCMAKE_BUILD_TYPE=Release",
+                  "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG"},
       .env = {{"DESTDIR", ""}}};
   if (environment) {
-    step.command.insert(step.command.end(),
-                        {"-GNinja", "-DCMAKE_CXX_COMPILER=c++"});
+    step.command.insert(step.command.end(), {"-GNinja", "-DCMAKE_CXX_COMPILER=c++"});
     step.env["PATH"] = fmt::format("{}/bin:{}", environment->string(), inherited_path());
     // An active environment's flags would put its libraries ahead of the chosen PyTorch.
     for (const char* flags : {"CFLAGS", "CXXFLAGS", "LDFLAGS"}) step.env[flags] = "";

@@ -86,18 +86,18 @@ protocol::Parameter describe_parameter(const harness_param& param) {
 
 protocol::Component describe_component(const harness_component& component) {
   const auto has_flag = [&](std::uint32_t flag) { return (component.flags & flag) != 0; };
-  protocol::Component described{.role = role_of(component),
-                                .name = text(component.name),
-                                .help = text(component.help),
-                                .measure = to_map(component.measure),
-                                .extension = text(component.extension),
-                                .expands = component.expand != nullptr,
-                                .live = has_flag(HARNESS_COMPONENT_LIVE),
-                                .traces = component.trace != nullptr,
-                                .is_default = has_flag(HARNESS_COMPONENT_DEFAULT),
-.in_python = has_flag(HARNESS_COMPONENT_IN_PYTHON),
-                                .in_python_for_py_source =
-                                    has_flag(HARNESS_COMPONENT_IN_PYTHON_FOR_PY_SOURCE)};
+  protocol::Component described{
+      .role = role_of(component),
+      .name = text(component.name),
+      .help = text(component.help),
+      .measure = to_map(component.measure),
+      .extension = text(component.extension),
+      .expands = component.expand != nullptr,
+      .live = has_flag(HARNESS_COMPONENT_LIVE),
+      .traces = component.trace != nullptr,
+      .is_default = has_flag(HARNESS_COMPONENT_DEFAULT),
+      .in_python = has_flag(HARNESS_COMPONENT_IN_PYTHON),
+      .in_python_for_py_source = has_flag(HARNESS_COMPONENT_IN_PYTHON_FOR_PY_SOURCE)};
   if (described.name.empty() || component.run == nullptr) {
     throw std::runtime_error("a component has no name or no run function");
   }

@@ -129,8 +129,8 @@ struct Request {
 
 struct BlockDone {
   results::Block block;
-  std::optional<Seconds> sample_cost;  // its reset included
-  std::optional<int> cpu;              // where it ended
+  std::optional<Seconds> sample_cost;          // its reset included
+  std::optional<int> cpu;                      // where it ended
   std::optional<std::uint64_t> exact_samples;  // if the benchmark insists on so many in a process
 
   static void fields(auto& self, auto&& field) {

@@ -1,4 +1,5 @@
-// Reads what pytest-benchmark writes with --benchmark-json, --benchmark-save or --benchmark-autosave.
+// Reads what pytest-benchmark writes with --benchmark-json, --benchmark-save or
+// --benchmark-autosave.
 #pragma once
 
 #include <optional>

@@ -130,8 +130,8 @@ class Ab {
     });
   }
 
-  // A built-in model runs on the installed LibTorch on both sides, so its `same` says nothing of the
-  // two Pythons. A case that found other libraries on each side has used them.
+  // A built-in model runs on the installed LibTorch on both sides, so its `same` says nothing of
+  // the two Pythons. A case that found other libraries on each side has used them.
   void warn_of_unused_pythons() {
     std::vector<std::string> ids;
     for (const auto& [was, is] : matches_) {

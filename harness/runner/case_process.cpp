@@ -18,7 +18,8 @@ using protocol::Action;
 // Python makes these folders absolute as it starts, before the worker enters the suite's folder.
 void anchor_python_path(std::map<std::string, std::string>& env,
                         const std::filesystem::path& folder) {
-  if (const char* const inherited = std::getenv("PYTHONPATH")) env.try_emplace("PYTHONPATH", inherited);
+  if (const char* const inherited = std::getenv("PYTHONPATH"))
+    env.try_emplace("PYTHONPATH", inherited);
   const auto variable = env.find("PYTHONPATH");
   if (variable == env.end() || variable->second.empty()) return;
   std::vector<std::string> entries = value::split(variable->second, ':');

@@ -131,7 +131,8 @@ class Turns {
     for (const Member* member : members) {
       if (const auto own = member->exact_samples()) exact = std::min(*own, exact.value_or(*own));
     }
-    return {exact ? results::Count{exact} : settings_.samples, settings_.max_time, quickest_.start_up, settings_.index};
+    return {exact ? results::Count{exact} : settings_.samples, settings_.max_time,
+            quickest_.start_up, settings_.index};
   }
 
   bool run_alone(Member& member, std::vector<Request>& blocks) {

@@ -67,7 +67,8 @@ const suite::Python& Pythons::installed(bool checked) {
     const auto own = host::Installation::own();
     const auto overlay = own.overlay();
     const auto chosen = overlay ? overlay->python() : std::nullopt;
-    const fs::path program = chosen ? *chosen : own.python().value_or(locate_python("python3", "/"));
+    const fs::path program =
+        chosen ? *chosen : own.python().value_or(locate_python("python3", "/"));
     installed_ = {.program = program};
   }
   if (checked && !std::exchange(is_installed_checked_, true)) {

@@ -21,7 +21,7 @@ using results::Status;
 
 constexpr std::size_t piece_size = 256U << 10U;
 constexpr std::size_t most_backlog = 4U << 20U;
-constexpr Seconds patience{5};
+constexpr Seconds reader_patience{5};
 
 constexpr const char* timeout_variable = "HARNESS_REPORT_TIMEOUT";
 
@@ -126,7 +126,7 @@ void Reporting::send(const results::Update& update) {
     if (json.empty()) json = value::encode_json(update);
     const bool is_keeping_up = process->backlog() == 0;
     if (process->backlog() < most_backlog) process->send(Tag::update, json);
-    process->set_timeout(patience);
+    process->set_timeout(reader_patience);
     if (is_keeping_up) process->flush();
     process->exchange();
   }

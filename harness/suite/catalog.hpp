@@ -1,4 +1,5 @@
-// What a suite needs to know about plugins and Pythons. The runner finds it out, in other processes.
+// What a suite needs to know about plugins and Pythons. The runner finds it out, in other
+// processes.
 #pragma once
 
 #include <filesystem>
@@ -50,8 +51,8 @@ class Catalog {
   // Null if there is no such plugin. The result lives as long as the catalog.
   virtual const Plugin* find(const std::string& name, const Loading& loading) = 0;
 
-  // `given` is a program, or its environment's folder, from `folder`. The result lives as long as the
-  // catalog.
+  // `given` is a program, or its environment's folder, from `folder`. The result lives as long as
+  // the catalog.
   virtual const Python& find_python(const std::string& given,
                                     const std::filesystem::path& folder) = 0;
 

@@ -134,7 +134,8 @@ class Converter {
       if (!is_choice && !node.text.empty()) {
         const Node file = type == Type::source ? without_name(node) : node;
         invocation_.inputs.push_back(value::resolve_path(file.text, folder));
-        if (type == Type::source && file.text.ends_with(".py")) invocation_.has_python_source = true;
+        if (type == Type::source && file.text.ends_with(".py"))
+          invocation_.has_python_source = true;
         mistakes_.expect_file(file, invocation_.inputs.back(), choices);
       }
     } else if (!choices.empty() && !is_choice) {

@@ -30,7 +30,8 @@ Node as_list(Node node) {
 
 // Besides those that start with x-.
 const Names& document_keys() {
-  static const Names keys{"name", "title", "include", "vars", "plugin_path", "env", "python", "defaults", "benchmarks", "analyzers", "reporters"};
+  static const Names keys{"name",   "title",    "include",    "vars",      "plugin_path", "env",
+                          "python", "defaults", "benchmarks", "analyzers", "reporters"};
   return keys;
 }
 

@@ -48,8 +48,8 @@ void pay_for(const Case& made, const Place& place, Allowance& allowance) {
 }
 
 const Names& entry_keys() {
-  static const Names keys{"name", "use",     "params", "matrix",  "exclude",
-                          "env",  "measure", "checks", "budgets", "threshold", "python"};
+  static const Names keys{"name",    "use",    "params",  "matrix",    "exclude", "env",
+                          "measure", "checks", "budgets", "threshold", "python"};
   return keys;
 }
 
@@ -230,11 +230,10 @@ void Entries::read_params(const Node& entry, const Node& combination, Invocation
     // An axis may serve just as a variable, as in `cmd: sleep ${seconds}`.
     const bool is_declared =
         benchmark.component != nullptr && find_parameter(*benchmark.component, axis.key) != nullptr;
-    const bool is_variable =
-        std::ranges::any_of(std::array{&entry["params"], &entry["env"], &defaults_["params"],
-                                       &defaults_["env"], &document_["env"], &entry["python"],
-                                       &defaults_["python"], &document_["python"]},
-                            [&](const Node* node) { return mentions(*node, axis.key); });
+    const bool is_variable = std::ranges::any_of(
+        std::array{&entry["params"], &entry["env"], &defaults_["params"], &defaults_["env"],
+                   &document_["env"], &entry["python"], &defaults_["python"], &document_["python"]},
+        [&](const Node* node) { return mentions(*node, axis.key); });
     if (is_declared || !is_variable) params.set(axis);
   }
   for (const Node& setting : sets_.children) {

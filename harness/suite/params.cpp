@@ -11,7 +11,6 @@
 
 namespace harness::suite {
 
-
 const protocol::Parameter* find_parameter(const protocol::Component& component,
                                           std::string_view key) {
   for (const std::string_view name : {key, key.substr(0, key.find('.'))}) {
@@ -64,7 +63,8 @@ void Params::set(const Node& setting) {
 
 Node* Params::descend(Node& parent, const std::string& step, const Node& setting) {
   if (parent.is(Node::Kind::invalid)) return nullptr;
-  if (parent.is(Node::Kind::null)) parent.take_value({.kind = Node::Kind::map, .place = setting.key_place});
+  if (parent.is(Node::Kind::null))
+    parent.take_value({.kind = Node::Kind::map, .place = setting.key_place});
   if (parent.is(Node::Kind::map) && !step.empty()) {
     if (Node* child = parent.find(step)) return child;
     return &parent.children.emplace_back(Node{.key = step, .key_place = setting.key_place});

@@ -129,7 +129,8 @@ void Measurement::sample() {
   if (wanted > process_.samples.size()) run_block(0, wanted - process_.samples.size());
 }
 
-// By the clock, since the stalls that a long span is there to catch aren't in a sample's usual cost.
+// By the clock, since the stalls that a long span is there to catch aren't in a sample's usual
+// cost.
 void Measurement::sample_for(Seconds span) {
   const Seconds end = steady_clock() + span;
   do {
@@ -185,7 +186,8 @@ results::Block Measurement::run_block(std::uint64_t rewarm, std::uint64_t sample
     if (preemption && taken == rewarm + samples) preempted = preemption->taken();
   };
   const Seconds start = steady_clock();
-  block_cpu_ += session_.runtime.run_block(*sampler_, rewarm + samples, warmed_.calls_per_sample, on_sample);
+  block_cpu_ +=
+      session_.runtime.run_block(*sampler_, rewarm + samples, warmed_.calls_per_sample, on_sample);
   warmed_.sample_cost = (steady_clock() - start) / static_cast<double>(taken);
 
   const stats::Values times = stats::Values(process_.samples).last(samples);

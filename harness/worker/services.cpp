@@ -208,7 +208,8 @@ void add_benchmarks(harness_host& table) {
     return attempt([&] {
       const CallPython call = session().runtime.call_python;
       if (call == nullptr) throw std::runtime_error("this worker doesn't run inside Python");
-      const char* const result = call(&services(), context, function, argument == nullptr ? "null" : argument);
+      const char* const result =
+          call(&services(), context, function, argument == nullptr ? "null" : argument);
       if (result == nullptr) throw std::runtime_error("the Python function failed");
       return result;
     });

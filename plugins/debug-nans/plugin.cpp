@@ -37,8 +37,8 @@ std::optional<std::string> fault_of(const harness::Event& op, bool minds_infinit
   const bool is_whole_op = op.kind == harness::EventKind::op;
   if (!is_whole_op && !op.cause.empty()) {  // its runtime found the fault, and showed no tensor
     if (op.cause != "NaN" && !minds_infinity) return std::nullopt;
-    return fmt::format("{} gave {}", harness::checking::place_of({.name = op.name, .scope = op.scope}),
-                       op.cause);
+    return fmt::format("{} gave {}",
+                       harness::checking::place_of({.name = op.name, .scope = op.scope}), op.cause);
   }
   for (const harness::Tensor& output : op.outputs) {
     const Tally tally = scan(output);

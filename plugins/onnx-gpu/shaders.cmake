@@ -59,9 +59,11 @@ endforeach()
 file(CONFIGURE OUTPUT "${shader_folder}/table.cpp" @ONLY CONTENT [[
 #include "vulkan/pipelines.hpp"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): glslc writes their initializers
 namespace {
 @shader_arrays@
 }  // namespace
+// NOLINTEND(modernize-avoid-c-arrays)
 
 std::span<const std::uint32_t> onnx_gpu::vulkan::shader_code(const std::string& name) {
   static const std::map<std::string, std::span<const std::uint32_t>> all{

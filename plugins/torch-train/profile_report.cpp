@@ -17,8 +17,13 @@ double keep_costliest(std::vector<Cost>& costs, std::size_t count) {
 
 harness::Table op_table(std::vector<OpCost>& ops) {
   const double total = keep_costliest(ops, 20);
-  harness::Table table(ops_title, {"Op", "Phase", {"Self time", "s"}, {"Share", "ratio"}, "Calls",
-                                   "Costliest in", "With shapes"});
+  harness::Table table(ops_title, {"Op",
+                                   "Phase",
+                                   {"Self time", "s"},
+                                   {"Share", "ratio"},
+                                   "Calls",
+                                   "Costliest in",
+                                   "With shapes"});
   for (const OpCost& op : ops) {
     table.row({op.name.empty() ? no_op : op.name, op.phase, op.seconds, op.seconds / total,
                op.calls > 0 ? harness::Datum(op.calls) : harness::Datum(), op.module, op.shapes});

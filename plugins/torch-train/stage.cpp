@@ -44,13 +44,14 @@ bool has_gpu() {
 }
 
 void warn_of_unused_gpu(State& state) {
-  state.finding(harness::Severity::warning,
-                std::string("this machine has a GPU that this PyTorch can't use, so the case ran on "
-                            "the CPU; ") +
-                    (is_python(state) ? "choose a PyTorch that can with --python PATH"
-                                      : "build for a PyTorch that can with `harness setup --python PATH`") +
-                    ", or set device: cpu",
-                "unused-gpu");
+  state.finding(
+      harness::Severity::warning,
+      std::string("this machine has a GPU that this PyTorch can't use, so the case ran on "
+                  "the CPU; ") +
+          (is_python(state) ? "choose a PyTorch that can with --python PATH"
+                            : "build for a PyTorch that can with `harness setup --python PATH`") +
+          ", or set device: cpu",
+      "unused-gpu");
 }
 
 Facts facts_in(const std::string& json) {
@@ -82,7 +83,9 @@ Facts run_in_libtorch(State& state, const std::string& stage) {
   Facts facts = facts_in(harness::detail::require(
       module<LibTorchModule>(state).run(state.handle(), &front, stage.c_str())));
   if (stage == "dataload" && state.param<bool>("profile"))
-    facts.loading = facts_in(harness::detail::require(module<ImagesModule>(state).profile(state.handle()))).loading;
+    facts.loading =
+        facts_in(harness::detail::require(module<ImagesModule>(state).profile(state.handle())))
+            .loading;
   return facts;
 }
 

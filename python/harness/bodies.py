@@ -55,7 +55,7 @@ def is_unfinished(result: Any) -> bool:
 
 
 class Body:
-    """The first call's result says what kind of callable it is, so that a plain one gets a bare loop."""
+    """The first call's result shows the kind of callable, so that a plain one gets a bare loop."""
 
     def __init__(self, state: State, function: Callable[[], Any]) -> None:
         self.state = state
@@ -75,7 +75,9 @@ class Body:
     ) -> None:
         """`run` stands in for run(), which it must call."""
         self.keeps_result = exact is not None
-        self.state.measure(run or self.run, sync=self.sync, before_sample=before_sample, exact=exact)
+        self.state.measure(
+            run or self.run, sync=self.sync, before_sample=before_sample, exact=exact
+        )
         for name in ("jax", "numpy", "torch"):
             if isinstance(version := getattr(sys.modules.get(name), "__version__", None), str):
                 self.state.library(name, version)
@@ -89,10 +91,11 @@ class Body:
     def run(self, count: int) -> None:
         ranges = sys.modules.get(f"{__package__}.ranges")  # only if the user's code has some
         if ranges is None:
-            return self.loop(count)
-        ranges.poll()
-        self.loop(count)
-        return ranges.poll()
+            self.loop(count)
+        else:
+            ranges.poll()
+            self.loop(count)
+            ranges.poll()
 
     def sync(self) -> None:
         drain_torch()

@@ -17,8 +17,7 @@ def hint(error: BaseException, callers: set[str]) -> str:
     """For what goes wrong because the code runs here. `callers` are the harness's functions."""
     if isinstance(error, ModuleNotFoundError):
         return (
-            f"This is the Python in {sys.prefix}. "
-            "--python PATH chooses one with your packages.\n"
+            f"This is the Python in {sys.prefix}. --python PATH chooses one with your packages.\n"
         )
     if isinstance(error, SystemExit) and "import_file" in callers:
         return 'Importing the file ran it. Put that under `if __name__ == "__main__":`.\n'
@@ -36,7 +35,9 @@ def describe(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     advice = hint(error, {frame.name for frame in report.stack if is_own(frame.filename)})
     report.stack[:] = [
-        frame for frame in report.stack if not is_own(frame.filename) and "importlib" not in frame.filename
+        frame
+        for frame in report.stack
+        if not is_own(frame.filename) and "importlib" not in frame.filename
     ]
     headline = f"{type(error).__name__}: {error}".splitlines()[0]
     return f"Python raised {headline}\n{advice}{''.join(report.format())}".rstrip()

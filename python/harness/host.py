@@ -25,7 +25,7 @@ class Host:
         self.table = table
         self.listening = table.listening.contents
         self.stage, self.sample = c_uint32(), c_uint64()
-        # The tensors of the events being delivered, by their ids, with what keeps their reads alive.
+        # The tensors of the events being delivered, by id, with what keeps their reads alive.
         self.lent: dict[int, tuple[Tensor, list[object]]] = {}
         self.read_callback = abi.Read(self.read)
 

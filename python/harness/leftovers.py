@@ -1,4 +1,4 @@
-"""Threads and processes that the user's code leaves running, for which Python would wait at exit."""
+"""Threads and processes that the user's code leaves running, which would hold up Python's exit."""
 
 import sys
 import time

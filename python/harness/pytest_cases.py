@@ -46,11 +46,12 @@ class Session:
             own = [str(target), "--capture=no", "-o", f"cache_dir={cache}", *more]
             status = pytest.main([*self.state.param("args"), *own], plugins=[self])
         if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
-            raise MistakeError(f"pytest can't run {target}: {errors.getvalue().strip() or status.name}")
+            cause = errors.getvalue().strip() or pytest.ExitCode(status).name
+            raise MistakeError(f"pytest can't run {target}: {cause}")
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self, early_config: Any, args: list[str]) -> Iterator[None]:
-        """A project's settings may turn on plugins that would slow the test, or run it elsewhere."""
+        """A project's settings may turn on plugins that slow the test or run it elsewhere."""
         known = early_config.known_args_namespace
         if hasattr(known, "no_cov"):
             known.no_cov = True
@@ -148,7 +149,9 @@ def measure_test(state: State) -> None:
         if report.failed:
             crash = getattr(report.longrepr, "reprcrash", None)
             text = report.longreprtext.strip()
-            headline = crash.message.splitlines()[0] if crash else text.splitlines()[-1].lstrip("E ")
+            headline = (
+                crash.message.splitlines()[0] if crash else text.splitlines()[-1].lstrip("E ")
+            )
             raise MistakeError(f"the test failed: {headline}\n{text}")
         if hasattr(report, "wasxfail"):
             state.skip(f"the test failed as expected: {report.wasxfail}".rstrip(": "))

@@ -43,13 +43,16 @@ class Benchmark:
         self.is_used = False
         callspec = getattr(test, "callspec", None)
         self.name, self.fullname, self.group = test.name, test.nodeid, options.get("group")
-        self.param, self.params = (callspec.id, callspec.params) if callspec else (None, None)
+        self.param: str | None = getattr(callspec, "id", None)
+        self.params: dict[str, Any] | None = getattr(callspec, "params", None)
         self.extra_info: dict[str, Any] = {}
         self.stats: Stats | None = None
 
     def __call__(self, function_to_benchmark: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         function = function_to_benchmark
-        self.measure(Body(self.state, partial(function, *args, **kwargs) if args or kwargs else function))
+        self.measure(
+            Body(self.state, partial(function, *args, **kwargs) if args or kwargs else function)
+        )
         return function(*args, **kwargs)
 
     def pedantic(
@@ -64,7 +67,11 @@ class Benchmark:
         iterations: int = 1,
     ) -> Any:
         """The target is called just as often as pytest-benchmark would, in each process."""
-        counts = {"rounds": rounds, "iterations": iterations, "warmup_rounds + 1": warmup_rounds + 1}
+        counts = {
+            "rounds": rounds,
+            "iterations": iterations,
+            "warmup_rounds + 1": warmup_rounds + 1,
+        }
         for name, count in counts.items():
             if not isinstance(count, int) or count < 1:
                 raise ValueError(f"pedantic's {name} must be a whole number from 1")

@@ -149,7 +149,8 @@ Document document_of(const results::Comparison& comparison) {
   notes.reserve(comparison.findings.size());
   for (const results::Finding& finding : comparison.findings) notes.push_back(note_of(finding));
   for (std::size_t i = 0; i < cases.size(); ++i)
-    std::ranges::move(comparison_notes(cases[i], {compared_label(cases[i]), i}), std::back_inserter(notes));
+    std::ranges::move(comparison_notes(cases[i], {compared_label(cases[i]), i}),
+                      std::back_inserter(notes));
   return {.title = comparison.title.empty() ? "Comparison" : comparison.title,
           .verdict = gate_line(comparison),
           .tone = verdict_tone(comparison),

@@ -18,7 +18,8 @@ needs_engine = pytest.mark.skipif(
 
 # Any complaint stops the worker, and so fails its case.
 VALIDATION = {
-    "VK_ADD_LAYER_PATH": os.environ.get("VK_ADD_LAYER_PATH") or str(Path(sys.prefix, "share/vulkan/explicit_layer.d")),
+    "VK_ADD_LAYER_PATH": os.environ.get("VK_ADD_LAYER_PATH")
+    or str(Path(sys.prefix, "share/vulkan/explicit_layer.d")),
     "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
     "VK_KHRONOS_VALIDATION_VALIDATE_SYNC": "true",
     "VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "true",

@@ -6,7 +6,16 @@ import shutil
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, BUILD, PROGRAM, ROOT, messages, needs_libtorch, read_comparison, read_results
+from driver import (
+    BRIEF,
+    BUILD,
+    PROGRAM,
+    ROOT,
+    messages,
+    needs_libtorch,
+    read_comparison,
+    read_results,
+)
 from release import ENV, SDK, SIDES, SUITE, checksums, compile_plugins, interface, lay_out
 
 FROZEN = sorted(file.parent for file in (ROOT / "tests/compatibility").glob("*/SHA256SUMS"))

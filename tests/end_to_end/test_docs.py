@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -59,6 +60,8 @@ def project(harness, monkeypatch):
     monkeypatch.setenv("HOME", str(Path.cwd()))
     script("build/crunch", "")
     Path("data/TACO").mkdir(parents=True)
+    for name in ("venv", "old-venv"):
+        Path(name).symlink_to(sys.prefix)
     for name in ("base/bench", "work/bench"):
         write(f"{name}/suite.yaml", SUITE)
     Path("work/suites").symlink_to(ROOT / "suites")

@@ -163,7 +163,10 @@ class TestSetup:
         write(overlay / "modules/torch-libtorch.so", "broken")
         write(overlay / "python/executable.txt", "/some/python\n")
         entry = "use: torch-train/infer, params: {imgsz: 32}"
-        assert f"{overlay}/modules/torch-libtorch.so" in only_case(installed, entry, status=3)["message"]
+        assert (
+            f"{overlay}/modules/torch-libtorch.so"
+            in only_case(installed, entry, status=3)["message"]
+        )
         assert "run `harness setup --python /some/python` again" in installed("doctor")
         installed("setup", "--reset")
         assert only_case(installed, entry)["status"] in ("ok", "skipped")

@@ -66,7 +66,15 @@ def test_a_stall_every_25_steps_is_found_at_its_line_in_the_users_commit(harness
             return {"model": torch.nn.Linear(2, 1), "dataset": [torch.ones(2)] * 8, "step": step}
         """,
     )
-    git = ["git", "-C", "project", "-c", "user.name=example", "-c", "user.email=example@example.org"]
+    git = [
+        "git",
+        "-C",
+        "project",
+        "-c",
+        "user.name=example",
+        "-c",
+        "user.email=example@example.org",
+    ]
     for command in (["init", "-q"], ["commit", "-q", "--allow-empty", "-m", "Start"]):
         subprocess.run([*git, *command], check=True)
     variables = ("--var", "model=project/train.py", "--var", "workers=0")
@@ -81,4 +89,7 @@ def test_a_stall_every_25_steps_is_found_at_its_line_in_the_users_commit(harness
     parts = {row["Part"]: row for row in table(results, results["sections"][0]["title"])}
     assert parts["stalls"]["Time"] == pytest.approx(0.5 / 25, rel=0.1)
     assert all(0 <= row["Share"] <= 1 for row in parts.values())
-    assert results["git"]["commit"] == subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    assert (
+        results["git"]["commit"]
+        == subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    )

@@ -76,7 +76,10 @@ def test_each_test_is_a_case(harness):
     write("bench/test_a.py", TESTS)
     write("bench/deep/test_broken.py", "import not_installed")
     write("bench/test_optional.py", "import pytest\npytest.importorskip('not_installed')")
-    cases = {name.removeprefix("unit/"): case for name, case in harness.one(ENTRY, *BRIEF, status=3).cases.items()}
+    cases = {
+        name.removeprefix("unit/"): case
+        for name, case in harness.one(ENTRY, *BRIEF, status=3).cases.items()
+    }
     assert {name: case["status"] for name, case in cases.items()} == {
         "deep/test_broken.py": "failed",
         "test_a.py::test_sleep[a b]": "ok",
@@ -103,12 +106,15 @@ def test_pedantic_keeps_its_counts_under_run_and_ab(harness):
     (process,) = harness.one(ENTRY, "--quick", "--check", "debug-nans").case["processes"]
     assert (len(process["samples"]), process["warmup_calls"]) == (4, 1)
     assert min(process["samples"]) < 0.02, "the setup was timed"
-    harness("ab", "suite.yaml", "--new-env", "SECONDS_EACH=0.01", "--measure", "processes=5", status=1)
+    harness(
+        "ab", "suite.yaml", "--new-env", "SECONDS_EACH=0.01", "--measure", "processes=5", status=1
+    )
     assert [row["verdict"] for row in read_comparison()["cases"]] == ["slower"]
 
 
 @pytest.mark.parametrize(
-    ("args", "said"), [("[-k, nothing]", "no test in"), ("[--wrong]", "unrecognized arguments: --wrong")]
+    ("args", "said"),
+    [("[-k, nothing]", "no test in"), ("[--wrong]", "unrecognized arguments: --wrong")],
 )
 def test_mistakes(harness, args, said):
     write("bench/test_a.py", PEDANTIC)
@@ -124,7 +130,9 @@ def test_it_needs_no_pytest_benchmark(harness):
 
 @has_the_plugin
 def test_a_projects_own_settings_for_pytest_benchmark(harness):
-    write("pytest.ini", "[pytest]\naddopts = --benchmark-skip --benchmark-autosave --strict-markers")
+    write(
+        "pytest.ini", "[pytest]\naddopts = --benchmark-skip --benchmark-autosave --strict-markers"
+    )
     write("conftest.py", "def pytest_benchmark_update_json(output_json): pass")
     write("bench/test_a.py", PEDANTIC)
     assert harness.one(ENTRY, *BRIEF).case["status"] == "ok"
@@ -148,7 +156,10 @@ def test_compare_reads_its_json_with_or_without_the_rounds(harness):
     harness("compare", "real.json", "real.json")
     for keeps_rounds in (True, False):
         for usual, mean in ((2, 2), (1, 2)):
-            files = store("base.json", 1, 1, keeps_rounds), store("new.json", usual, mean, keeps_rounds)
+            files = (
+                store("base.json", 1, 1, keeps_rounds),
+                store("new.json", usual, mean, keeps_rounds),
+            )
             out = harness("compare", *files, "--json", "both.json", status=1).out
             (row,) = read_comparison("both.json")["cases"]
             assert (row["id"], row["verdict"]) == ("test_a.py::test_it", "slower")

@@ -67,7 +67,8 @@ def call(harness, source, more="", status=0):
         "async def build(): return lambda: asyncio.sleep(0.05)",
         "def work():\n  for _ in range(5): yield time.sleep(0.01)\ndef build(): return work",
         "async def work():\n  yield 1\n  await asyncio.sleep(0.05)\ndef build(): return work",
-        "def build(pool=futures.ThreadPoolExecutor()): return lambda: pool.submit(time.sleep, 0.05)",
+        "def build(pool=futures.ThreadPoolExecutor()):\n"
+        "    return lambda: pool.submit(time.sleep, 0.05)",
     ],
     ids=["coroutine", "async set-up", "generator", "async generator", "future"],
 )
@@ -99,7 +100,10 @@ def test_a_file_inside_a_package(harness, has_init):
     write("top/sizes.py", "SIZE = 3")
     write("top/inner/types.py", "raise ImportError('it hid the standard one')")
     write("top/inner/beside.py", "")
-    write("top/inner/b.py", "import beside, types\nfrom ..sizes import SIZE\nbuild = lambda: lambda: SIZE")
+    write(
+        "top/inner/b.py",
+        "import beside, types\nfrom ..sizes import SIZE\nbuild = lambda: lambda: SIZE",
+    )
     assert brief(harness, "python/call", "setup: top/inner/b.py")["status"] == "ok"
 
 
@@ -121,17 +125,23 @@ CHECKED = "checks: [debug-nans, compile-log, rank-promotion]"
 @needs_package("numpy")
 class TestNumpy:
     def check(self, harness, body, status):
-        source = f"import numpy as np\nx = np.arange(-1.0, 3)\ndef build():\n  return lambda: {body}"
+        source = (
+            f"import numpy as np\nx = np.arange(-1.0, 3)\ndef build():\n  return lambda: {body}"
+        )
         return call(harness, source, CHECKED, status)
 
     def test_the_op_and_its_line_are_named(self, harness):
         case = self.check(harness, "np.nansum(np.sqrt(x))", 1)
-        assert messages(case, "debug-nans") == ["numpy.sqrt in bodies.py:4 (warm-up step 0) gave NaN"]
+        assert messages(case, "debug-nans") == [
+            "numpy.sqrt in bodies.py:4 (warm-up step 0) gave NaN"
+        ]
         assert messages(case, "rank-promotion")[0].startswith("checked nothing")
 
     def test_a_nan_that_no_op_warned_of(self, harness):
         case = self.check(harness, "{'y': [x + np.nan]}", 1)
-        assert messages(case, "debug-nans")[0].startswith("the callable (warm-up step 0) gave NaN in 4 of 4")
+        assert messages(case, "debug-nans")[0].startswith(
+            "the callable (warm-up step 0) gave NaN in 4 of 4"
+        )
 
     def test_an_infinity_is_no_alarm(self, harness):
         assert not messages(self.check(harness, "1 / x", 0), "debug-nans")
@@ -154,8 +164,12 @@ def test_the_checkers_see_pytorch(harness):
     case = call(harness, source, CHECKED, 1)
     assert messages(case, "debug-nans")[0].startswith("aten::sqrt in bodies.py:6 (forward, ")
     (broadcast,) = messages(case, "rank-promotion")
-    assert broadcast.startswith("aten::mse_loss in bodies.py:6 (forward, warm-up step 0) broadcasts [4, 1] against [4]")
-    assert "TorchScript graph (bodies.py:10)" in [row["What"] for row in table(case, "Compilations")]
+    assert broadcast.startswith(
+        "aten::mse_loss in bodies.py:6 (forward, warm-up step 0) broadcasts [4, 1] against [4]"
+    )
+    assert "TorchScript graph (bodies.py:10)" in [
+        row["What"] for row in table(case, "Compilations")
+    ]
 
 
 @needs_package("jax")
@@ -201,5 +215,7 @@ class TestJax:
         case = call(harness, source, CHECKED, 1)
         assert messages(case, "debug-nans")[0].startswith("jax::log in bodies.py:")
         assert "jax::subtract in bodies.py:5" in messages(case, "rank-promotion")[0]
-        assert any("after the warm-up" in one and "score" in one for one in messages(case, "compile-log"))
+        assert any(
+            "after the warm-up" in one and "score" in one for one in messages(case, "compile-log")
+        )
         assert "return that result" in messages(case, "unwaited")[0]

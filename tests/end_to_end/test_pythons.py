@@ -11,7 +11,10 @@ from driver import BRIEF, BUILD, messages, needs, read_comparison, script, write
 pytestmark = needs("python")
 ENTRY = "use: python/call, params: {setup: body.py}"
 # Those that are loaded into the user's Python.
-LOADED = "python-worker plugins/python plugins/torch-train plugins/trace plugins/debug-nans plugins/compile-log plugins/rank-promotion"
+LOADED = (
+    "python-worker plugins/python plugins/torch-train plugins/trace plugins/debug-nans "
+    "plugins/compile-log plugins/rank-promotion"
+)
 
 
 @pytest.fixture
@@ -41,7 +44,9 @@ def test_the_option_comes_before_the_entry_and_that_before_the_suite(harness, py
           - {{name: b, {ENTRY}, python: "${{env}}/bin/python", matrix: {{env: [other place]}}}}
         """
     cases = harness.run(suite, *BRIEF).results["cases"]
-    assert [case["python"] for case in cases] == [str(Path(name, "bin/python").absolute()) for name in pythons()]
+    assert [case["python"] for case in cases] == [
+        str(Path(name, "bin/python").absolute()) for name in pythons()
+    ]
     assert cases[0]["libraries"]["python"] == sys.version.split()[0]
     harness.run(suite, *BRIEF, "--python", "other place")
     assert pythons() == ["one", "other place", "other place", "other place"]
@@ -65,7 +70,11 @@ def test_resuming_notices_a_package_that_was_installed(harness, pythons):
 
 @pytest.mark.parametrize(
     ("given", "said"),
-    [("nowhere", "neither a Python program"), ("true", "doesn't answer as a Python"), ("old", "CPython 3.10 or later")],
+    [
+        ("nowhere", "neither a Python program"),
+        ("true", "doesn't answer as a Python"),
+        ("old", "CPython 3.10 or later"),
+    ],
 )
 def test_mistakes(harness, pythons, given, said):
     aged = "import sys; sys.version_info = (3, 9); exec(sys.argv[1])"
@@ -73,14 +82,28 @@ def test_mistakes(harness, pythons, given, said):
     assert said in harness.mistakes(f"benchmarks: [{{{ENTRY}}}]", "--python", given)[0]
 
 
-@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("readelf"), reason="it needs readelf")
+@pytest.mark.skipif(
+    sys.platform != "linux" or not shutil.which("readelf"), reason="it needs readelf"
+)
 @pytest.mark.parametrize("name", LOADED.split())
 def test_what_python_loads_needs_only_the_c_library_and_exports_only_c(name):
     def read(option):
         command = ["readelf", "--wide", option, BUILD / f"lib/harness/{name}.so"]
         return [line.split() for line in subprocess.check_output(command, text=True).splitlines()]
 
-    needed = {line[-1].strip("[]").partition(".")[0] for line in read("--dynamic") if "(NEEDED)" in line}
-    assert {one for one in needed if not one.startswith("ld-")} <= {"libc", "libdl", "libm", "libpthread", "librt"}
-    exported = [line[7] for line in read("--dyn-syms") if len(line) > 7 and line[6].isdigit() and line[4] != "LOCAL"]
+    needed = {
+        line[-1].strip("[]").partition(".")[0] for line in read("--dynamic") if "(NEEDED)" in line
+    }
+    assert {one for one in needed if not one.startswith("ld-")} <= {
+        "libc",
+        "libdl",
+        "libm",
+        "libpthread",
+        "librt",
+    }
+    exported = [
+        line[7]
+        for line in read("--dyn-syms")
+        if len(line) > 7 and line[6].isdigit() and line[4] != "LOCAL"
+    ]
     assert exported in (["harness_plugin_entry"], ["harness_worker_main"])

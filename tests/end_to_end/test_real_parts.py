@@ -40,7 +40,8 @@ LOADERS = """
     def build(kind):
         if kind == "planned":
             plan = [[9, 8, 7], [1]] * 50
-            loader = Own(Items(), batch_sampler=plan, num_workers=3, prefetch_factor=5, worker_init_fn=open_items)
+            loader = Own(Items(), batch_sampler=plan, num_workers=3, prefetch_factor=5,
+                         worker_init_fn=open_items)
         else:
             loader = Own(Whole(), batch_size=None)
         return {"model": torch.nn.Linear(2, 1), "dataset": loader}
@@ -108,7 +109,9 @@ def test_the_stages_take_real_batches_and_accumulate(harness):
     assert not messages(case, "replaced")
 
 
-@pytest.mark.parametrize(("more", "said"), [("lengths: [5]}, real_batches: false", 0), ("lengths: 5}", 1)])
+@pytest.mark.parametrize(
+    ("more", "said"), [("lengths: [5]}, real_batches: false", 0), ("lengths: 5}", 1)]
+)
 def test_the_example_stands_in_when_asked_or_when_the_data_is_broken(harness, more, said):
     case = brief(harness, "torch-train/infer", f"model: {write('train.py', MODEL)}, args: {{{more}")
     assert set(logged()) == {"1"}
@@ -185,7 +188,9 @@ def test_a_lightning_module_works_as_it_is(harness, is_automatic):
             def train_dataloader(self):
                 return torch.utils.data.DataLoader([{{"x": torch.ones(2)}}] * 60, 6)
         """
-    case = brief(harness, "torch-train/iteration", f"model: '{write('lit.py', source)}:Lit', workers: 0")
+    case = brief(
+        harness, "torch-train/iteration", f"model: '{write('lit.py', source)}:Lit', workers: 0"
+    )
     assert (items(case)["optimizer"], case["counters"]["batch"]) == ("SGD", 6)
     assert float(logged()[-1]) < float(logged()[0])
     assert "callbacks" in messages(case, "replaced")[0]

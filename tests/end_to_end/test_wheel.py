@@ -16,7 +16,12 @@ IS_PORTABLE = bool((BUILD / "lib/harness/environment.txt").read_text().strip())
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    command = [sys.executable, ROOT / "packaging/make_wheel.py", BUILD, tmp_path_factory.mktemp("dist")]
+    command = [
+        sys.executable,
+        ROOT / "packaging/make_wheel.py",
+        BUILD,
+        tmp_path_factory.mktemp("dist"),
+    ]
     return Path(subprocess.check_output(command, text=True).strip())
 
 
@@ -25,7 +30,9 @@ def venv(wheel, tmp_path_factory):
     """It takes this Python's PyTorch, which spares the gigabytes of pip's."""
     folder = tmp_path_factory.mktemp("installed") / "my venv"
     subprocess.run([sys.executable, "-m", "venv", "--system-site-packages", folder], check=True)
-    subprocess.run([folder / "bin/python", "-m", "pip", "install", "-q", "--no-index", wheel], check=True)
+    subprocess.run(
+        [folder / "bin/python", "-m", "pip", "install", "-q", "--no-index", wheel], check=True
+    )
     return folder
 
 
@@ -33,7 +40,9 @@ def venv(wheel, tmp_path_factory):
 def installed(harness, venv):
     def run(*arguments, status=0, program="harness"):
         env = {"PATH": "", "HOME": str(Path.cwd())}
-        done = subprocess.run([venv / "bin" / program, *arguments], env=env, text=True, capture_output=True)
+        done = subprocess.run(
+            [venv / "bin" / program, *arguments], env=env, text=True, capture_output=True
+        )
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
 
@@ -48,7 +57,11 @@ def test_it_is_small_and_whole_with_its_licences(wheel, venv):
     names = zipfile.ZipFile(wheel).namelist()
     licensed = {name.split("/")[2] for name in names if "/licenses/" in name}
     assert {"LICENSE", "NOTICE", "benchmark", "fmt", "libstdcxx", "yaml-cpp"} <= licensed
-    for binary in [venv / "bin/harness", venv / "lib/harness/harness-worker", *venv.glob("lib/harness/plugins/*.so")]:
+    for binary in [
+        venv / "bin/harness",
+        venv / "lib/harness/harness-worker",
+        *venv.glob("lib/harness/plugins/*.so"),
+    ]:
         loaded = subprocess.check_output(["ldd", binary], text=True)
         assert sys.prefix not in loaded
         assert "not found" not in loaded
@@ -69,31 +82,60 @@ def test_every_plugin_loads_or_says_how_to_get_it(installed, venv):
 @needs_python
 def test_a_python_model_runs_in_its_own_interpreter(installed, venv):
     shutil.copy(ROOT / "plugins/torch-train/examples/classifier.py", "bench.py")
-    installed("run", "isolate", "--var", "model=bench.py:build", "--quick", "--filter", "compute|iteration")
+    installed(
+        "run",
+        "isolate",
+        "--var",
+        "model=bench.py:build",
+        "--quick",
+        "--filter",
+        "compute|iteration",
+    )
     results = read_results("harness-results/isolate.json")
-    assert {(case["status"], case["python"]) for case in results["cases"]} == {("ok", f"{venv}/bin/python")}
+    assert {(case["status"], case["python"]) for case in results["cases"]} == {
+        ("ok", f"{venv}/bin/python")
+    }
     assert messages(results, "bottleneck")
-    assert installed("-c", "import harness\nwith harness.Range('a'): print(1)", program="python") == "1\n"
+    assert (
+        installed("-c", "import harness\nwith harness.Range('a'): print(1)", program="python")
+        == "1\n"
+    )
 
 
 @needs_engine
 @pytest.mark.skipif(not IS_PORTABLE, reason="the system has an ONNX Runtime")
 def test_onnx_runtime_comes_from_the_python(installed, venv):
-    suite = write("suite.yaml", "benchmarks: [{use: onnx-gpu/infer, params: {backend: onnxruntime}}]")
+    suite = write(
+        "suite.yaml", "benchmarks: [{use: onnx-gpu/infer, params: {backend: onnxruntime}}]"
+    )
     installed("run", suite, "--quick")
     assert "pip install" in read_results()["cases"][0]["message"]
-    subprocess.run([venv / "bin/python", "-m", "pip", "install", "-q", "--no-deps", "onnxruntime"], check=True)
+    subprocess.run(
+        [venv / "bin/python", "-m", "pip", "install", "-q", "--no-deps", "onnxruntime"], check=True
+    )
     installed("run", suite, "--quick")
     version = next(venv.glob("lib/*/site-packages/onnxruntime-*")).stem.partition("-")[2]
-    assert [(case["status"], case["libraries"]) for case in read_results()["cases"]] == [("ok", {"onnxruntime": version})]
+    assert [(case["status"], case["libraries"]) for case in read_results()["cases"]] == [
+        ("ok", {"onnxruntime": version})
+    ]
 
 
 def test_the_sdk_and_its_cmake_package(installed, venv):
     shutil.copy(EXAMPLES / "sum.cpp", ".")
-    lines = ["cmake_minimum_required(VERSION 3.16)", "project(mine CXX)", "find_package(harness REQUIRED)"]
+    lines = [
+        "cmake_minimum_required(VERSION 3.16)",
+        "project(mine CXX)",
+        "find_package(harness REQUIRED)",
+    ]
     write("CMakeLists.txt", "\n".join([*lines, "harness_add_plugin(mine SOURCES sum.cpp)"]))
     env = {**os.environ, "PATH": f"{venv}/bin:{os.environ['PATH']}"}  # as activating it does
     for command in (["cmake", "-B", "build"], ["cmake", "--build", "build"]):
         subprocess.run(command, env=env, check=True)
-    installed("run", write("suite.yaml", "benchmarks: [{use: mine/sum}]"), "--plugin-path", "build", "--quick")
+    installed(
+        "run",
+        write("suite.yaml", "benchmarks: [{use: mine/sum}]"),
+        "--plugin-path",
+        "build",
+        "--quick",
+    )
     assert read_results()["cases"][0]["status"] == "ok"

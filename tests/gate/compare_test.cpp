@@ -52,8 +52,8 @@ class StoredRuns {
 
 TEST(Compare, IdenticalCodeFailsAtMostOneTenCaseGateInAHundred) {
   StoredRuns simulation;
-  for (const RunNoise& noise :
-       {RunNoise{.offset = 0.1}, RunNoise{.drift = 0.2}, RunNoise{.stalls = 0.1}, RunNoise{0.05, 0.1, 0.05}}) {
+  for (const RunNoise& noise : {RunNoise{.offset = 0.1}, RunNoise{.drift = 0.2},
+                                RunNoise{.stalls = 0.1}, RunNoise{0.05, 0.1, 0.05}}) {
     int failed = 0;
     for (int trial = 0; trial < 500; ++trial) {
       const auto before = simulation.run(10, noise);

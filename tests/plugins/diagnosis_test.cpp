@@ -112,8 +112,8 @@ std::string diagnose_run(const harness::results::Results& run) {
   return diagnosis_of(cases, split_iteration(cases), {}, 16);
 }
 
-// Steps of 1 s in the user's own `step`, and 100 s more on every 25th. Each process meets the stalls
-// at another phase, and ends in the middle of a cycle.
+// Steps of 1 s in the user's own `step`, and 100 s more on every 25th. Each process meets the
+// stalls at another phase, and ends in the middle of a cycle.
 harness::results::Results stalling(std::size_t processes, const Facts& facts = {}) {
   std::vector<std::vector<double>> all(processes, std::vector<double>(90, 1));
   for (std::size_t process = 0; process < processes; ++process) {
@@ -121,7 +121,8 @@ harness::results::Results stalling(std::size_t processes, const Facts& facts = {
       all[process][step] += 100 + (0.01 * static_cast<double>(step));
   }
   auto run = run_of({});
-  run.cases.back() = harness::results::measured(all, {.ranges = {{.path = {"step"}, .share = {1}}}});
+  run.cases.back() =
+      harness::results::measured(all, {.ranges = {{.path = {"step"}, .share = {1}}}});
   run.cases.back().id = "iteration";
   run.cases.back().use = "torch-train/iteration";
   store(run.cases.back(), facts);
@@ -133,10 +134,12 @@ TEST(Diagnosis, FindsAStallByTheMeanOfWholeCycles) {
     const auto run = stalling(processes, {.stall = StallPlace{"train.py:7"}});
     EXPECT_NEAR(split_iteration(group_stages(run).at(0)).time_of(Part::stalls), 4.02, 0.01);
     const std::string text = diagnose_run(run);
-    EXPECT_TRUE(text.starts_with("host") && says(text, "every 25 steps") && says(text, "train.py:7"))
+    EXPECT_TRUE(text.starts_with("host") && says(text, "every 25 steps") &&
+                says(text, "train.py:7"))
         << text;
   }
-  EXPECT_TRUE(diagnose_run(stalling(5, {.stall = StallPlace{"a.py:1", true}})).starts_with("compute"));
+  EXPECT_TRUE(
+      diagnose_run(stalling(5, {.stall = StallPlace{"a.py:1", true}})).starts_with("compute"));
 }
 
 TEST(Diagnosis, ALongWaitForDataIsNoStallOfTheHost) {
@@ -175,11 +178,13 @@ TEST(Diagnosis, NamesTheCostliestTransform) {
   const auto culprit = [](double transform_share) {
     auto run = run_of({1, 1, 1, 10, 0.9});
     run.cases.push_back(stage("dataload", 9, {}, false));
-    store(run.cases.back(), {.loading = {{"convert", 1, 0.5}}, .transforms = {{"Jitter", 1, transform_share}}});
+    store(run.cases.back(),
+          {.loading = {{"convert", 1, 0.5}}, .transforms = {{"Jitter", 1, transform_share}}});
     return diagnose_run(run);
   };
   EXPECT_TRUE(says(culprit(0.8), "is the transform Jitter, at 80%")) << culprit(0.8);
-  EXPECT_TRUE(says(culprit(0.1), "is convert, at 50% of loading. The costliest transform is Jitter"));
+  EXPECT_TRUE(
+      says(culprit(0.1), "is convert, at 50% of loading. The costliest transform is Jitter"));
 }
 
 TEST(Diagnosis, SaysWhenItIsWithinNoise) {

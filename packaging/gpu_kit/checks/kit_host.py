@@ -72,10 +72,15 @@ def make_environment(scratch: Path) -> dict[str, str]:
         folders = [env.get("LD_LIBRARY_PATH"), str(KIT / "vulkan/loader")]
         env["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
     # A container often has NVIDIA's Vulkan driver without the file that names it.
-    named = [*Path("/etc/vulkan/icd.d").glob("nvidia*"), *Path("/usr/share/vulkan/icd.d").glob("nvidia*")]
+    named = [
+        *Path("/etc/vulkan/icd.d").glob("nvidia*"),
+        *Path("/usr/share/vulkan/icd.d").glob("nvidia*"),
+    ]
     if not named and can_load(NVIDIA_VULKAN):
         driver = {"library_path": NVIDIA_VULKAN, "api_version": "1.3.0"}
-        (scratch / "nvidia.json").write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
+        (scratch / "nvidia.json").write_text(
+            json.dumps({"file_format_version": "1.0.0", "ICD": driver})
+        )
         env["VK_ADD_DRIVER_FILES"] = str(scratch / "nvidia.json")
     return env
 
@@ -119,13 +124,15 @@ class Check:
         return output
 
     def harness(self, *arguments: object, statuses: tuple[int, ...] = (0,), **env: str) -> Any:
-        """Returns the JSON that it wrote. A broken case fails the check with that case's message."""
+        """Returns the JSON that it wrote. A broken case fails the check with its message."""
         self.run(HARNESS, *arguments, "--json", "last.json", statuses=(*statuses, 3), **env)
         document = json.loads((self.folder / "last.json").read_text())
         for case in document["cases"]:
             status = case.get("status") or case["verdict"]
             cause = (case.get("message") or case.get("reason") or "").partition("\n")[0]
-            expect(status not in ("failed", "crashed", "timeout"), f"{case['id']} {status}: {cause}")
+            expect(
+                status not in ("failed", "crashed", "timeout"), f"{case['id']} {status}: {cause}"
+            )
         return document
 
     def suite(self, *entries: dict[str, Any]) -> Path:

@@ -43,7 +43,9 @@ def run_part(part: str, folder: Path, env: dict[str, str], gpu: str) -> bool:
         check.folder.mkdir(parents=True)
         began = time.monotonic()
         result, seen = outcome_of(run, check)
-        rows.append([part, name, gpu or "no GPU", result, seen, f"{time.monotonic() - began:.0f} s"])
+        rows.append(
+            [part, name, gpu or "no GPU", result, seen, f"{time.monotonic() - began:.0f} s"]
+        )
         print(f"{part}: {name}: {result}: {seen}", flush=True)
     (folder / "rows.json").write_text(json.dumps(rows))
     return all(row[3] != "FAILED" for row in rows)
@@ -57,7 +59,10 @@ def table_of(results: Path) -> str:
         cells = (re.sub(r"([|<*`\\])", r"\\\1", " ".join(cell.split())) for cell in row)
         lines.append(f"| {' | '.join(cells)} |")
     if any(row[2] == "no GPU" for row in rows):
-        lines += ["", "PyTorch found no GPU, so those rows ran on the CPU and say nothing of a GPU."]
+        lines += [
+            "",
+            "PyTorch found no GPU, so those rows ran on the CPU and say nothing of a GPU.",
+        ]
     return "\n".join(lines) + "\n"
 
 

@@ -45,12 +45,18 @@ def doctor(check: Check) -> str:
 
 def vulkan_device(check: Check) -> str:
     """Its name. It skips the check if there is none."""
-    entry = {"use": "onnx-gpu/infer", "params": {"verify": False}, "measure": {**BRIEF, "samples": 1}}
+    entry = {
+        "use": "onnx-gpu/infer",
+        "params": {"verify": False},
+        "measure": {**BRIEF, "samples": 1},
+    }
     (case,) = check.harness("run", check.suite(entry))["cases"]
     if case["status"] == "skipped":
         raise CheckSkippedError(case["message"])
     is_software = bool(messages(case, "software-device"))
-    expect(check.device == "cpu" or not is_software, "Vulkan finds only a software driver, not the GPU")
+    expect(
+        check.device == "cpu" or not is_software, "Vulkan finds only a software driver, not the GPU"
+    )
     return f"{fact(case, 'name') or fact(case, 'device')}{', on the CPU' if is_software else ''}"
 
 
@@ -58,7 +64,9 @@ def vulkan_tests(file: str, chosen: str, check: Check) -> str:
     needs("pytest", "onnx", "onnxruntime")
     device = vulkan_device(check)
     tests = SOURCE / "tests/end_to_end" / file
-    output = check.run(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests, "-k", chosen)
+    output = check.run(
+        sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests, "-k", chosen
+    )
     summary = output.strip().splitlines()[-1]
     expect("passed" in summary and "skipped" not in summary, summary)
     return f"{summary} ({device})"
@@ -77,17 +85,28 @@ def diagnosis(check: Check) -> str:
     needs("torch")
     model = ("--var", f"model={CLASSIFIER}", "--var", f"device={check.device}", "--var", "batch=32")
     results = check.harness("run", "isolate", *model, "--strict", "--measure", "processes=2")
-    steps = [case for case in results["cases"] if case["use"].endswith(("compute", "loss", "iteration"))]
+    steps = [
+        case for case in results["cases"] if case["use"].endswith(("compute", "loss", "iteration"))
+    ]
     for case in steps:
         expect(fact(case, "device").startswith(check.device), f"{case['id']} ran elsewhere")
         expect(case["processes"][0]["data"]["torch-train"]["ops"], f"{case['id']} has no profile")
-        expect(case["counters"]["peak_tensor_memory"] > 4 * case["counters"]["params"], "no memory seen")
+        expect(
+            case["counters"]["peak_tensor_memory"] > 4 * case["counters"]["params"],
+            "no memory seen",
+        )
     return messages(results, "bottleneck")[0].partition("\n")[0]
 
 
 def step_beside_peer(check: Check) -> str:
     needs("torch")
-    params = {"model": CLASSIFIER, "device": check.device, "batch": 8, "threads": 1, "real_batches": False}
+    params = {
+        "model": CLASSIFIER,
+        "device": check.device,
+        "batch": 8,
+        "threads": 1,
+        "real_batches": False,
+    }
     # The peer waits for the device once for many steps, so our samples have several too.
     rules = {"processes": 1, "warmup": 20, "iterations": 10, "samples": 10}
     suite = check.suite({"use": "torch-train/loss", "params": params, "measure": rules})
@@ -96,8 +115,9 @@ def step_beside_peer(check: Check) -> str:
         (case,) = check.harness("run", suite)["cases"]
         peer = check.run(sys.executable, SOURCE / "bench/training/peer.py", "step", check.device)
         ratios.append(case["time"]["median"] / float(peer.split()[-1]))
-    seen = f"{statistics.median(ratios):.3f} of torch.utils.benchmark's ({min(ratios):.2f} to {max(ratios):.2f})"
-    expect(abs(statistics.median(ratios) - 1) <= 0.03, seen)
+    ratio = statistics.median(ratios)
+    seen = f"{ratio:.3f} of torch.utils.benchmark's ({min(ratios):.2f} to {max(ratios):.2f})"
+    expect(abs(ratio - 1) <= 0.03, seen)
     return f"{milliseconds(case)}, {seen}"
 
 
@@ -105,15 +125,25 @@ def planted_faults(check: Check) -> str:
     needs("torch")
     chosen = ("--filter", "args.fault", "--set", f"device={check.device}")
     cases = check.harness("run", "debug", *chosen, statuses=(1,))["cases"]
-    wanted = (("debug-nans", "aten::sqrt"), ("debug-nans", "SqrtBackward"), ("rank-promotion", "aten::sub"), ("compile-log", "after the warm-up"))
+    wanted = (
+        ("debug-nans", "aten::sqrt"),
+        ("debug-nans", "SqrtBackward"),
+        ("rank-promotion", "aten::sub"),
+        ("compile-log", "after the warm-up"),
+    )
     for case, (checker, words) in zip(cases, wanted, strict=True):
-        expect(any(words in one for one in messages(case, checker)), f"{checker} missed {case['id']}")
+        expect(
+            any(words in one for one in messages(case, checker)), f"{checker} missed {case['id']}"
+        )
     return "found: a NaN forward, a NaN backward, a rank promotion and a recompilation"
 
 
 def callable_fault(package: str, function: str, checker: str, words: str, check: Check) -> str:
     needs(package)
-    params = {"setup": f"{BODIES}:{function}", "args": {"device": check.device} if package == "torch" else {}}
+    params = {
+        "setup": f"{BODIES}:{function}",
+        "args": {"device": check.device} if package == "torch" else {},
+    }
     entry = {"use": "python/call", "params": params, "measure": BRIEF, "checks": [checker]}
     (case,) = check.harness("run", check.suite(entry), statuses=(0, 1))["cases"]
     found = [one for one in messages(case, checker) if words in one]
@@ -130,7 +160,14 @@ def traced_iteration(check: Check) -> Path:
 def nvtx_recorded(check: Check) -> str:
     tool = str(KIT / "harness/tests/libnvtx_recorder.so")
     log = check.folder / "nvtx.log"
-    check.harness("run", traced_iteration(check), "--report", "nvtx", NVTX_INJECTION64_PATH=tool, NVTX_LOG=str(log))
+    check.harness(
+        "run",
+        traced_iteration(check),
+        "--report",
+        "nvtx",
+        NVTX_INJECTION64_PATH=tool,
+        NVTX_LOG=str(log),
+    )
     calls = [line.split("\t") for line in log.read_text().splitlines()]
     pushed = [call[4] for call in calls if call[2] == "push"]
     expect({"forward", "backward", "optimizer"} <= set(pushed), "the step's ranges are missing")
@@ -151,8 +188,12 @@ def nvtx_in_nsight(check: Check) -> str:
 def gate(count: int, wanted: set[str], check: Check) -> str:
     needs("torch")
     params = {"setup": f"{BODIES}:products", "args": {"device": check.device, "count": 10}}
-    suite = check.suite({"use": "python/call", "params": params, "measure": {"threads": 1, "max_time": "30s"}})
-    (row,) = check.harness("ab", suite, "--new-set", f"args.count={count}", statuses=(0, 1))["cases"]
+    suite = check.suite(
+        {"use": "python/call", "params": params, "measure": {"threads": 1, "max_time": "30s"}}
+    )
+    (row,) = check.harness("ab", suite, "--new-set", f"args.count={count}", statuses=(0, 1))[
+        "cases"
+    ]
     seen = f"{row['verdict']}, {row['ratio']:.3f} ({row['ci'][0]:.3f} to {row['ci'][1]:.3f})"
     expect(row["verdict"] in wanted, seen)
     return seen
@@ -169,9 +210,13 @@ PARTS: dict[str, dict[str, Callable[[Check], str]]] = {
     "stages": {"isolate": diagnosis, "a step beside its peer": step_beside_peer},
     "checkers": {
         "planted faults": planted_faults,
-        "a NaN in PyTorch": partial(callable_fault, "torch", "torch_nan", "debug-nans", "aten::log"),
+        "a NaN in PyTorch": partial(
+            callable_fault, "torch", "torch_nan", "debug-nans", "aten::log"
+        ),
         "a NaN in JAX": partial(callable_fault, "jax", "jax_nan", "debug-nans", "log"),
-        "JAX compiling again": partial(callable_fault, "jax", "jax_recompiling", "compile-log", "after the"),
+        "JAX compiling again": partial(
+            callable_fault, "jax", "jax_recompiling", "compile-log", "after the"
+        ),
     },
     "nvtx": {"a recording tool": nvtx_recorded, "Nsight Systems": nvtx_in_nsight},
     "ab": {

@@ -59,13 +59,14 @@ void* open_library(const std::filesystem::path& python) {
 }  // namespace
 
 void load_onnxruntime(harness::State& state) {
-  const auto entry =
-      reinterpret_cast<decltype(&OrtGetApiBase)>(::dlsym(open_library(state.python()), "OrtGetApiBase"));
+  const auto entry = reinterpret_cast<decltype(&OrtGetApiBase)>(
+      ::dlsym(open_library(state.python()), "OrtGetApiBase"));
   if (entry == nullptr) throw harness::Error(::dlerror());
   const std::string version = entry()->GetVersionString();
   const OrtApi* const api = entry()->GetApi(needed_api);
   if (api == nullptr) {
-    throw NoRuntime(fmt::format("ONNX Runtime {} is older than 1.{}; upgrade it", version, needed_api));
+    throw NoRuntime(
+        fmt::format("ONNX Runtime {} is older than 1.{}; upgrade it", version, needed_api));
   }
   Ort::InitApi(api);
   state.library("onnxruntime", version);

@@ -150,7 +150,8 @@ std::optional<Candidate> examine(VkPhysicalDevice physical) {
 
 NoDevice::NoDevice()
     : std::runtime_error(
-          "there is no Vulkan 1.2 driver. Install your GPU's with the loader (libvulkan1), or for a software one "
+          "there is no Vulkan 1.2 driver. Install your GPU's with the loader (libvulkan1), or for "
+          "a software one "
           "mesa-vulkan-drivers (Debian, Ubuntu, Fedora) or mesa-lavapipe (conda-forge), or set "
           "`backend: onnxruntime`") {}
 
@@ -207,7 +208,7 @@ void Device::open(VkPhysicalDevice physical) {
   const VmaAllocatorCreateInfo settings{.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
                                         .physicalDevice = physical,
                                         .device = device,
-.pVulkanFunctions = &functions,
+                                        .pVulkanFunctions = &functions,
                                         .instance = instance_.get(),
                                         .vulkanApiVersion = api_version};
   VmaAllocator allocator = VK_NULL_HANDLE;

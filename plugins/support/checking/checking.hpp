@@ -65,8 +65,8 @@ class Coverage {
   bool has_stopped_ = false;
 };
 
-// Runs the benchmark and shows `inspect` each event of those `kinds` until it returns false. Then it
-// adds the section `title`, which says how much that covered.
+// Runs the benchmark and shows `inspect` each event of those `kinds` until it returns false. Then
+// it adds the section `title`, which says how much that covered.
 inline void watch_ops(Check& check, const std::string& title,
                       const std::function<bool(const Event&)>& inspect,
                       std::initializer_list<EventKind> kinds = {EventKind::op}) {

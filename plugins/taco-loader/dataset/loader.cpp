@@ -20,13 +20,13 @@ constexpr std::size_t calibrations_kept = 128;
 
 }  // namespace
 
-// What one thread needs to decode a view.
-struct Workbench {
-  Decoders decoders;
-  RgbConverter converter;
-};
-
 struct Loader::Caches {
+  // What one thread needs to decode a view.
+  struct Workbench {
+    Decoders decoders;
+    RgbConverter converter;
+  };
+
   // Fresh memory for each sample would cost as much in page faults as MPEG-4 does to decode.
   Owned<AVBufferPool> buffers;
   LruCache<Calibration> calibrations{calibrations_kept};
@@ -102,7 +102,7 @@ Sample Loader::load(const Draw& draw) const {
 void Loader::load_frames(const Draw& draw, std::size_t index, View& view) const {
   const std::size_t bytes = loading_.size.rgb_bytes();
   const std::size_t frames = view.frames.size() / bytes;
-  std::unique_ptr<Workbench> workbench = caches_->take_workbench();
+  auto workbench = caches_->take_workbench();
   std::unique_ptr<VideoReader> reader;
   try {
     in_range_if(loading_.has_ranges, "open and seek", [&] {

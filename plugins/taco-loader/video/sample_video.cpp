@@ -22,7 +22,8 @@ void paint(AVFrame& frame, int index, const std::vector<std::uint8_t>& grain) {
       std::uint8_t* const row = frame.data[plane] + (std::ptrdiff_t{y} * frame.linesize[plane]);
       for (int x = 0; x < sample_width / shrink; ++x) {
         const double wave = std::sin((x * (plane + 1) * 0.02) + (y * 0.03) - (index * 0.1));
-        const int detail = plane == 0 ? grain[(y * sample_width) + ((x + (2 * index)) % sample_width)] : 0;
+        const int detail =
+            plane == 0 ? grain[(y * sample_width) + ((x + (2 * index)) % sample_width)] : 0;
         row[x] = static_cast<std::uint8_t>(112 + (60 * wave) + detail);
       }
     }
@@ -32,7 +33,8 @@ void paint(AVFrame& frame, int index, const std::vector<std::uint8_t>& grain) {
 }  // namespace
 
 void write_sample_video(const std::filesystem::path& file) {
-  VideoWriter writer(file, {sample_width, sample_height}, {.keyframe_spacing = 30, .bit_rate = 1'500'000});
+  VideoWriter writer(file, {sample_width, sample_height},
+                     {.keyframe_spacing = 30, .bit_rate = 1'500'000});
   std::mt19937 random(1);
   std::vector<std::uint8_t> grain(std::size_t{sample_width} * sample_height);
   for (std::uint8_t& speck : grain) speck = static_cast<std::uint8_t>(random() % 32);

@@ -56,7 +56,8 @@ std::optional<std::string> loading_culprit(const Facts& facts) {
   const LoadingShare& transform = facts.transforms.front();
   if (transform.share >= std::min(outside_transforms, facts.loading.front().share))
     return "the transform " + text(transform);
-  return fmt::format("{}. The costliest transform is {}", text(facts.loading.front()), text(transform));
+  return fmt::format("{}. The costliest transform is {}", text(facts.loading.front()),
+                     text(transform));
 }
 
 std::optional<std::string> input_culprit(const StageCases& cases, const Split& split) {

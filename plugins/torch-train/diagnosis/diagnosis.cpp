@@ -57,7 +57,8 @@ class Writer {
     return fmt::format(
         "unclear: not reproduced. You observed {}, and {} takes {} here, the largest part of it "
         "{}.\nNext: match your trainer's device, batch, imgsz, workers, amp, deterministic, "
-        "accumulate and data, and have a Python model return its whole 'step', with its clipping, EMA and "
+        "accumulate and data, and have a Python model return its whole 'step', with its clipping, "
+        "EMA and "
         "logging.",
         time_text(observed), cases_.iteration->id, time_text(whole_), part_text(ranking_.first));
   }
@@ -98,12 +99,13 @@ class Writer {
 
   [[nodiscard]] std::string bottleneck() const {
     const Part part = ranking_.first;
-    std::string text = fmt::format(
-        "{} {} ± {} of the {} in {} ({:.0f}%).", opening(part),
-        time_text(time_of(part)), time_text(split_.parts.at(part).margin()), time_text(whole_),
-        cases_.iteration->id, 100 * split_.share_of(part));
+    std::string text =
+        fmt::format("{} {} ± {} of the {} in {} ({:.0f}%).", opening(part),
+                    time_text(time_of(part)), time_text(split_.parts.at(part).margin()),
+                    time_text(whole_), cases_.iteration->id, 100 * split_.share_of(part));
     if (const auto culprit = find_culprit(cases_, split_, part)) {
-      text += fmt::format(" {} {}.", part == Part::stalls ? "It is in" : "The costliest in it is", *culprit);
+      text += fmt::format(" {} {}.", part == Part::stalls ? "It is in" : "The costliest in it is",
+                          *culprit);
     } else if (part != Part::stalls) {
       text += part == Part::input && cases_.dataloads.empty()
                   ? " A dataload case with 'profile: true' would name the step behind it."
@@ -111,8 +113,10 @@ class Writer {
     }
     const Estimate& unexplained = split_.parts.at(Part::unexplained);
     if (-unexplained.value() > std::max(unexplained.margin(), whole_ / 10)) {
-      text += fmt::format(" By themselves the stages take {} more than the loop does, so the shares are of their sum.",
-                          time_text(-unexplained.value()));
+      text += fmt::format(
+          " By themselves the stages take {} more than the loop does, so the shares are of their "
+          "sum.",
+          time_text(-unexplained.value()));
     }
     // Only workers that set the pace put the input before a larger part.
     if (time_of(Part::unexplained) > time_of(part)) {
@@ -140,11 +144,14 @@ class Writer {
                gain(std::min(time, whole_) / 2);
       case Part::optimizer:
         if (!facts_of(cases_.compute).has_own_optimizer)
-          return "this optimizer is the harness's default, AdamW. Have a Python model return yours as 'optimizer'.";
-        return "try the optimizer's fused or foreach form, a larger batch, or 'accumulate'. Halving its time would " +
+          return "this optimizer is the harness's default, AdamW. Have a Python model return yours "
+                 "as 'optimizer'.";
+        return "try the optimizer's fused or foreach form, a larger batch, or 'accumulate'. "
+               "Halving its time would " +
                gain(time / 2);
       case Part::stalls:
-        return "do that work less often, or in the background. Ending the stalls would " + gain(time);
+        return "do that work less often, or in the background. Ending the stalls would " +
+               gain(time);
       case Part::loss:
         return "rewrite that part of the loss. At best that would " + gain(time);
       case Part::determinism:
@@ -199,7 +206,8 @@ class Writer {
 }  // namespace
 
 const char* name_of(Part part) {
-  constexpr std::array names{"compute", "optimizer", "loss", "determinism", "input stall", "stalls", "unexplained"};
+  constexpr std::array names{"compute",     "optimizer", "loss",       "determinism",
+                             "input stall", "stalls",    "unexplained"};
   return names.at(static_cast<std::size_t>(part));
 }
 

@@ -21,9 +21,8 @@ constexpr double most_crowding = 4;
 Estimate estimate(const std::string& name, const Case& result, const auto& share) {
   std::vector<double> values;
   for (const Process& process : result.processes) {
-    const std::vector<double> times = result.processes.size() == 1
-                                          ? process.samples
-                                          : std::vector{stats::mean(process.samples)};
+    const std::vector<double> times =
+        result.processes.size() == 1 ? process.samples : std::vector{stats::mean(process.samples)};
     for (const double time : times) values.push_back(time * share(process));
   }
   return {name, values};
@@ -38,7 +37,8 @@ bool workers_set_the_pace(const StageCases& cases, const Split& split) {
   const double workers = workers_of(*cases.iteration);
   const double whole = split.whole.value();
   const auto is_far_ahead = [&](const Case* loader) {
-    return workers_of(*loader) == workers && most_crowding * accumulation_of(*cases.iteration) * mean_of(*loader) < whole;
+    return workers_of(*loader) == workers &&
+           most_crowding * accumulation_of(*cases.iteration) * mean_of(*loader) < whole;
   };
   return workers > 0 && std::ranges::none_of(cases.dataloads, is_far_ahead) &&
          split.waiting.value() - split.waiting.margin() > worth_waiting_share * whole;
@@ -121,7 +121,8 @@ Split split_iteration(const StageCases& cases) {
   const Estimate optimizer = estimate("the optimizer", *cases.compute, optimizing);
   split.parts[Part::compute] = estimate("the model", *cases.compute,
                                         [&](const Process& one) { return 1 - optimizing(one); });
-  // The user's own step doesn't run the harness's default optimizer, whose time then explains nothing.
+  // The user's own step doesn't run the harness's default optimizer, whose time then explains
+  // nothing.
   if (has_own_step(iteration) && !facts_of(cases.compute).has_own_optimizer) {
     split.parts[Part::unexplained] = split.parts[Part::unexplained] + optimizer;
   } else {

@@ -10,8 +10,8 @@
 
 namespace torch_train {
 
-// A sum of the means of independent measurements, in seconds. It keeps its terms, so that one which stands on
-// both sides of a difference cancels with its error.
+// A sum of the means of independent measurements, in seconds. It keeps its terms, so that one which
+// stands on both sides of a difference cancels with its error.
 class Estimate {
  public:
   Estimate() = default;
@@ -38,7 +38,15 @@ class Estimate {
   std::map<std::string, Term> terms_;
 };
 
-enum class Part : std::uint8_t { compute, optimizer, loss, determinism, input, stalls, unexplained };
+enum class Part : std::uint8_t {
+  compute,
+  optimizer,
+  loss,
+  determinism,
+  input,
+  stalls,
+  unexplained
+};
 
 struct Split {
   Estimate whole;

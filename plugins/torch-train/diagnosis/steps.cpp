@@ -24,8 +24,8 @@ std::vector<Step> samples_of(const Process& process, bool finds_stalls) {
   std::ranges::transform(busy, waits, busy.begin(),
                          [](double all, double wait) { return std::max(0.0, all - wait); });
   const double usual = harness::stats::median(busy);
-  const double moving_share =
-      std::min(1.0, share_of(process, "transfer") / std::max(1e-9, 1 - share_of(process, "data wait")));
+  const double moving_share = std::min(
+      1.0, share_of(process, "transfer") / std::max(1e-9, 1 - share_of(process, "data wait")));
 
   std::vector<Step> samples;
   samples.reserve(busy.size());
@@ -73,7 +73,8 @@ double share_of(const Process& process, const char* range) {
 }
 
 Steps steps_of(const Case& iteration) {
-  // Where the batches differ, a long step is just a large batch, unless it was seen to be elsewhere.
+  // Where the batches differ, a long step is just a large batch, unless it was seen to be
+  // elsewhere.
   const auto place = facts_of(&iteration).stall;
   const bool finds_stalls =
       iteration.processes.front().work_varies != true || (place && !place->in_model);
@@ -86,7 +87,8 @@ Steps steps_of(const Case& iteration) {
     const std::vector<Step> samples = samples_of(process, finds_stalls);
     const auto cycles = cycles_of(samples);
     const std::span<const Step> counted =
-        cycles.empty() ? std::span(samples) : std::span(cycles.front().begin(), cycles.back().end());
+        cycles.empty() ? std::span(samples)
+                       : std::span(cycles.front().begin(), cycles.back().end());
     if (iteration.processes.size() > 1) {
       steps.means.push_back(mean_step(counted));
     } else if (cycles.size() > 1) {

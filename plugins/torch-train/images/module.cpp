@@ -30,7 +30,8 @@ ImageRequest request_of(harness_context* context) {
           .batch = number_or(state, "batch", default_batch),
           .side = number_or(state, "imgsz", default_imgsz),
           .seed = state.param<std::uint32_t>("seed"),
-          .augmentation = augment == nullptr ? Augmentation{} : read_augmentation(harness::Value(augment)),
+          .augmentation =
+              augment == nullptr ? Augmentation{} : read_augmentation(harness::Value(augment)),
           .item_range = annotation.dataset ? item_range : nullptr,
           .has_transform_ranges = annotation.transforms};
 }

@@ -12,7 +12,7 @@
 namespace torch_train {
 namespace {
 
-constexpr int pictures = 64;
+constexpr int sample_pictures = 64;
 constexpr int width = 640;
 constexpr int height = 480;
 
@@ -39,7 +39,7 @@ void write_sample_images(const std::filesystem::path& folder) {
   create_directories(folder / "images/train");
   create_directories(folder / "masks/train");
   cv::RNG random(1);
-  for (int index = 0; index < pictures; ++index) {
+  for (int index = 0; index < sample_pictures; ++index) {
     const Picture picture = draw(random);
     const std::string name = std::to_string(index);
     if (!cv::imwrite((folder / "images/train" / (name + ".jpg")).string(), picture.image) ||

@@ -105,7 +105,8 @@ Input make_input(harness::State& state, const Front& front, const at::TensorOpti
       bytes += own;
       return at::Tensor();
     });
-    harness::detail::require(front.require_memory(state.handle(), bytes, "the input", "lower 'batch', 'imgsz' or the shapes in 'input'"));
+    harness::detail::require(front.require_memory(
+        state.handle(), bytes, "the input", "lower 'batch', 'imgsz' or the shapes in 'input'"));
   }
   return arguments_of(state, defaults, size, random_tensor);
 }

@@ -27,11 +27,13 @@ void in_range_if_named(const std::string& name, const std::function<void()>& wor
 Model::Model(harness::State& state, const Front& front, c10::Device device)
     : state_(state), front_(front), device_(device), has_own_data_(!state.path("data").empty()) {
   if (has_own_data_) require(images().classes(state.handle(), &classes_));
-  const std::string name = state.path("model").empty() ? "seg-n" : state.param<std::string>("model");
+  const std::string name =
+      state.path("model").empty() ? "seg-n" : state.param<std::string>("model");
   network_ = make_segmenter(name, classes_, device);
   is_built_in_ = network_ != nullptr;
   if (is_built_in_) {
-    state.mark_sample("the built-in " + name + " with seeded weights; set 'model' to time your own");
+    state.mark_sample("the built-in " + name +
+                      " with seeded weights; set 'model' to time your own");
   } else {
     network_ = load_script(state.path("model"), device);
   }

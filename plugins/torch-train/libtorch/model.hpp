@@ -64,8 +64,8 @@ class Model {
   void annotate(const Annotation& annotation);
   void watch_modules(bool on);
 
-  // Runs `work` with the model as written, not as optimized. If it `is_weightless`, its examples and
-  // all that it computes are on the meta device, which not every model can bear.
+  // Runs `work` with the model as written, not as optimized. If it `is_weightless`, its examples
+  // and all that it computes are on the meta device, which not every model can bear.
   void for_counting(bool is_weightless, const std::function<void()>& work);
 
  private:

@@ -17,10 +17,11 @@ void expect_own_libtorch() {
 #ifdef HARNESS_LIBTORCH
   Dl_info loaded{};
   ::dladdr(reinterpret_cast<const void*>(&at::get_num_threads), &loaded);
-  if (std::error_code gone; !std::filesystem::equivalent(loaded.dli_fname, HARNESS_LIBTORCH, gone)) {
-    throw harness::Error(c10::str("this module was built for " HARNESS_LIBTORCH ", but ",
-                                  loaded.dli_fname,
-                                  " was loaded; take its folder off LD_LIBRARY_PATH, or build again"));
+  if (std::error_code gone;
+      !std::filesystem::equivalent(loaded.dli_fname, HARNESS_LIBTORCH, gone)) {
+    throw harness::Error(
+        c10::str("this module was built for " HARNESS_LIBTORCH ", but ", loaded.dli_fname,
+                 " was loaded; take its folder off LD_LIBRARY_PATH, or build again"));
   }
 #endif
 }

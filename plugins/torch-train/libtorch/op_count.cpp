@@ -4,8 +4,8 @@
 #include <ranges>
 #include <vector>
 
-#include "op_watcher.hpp"
 #include "formulas.hpp"
+#include "op_watcher.hpp"
 
 namespace torch_train {
 namespace {
@@ -54,10 +54,11 @@ void OpCount::scale(double factor) {
 
 harness::Datum OpCount::datum() const {
   using Names = std::vector<std::string>;
-  return harness::Fields{{"by_module", by_module},
-                         {"by_op", by_op},
-                         {"by_convention", Names(by_convention.begin(), by_convention.end())},
-                         {"without_formula", Names(without_formula.begin(), without_formula.end())}};
+  return harness::Fields{
+      {"by_module", by_module},
+      {"by_op", by_op},
+      {"by_convention", Names(by_convention.begin(), by_convention.end())},
+      {"without_formula", Names(without_formula.begin(), without_formula.end())}};
 }
 
 OpCount count_ops(const std::function<void()>& work) {

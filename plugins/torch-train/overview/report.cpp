@@ -57,7 +57,8 @@ void report_overview(harness::State& state, const Overview& overview) {
   const auto timing = state.param<std::string>("timing");
   const bool is_fused = state.param<bool>("fuse_multiply_add");
   Passes passes = overview.passes;
-  const auto add = [&](PassCount& pass, const char* counter, const std::string& label, bool is_timed) {
+  const auto add = [&](PassCount& pass, const char* counter, const std::string& label,
+                       bool is_timed) {
     scale(pass, is_fused ? 1 : 2);
     state.counter(counter, pass.total(), "", harness::Better::lower);
     summary.add(label, pass.total() / 1e9, "GFLOP");

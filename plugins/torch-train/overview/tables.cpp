@@ -63,8 +63,7 @@ harness::Table cost_table(const std::string& title, const std::string& of) {
 
 void add_row(harness::Table& table, const std::string& name, Cost cost, const Passes& passes) {
   if (cost.forward == 0 && cost.step == 0) return;
-  table.row({name, cost.forward / 1e9,
-             cost.forward > 0 ? cost.forward / passes.forward.total() : 0,
+  table.row({name, cost.forward / 1e9, cost.forward > 0 ? cost.forward / passes.forward.total() : 0,
              passes.step ? Datum(cost.step / 1e9) : Datum()});
 }
 

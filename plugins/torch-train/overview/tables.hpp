@@ -14,7 +14,8 @@ harness::Table parameter_table(const std::vector<ParameterFacts>& parameters, bo
 // A row for each module, indented under its parent, with the shapes of its own parameters.
 harness::Table shape_tree(const std::vector<ParameterFacts>& parameters);
 
-// The passes are in FLOPs. Each module's includes its children's. `order` has the names of the parameters.
+// The passes are in FLOPs. Each module's includes its children's. `order` has the names of the
+// parameters.
 harness::Table flops_by_module(const Passes& passes, std::size_t depth,
                                const std::vector<ParameterFacts>& order);
 harness::Table flops_by_op(const Passes& passes);

@@ -1,6 +1,6 @@
 """Publishes what PyTorch, JAX and NumPy do, for the checkers.
 
-Compilations are rare, so they are always published. The rest is watched only while a checker listens.
+Compilations are rare, so they are always published. The rest is watched only for a checker.
 """
 
 import sys

@@ -62,7 +62,7 @@ def watch_rank_promotion(host: Host) -> None:
 
 
 def call_checked(host: Host, function: Callable[[], Any]) -> Any:
-    """At a NaN, JAX runs a jitted function again op by op, and raises an error that names the op."""
+    """At a NaN, JAX runs a jitted function again op by op, and its error names the op."""
     global has_found_nan
     jax = sys.modules.get("jax")
     if jax is None or has_found_nan or not host.wants(abi.NUMBERS):

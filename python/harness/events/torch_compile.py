@@ -79,7 +79,10 @@ class Watcher:
 
 def cause_of(compile_id: str) -> str:
     records = sys.modules["torch._dynamo.utils"].get_compilation_metrics()
-    record = next((one for one in reversed(records) if str(getattr(one, "compile_id", "")) == compile_id), None)
+    record = next(
+        (one for one in reversed(records) if str(getattr(one, "compile_id", "")) == compile_id),
+        None,
+    )
     reason = getattr(record, "recompile_reason", None)
     if reason:  # "0/1: tensor 'x' size mismatch at index 0. expected 4, actual 5  # where"
         cause = re.sub(r"^\d+/\d+: |\s+#.*", "", reason.splitlines()[0])
@@ -94,6 +97,10 @@ def watch(host: Host, torch: Any) -> None:
     host.publish(abi.COMPILER, "torch.compile")
     after_import(FRAMES, functools.partial(Watcher, host))
     # The plugin reads oneDNN's log, as the SDK's onednn_log.hpp describes.
-    if host.wants(abi.COMPILER) and sys.platform == "linux" and torch.backends.mkldnn.is_available():
+    if (
+        host.wants(abi.COMPILER)
+        and sys.platform == "linux"
+        and torch.backends.mkldnn.is_available()
+    ):
         torch.backends.mkldnn.verbose(torch.backends.mkldnn.VERBOSE_ON_CREATION).__enter__()
         host.publish(abi.COMPILER, "oneDNN")

@@ -10,13 +10,15 @@ from ..host import Tensor
 
 
 def is_ordinary(tensor: Any) -> bool:
-    """Not sparse, nested or quantized, nor one of the stand-ins that tracers and vmap compute with."""
+    """Not sparse, nested or quantized, nor a stand-in that tracers and vmap compute with."""
     return (
         isinstance(tensor, torch.Tensor)
         and not torch.nn.parameter.is_lazy(tensor)
         and type(tensor).__torch_dispatch__ is torch.Tensor.__torch_dispatch__
         and tensor.layout == torch.strided
-        and not (tensor.is_meta or tensor.is_nested or tensor.is_quantized or tensor._is_zerotensor())
+        and not (
+            tensor.is_meta or tensor.is_nested or tensor.is_quantized or tensor._is_zerotensor()
+        )
         and not torch._C._functorch.is_functorch_wrapped_tensor(tensor)
     )
 
@@ -45,7 +47,7 @@ def storage_of(tensor: torch.Tensor) -> StorageWeakRef:
 
 
 class Weights:
-    """Which tensors are a model's own, and not data. It goes by their storage, so views count too."""
+    """Which tensors are a model's own, and not data. It goes by storage, so views count too."""
 
     def __init__(self) -> None:
         self.known: set[StorageWeakRef] = set()
@@ -60,4 +62,6 @@ class Weights:
     def has(self, tensor: torch.Tensor) -> bool:
         whole = tensor if tensor._base is None else tensor._base
         is_trained = whole.requires_grad and whole.is_leaf
-        return is_trained or isinstance(whole, torch.nn.Parameter) or storage_of(tensor) in self.known
+        return (
+            is_trained or isinstance(whole, torch.nn.Parameter) or storage_of(tensor) in self.known
+        )

@@ -145,6 +145,8 @@ def follow(
 
     hooks = []
     for module, path in paths_below(model, sys.maxsize).items():
-        hooks.append(module.register_forward_pre_hook(partial(enter, path.replace("_orig_mod.", ""))))
+        hooks.append(
+            module.register_forward_pre_hook(partial(enter, path.replace("_orig_mod.", "")))
+        )
         hooks.append(module.register_forward_hook(leave, always_call=True))
     return hooks

@@ -34,7 +34,11 @@ def example(trainer: Trainer, size: int | None = None) -> Batches:
     wanted = state.param("batch")
     if trainer.input is not None:
         arguments = make_arguments(
-            trainer.input, state.param("unpack"), size or wanted, parts.device, trainer.usable_memory
+            trainer.input,
+            state.param("unpack"),
+            size or wanted,
+            parts.device,
+            trainer.usable_memory,
         )
         given = Given(arguments, parts.example() if parts.has("batch") else arguments)
         return Batches([given], batch_size_of(arguments))
@@ -49,7 +53,8 @@ def example(trainer: Trainer, size: int | None = None) -> Batches:
         return Batches([parts.example(size)], size or own_size)
     if not parts.has("dataset"):
         raise MistakeError(
-            f"{parts.label} must return an example `batch` or a `dataset`, unless the suite gives 'input'"
+            f"{parts.label} must return an example `batch` or a `dataset`, unless the suite gives "
+            "'input'"
         )
     (batch,) = load(trainer, most=1)
     own_size = batch_size_of(batch)
@@ -62,7 +67,9 @@ def load(trainer: Trainer, most: int | None = None) -> list[Any]:
     shapes = set()
     held = 0
     # A loader that has workers may not work without one.
-    with contextlib.closing(trainer.data.batches(min(1, trainer.data.loader.num_workers))) as source:
+    with contextlib.closing(
+        trainer.data.batches(min(1, trainer.data.loader.num_workers))
+    ) as source:
         began = None
         for batch in itertools.islice(source, most):
             began = began or time.monotonic()
@@ -85,7 +92,9 @@ def real_or_example(trainer: Trainer) -> Batches:
         if not parts.has("batch"):
             raise
         cause = describe(error).splitlines()[0]
-        state.warn(f"this ran on the example batch, as the dataset didn't load: {cause}", "replaced")
+        state.warn(
+            f"this ran on the example batch, as the dataset didn't load: {cause}", "replaced"
+        )
         return example(trainer)
     trainer.facts["has_real_batches"] = True
     vary = len(set(map(shapes_in, loaded))) > 1

@@ -50,11 +50,13 @@ def value_from(spec: Any, path: str, size: int | None, make: MakeTensor) -> Any:
 def make_arguments(
     spec: Any, unpacks: bool, size: int | None, device: torch.device, usable_memory: int
 ) -> list[Any] | dict[str, Any]:
-    """Floats are uniform in [0, 1). Integers and bools are 0 or 1, which is a valid index or mask."""
+    """Floats are uniform in [0, 1). Integers and bools are 0 or 1: a valid index or mask."""
     if unpacks and spec == []:
         return []
     needed: list[int] = []
-    value_from(spec, "input", size, lambda shape, dtype: needed.append(math.prod(shape) * dtype.itemsize))
+    value_from(
+        spec, "input", size, lambda shape, dtype: needed.append(math.prod(shape) * dtype.itemsize)
+    )
     # A device's own allocator refuses at once, but the host's may promise more than there is.
     if device.type == "cpu" and sum(needed) > usable_memory:
         raise MistakeError(

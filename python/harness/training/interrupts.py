@@ -12,7 +12,9 @@ def interrupting(
 ) -> Iterator[None]:
     """A signal that comes in a native call is handled as that returns, on the line that made it."""
     handler = signal.signal(signal.SIGALRM, lambda _, frame: look(frame))
-    signal.siginterrupt(signal.SIGALRM, False)  # native code may not expect its reads to be cut short
+    signal.siginterrupt(
+        signal.SIGALRM, False
+    )  # native code may not expect its reads to be cut short
     timer = signal.setitimer(signal.ITIMER_REAL, after, every)
     try:
         yield

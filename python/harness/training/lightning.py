@@ -68,7 +68,9 @@ def parts_of(state: State, given: dict[str, Any], device: torch.device) -> dict[
     takes_index = len(inspect.signature(model.training_step).parameters) > 1
 
     def step(batch: Any) -> Any:
-        return model.training_step(batch, next(indices)) if takes_index else model.training_step(batch)
+        return (
+            model.training_step(batch, next(indices)) if takes_index else model.training_step(batch)
+        )
 
     def forward(_: Any, batch: Any) -> torch.Tensor:
         result = step(batch)

@@ -29,7 +29,8 @@ def default_loader(dataset: Any, batch_size: int, device: torch.device) -> DataL
     if not isinstance(dataset, IterableDataset):
         if not hasattr(dataset, "__getitem__") or not hasattr(dataset, "__len__"):
             raise MistakeError(
-                "`dataset` must be a DataLoader or an IterableDataset, or have __getitem__ and __len__"
+                "`dataset` must be a DataLoader or an IterableDataset, or have __getitem__ and "
+                "__len__"
             )
         if len(dataset) == 0:
             raise MistakeError("`dataset` is empty")
@@ -48,7 +49,9 @@ class Data:
             source = lightning.loader_of(source)
         self.is_own_loader = isinstance(source, DataLoader)
         # A copy, since its settings are about to change. It keeps the loader's class.
-        self.loader = copy.copy(source) if self.is_own_loader else default_loader(source, batch_size, device)
+        self.loader = (
+            copy.copy(source) if self.is_own_loader else default_loader(source, batch_size, device)
+        )
         if collate is not None:
             self.loader.collate_fn = collate
         # None where a batch sampler or the dataset decides, so that only the batches can tell.
@@ -56,7 +59,7 @@ class Data:
         self.epochs_begun = 0
 
     def with_workers(self, workers: int, prefetch: int) -> DataLoader:
-        """A DataLoader refuses some changes once it is made, so they go straight into its fields."""
+        """A DataLoader refuses some changes once it is made, so they go into its fields."""
         loader = copy.copy(self.loader)
         fields = vars(loader)
         fields |= {"num_workers": workers, "prefetch_factor": prefetch if workers else None}
@@ -65,7 +68,7 @@ class Data:
             fields |= {"timeout": 0, "persistent_workers": False}
         elif not self.is_own_loader:
             fields["persistent_workers"] = True
-        # A subclass may keep an iterator that it started with the old settings, as ultralytics does.
+        # A subclass may keep an iterator started with the old settings, as ultralytics does.
         for name, value in list(fields.items()):
             if isinstance(value, _BaseDataLoaderIter):
                 fields[name] = DataLoader.__iter__(loader)

@@ -18,7 +18,8 @@ SAMPLE_FOR = 0.3
 
 def as_shares(seconds: dict[str, float], total: float, batches: int) -> list[dict[str, Any]]:
     return [
-        {"name": name, "seconds": own / batches, "share": own / total} for name, own in seconds.items()
+        {"name": name, "seconds": own / batches, "share": own / total}
+        for name, own in seconds.items()
     ]
 
 

@@ -36,7 +36,9 @@ class Place(NamedTuple):
 class Cost:
     seconds: float = 0
     calls: int = 0
-    by_module_and_shapes: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))
+    by_module_and_shapes: dict[tuple[str, str], float] = field(
+        default_factory=lambda: defaultdict(float)
+    )
 
 
 class Tally:
@@ -70,7 +72,9 @@ class Tally:
     def add(self, event: Any, op: str, place: Place) -> None:
         if self.on_cuda and not op:
             return
-        seconds = (event.self_device_time_total if self.on_cuda else event.self_cpu_time_total) / 1e6
+        seconds = (
+            event.self_device_time_total if self.on_cuda else event.self_cpu_time_total
+        ) / 1e6
         cost = self.costs[op, place.shown_phase()]
         cost.seconds += max(0, seconds)
         if op:
@@ -88,7 +92,9 @@ class Tally:
         return rows
 
 
-def ops(model: torch.nn.Module, device: torch.device, step: Callable[[], None]) -> list[dict[str, Any]]:
+def ops(
+    model: torch.nn.Module, device: torch.device, step: Callable[[], None]
+) -> list[dict[str, Any]]:
     """`step` must run each phase in a record_function named PHASE and the phase.
 
     On CUDA the times are those of the ops' kernels.
@@ -101,7 +107,9 @@ def ops(model: torch.nn.Module, device: torch.device, step: Callable[[], None]) 
     )
     on_cuda = device.type == "cuda"
     steps = 0
-    with profile(record_shapes=True, use_kineto=True, use_device="cuda" if on_cuda else None) as seen:
+    with profile(
+        record_shapes=True, use_kineto=True, use_device="cuda" if on_cuda else None
+    ) as seen:
         end = time.monotonic() + ENOUGH_SECONDS
         while steps < MOST_STEPS and time.monotonic() < end:
             step()
@@ -128,4 +136,6 @@ def peak_tensor_memory(
         for event in seen.kineto_results.events()
         if event.name() == "[memory]" and event.device_type().name.lower() == device.type
     )
-    return int(sum(storages.values()) + max(itertools.accumulate((n for _, n in changes), initial=0)))
+    return int(
+        sum(storages.values()) + max(itertools.accumulate((n for _, n in changes), initial=0))
+    )

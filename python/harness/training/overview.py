@@ -30,7 +30,12 @@ def describe_parameters(trainer: Trainer) -> list[dict[str, Any]]:
             "count": tensor.numel(),
             "is_trained": tensor.requires_grad,
         }
-        if with_statistics and tensor.numel() > 0 and not tensor.is_complex() and is_ordinary(tensor):
+        if (
+            with_statistics
+            and tensor.numel() > 0
+            and not tensor.is_complex()
+            and is_ordinary(tensor)
+        ):
             numbers = tensor.detach().cpu().double()
             moments = {"mean": numbers.mean().item(), "deviation": numbers.std(correction=0).item()}
             facts |= {key: value for key, value in moments.items() if math.isfinite(value)}
@@ -87,7 +92,7 @@ class Count(TorchDispatchMode):  # type: ignore[misc]
 
 @contextmanager
 def as_written(trainer: Trainer, is_weightless: bool) -> Iterator[None]:
-    """The model uncompiled and unfused, and if asked on the meta device, which does no arithmetic."""
+    """The model uncompiled and unfused, and if asked on the meta device, with no arithmetic."""
     parts = trainer.parts
     with ExitStack() as scope:
         if "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance"):
@@ -154,7 +159,9 @@ class Counting:
     def step(self) -> dict[str, Any] | None:
         try:
             self.trainer.make_trainable()
-            return self.count(lambda batch: self.trainer.surrogate_forward(batch).backward(), None).facts()
+            return self.count(
+                lambda batch: self.trainer.surrogate_forward(batch).backward(), None
+            ).facts()
         except Exception as error:
             self.trainer.state.note(f"a training step isn't counted: {first_line(error)}")
             return None

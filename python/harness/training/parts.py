@@ -59,7 +59,11 @@ def default_forward(model: torch.nn.Module, batch: Any) -> Any:
 
 def offer_parameters(state: State, function: Function, device: torch.device) -> None:
     """A parameter that the function has no room for stays unread, so the user is told."""
-    offers = (("batch_size", "batch", DEFAULT_BATCH), ("imgsz", "imgsz", DEFAULT_IMGSZ), ("data", "data", None))
+    offers = (
+        ("batch_size", "batch", DEFAULT_BATCH),
+        ("imgsz", "imgsz", DEFAULT_IMGSZ),
+        ("data", "data", None),
+    )
     for name, parameter, fallback in offers:
         if not function.takes(name):
             continue

@@ -36,10 +36,13 @@ class Pipeline:
         own = self.data.loader
         changes = []
         if own.num_workers != self.workers:
-            changes.append(f"num_workers={own.num_workers}, and this ran with workers: {self.workers}")
+            changes.append(
+                f"num_workers={own.num_workers}, and this ran with workers: {self.workers}"
+            )
         if own.num_workers and self.workers and own.prefetch_factor != self.prefetch:
             changes.append(
-                f"prefetch_factor={own.prefetch_factor}, and this ran with prefetch: {self.prefetch}"
+                f"prefetch_factor={own.prefetch_factor}, and this ran with "
+                f"prefetch: {self.prefetch}"
             )
         for change in changes:
             say = self.state.warn if is_the_loop else self.state.note

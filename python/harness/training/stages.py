@@ -29,11 +29,15 @@ def time_inference(trainer: Trainer, given: Batches) -> None:
     trainer.state.throughput("items", 1)
     source = itertools.cycle(given.all)
     trainer.measure(
-        lambda: trainer.infer(next(source)), iterations_per_call=round(given.size), varies=given.vary
+        lambda: trainer.infer(next(source)),
+        iterations_per_call=round(given.size),
+        varies=given.vary,
     )
 
 
-def time_steps(trainer: Trainer, given: Batches, take: Callable[[Any], None], accumulate: int) -> None:
+def time_steps(
+    trainer: Trainer, given: Batches, take: Callable[[Any], None], accumulate: int
+) -> None:
     """`take` is the forward and backward passes of one batch, or the user's whole step."""
     runs_own_step = take == trainer.own_step
     trainer.materialize(lambda: given.all[0])
@@ -54,7 +58,9 @@ def time_steps(trainer: Trainer, given: Batches, take: Callable[[Any], None], ac
 
 def skip_if_only_a_step(trainer: Trainer) -> None:
     if trainer.parts.has_only_a_step:
-        trainer.state.skip("the LightningModule optimizes manually, so its step can't be taken apart")
+        trainer.state.skip(
+            "the LightningModule optimizes manually, so its step can't be taken apart"
+        )
 
 
 def infer(trainer: Trainer) -> None:
@@ -93,13 +99,14 @@ def dataload(trainer: Trainer) -> None:
         try:
             next(source)
         except Exception:
-            return state.warn("there is no profile, as the loader needs its workers", "profile")
+            state.warn("there is no profile, as the loader needs its workers", "profile")
+            return
         trainer.facts["loading"] = loading_profile.functions(source)
         trainer.facts["transforms"] = loading_profile.transforms(source)
 
 
 class Loop:
-    """The whole loop. It times its own waits for data, which ranges would give for only a few steps."""
+    """The whole loop. It times its own waits for data, as ranges cover only a few steps."""
 
     def __init__(self, trainer: Trainer, pipeline: Pipeline, take: Callable[[Any], None]) -> None:
         self.trainer, self.pipeline, self.take = trainer, pipeline, take
@@ -140,7 +147,8 @@ def iteration(trainer: Trainer) -> None:
         state.note("the model has no criterion, so this has the surrogate loss")
     if not parts.has("dataset"):
         state.note("the model has no data, so this repeats one batch")
-        return time_steps(trainer, batches.example(trainer), take, state.param("accumulate"))
+        time_steps(trainer, batches.example(trainer), take, state.param("accumulate"))
+        return
 
     with Pipeline(trainer, is_the_loop=True) as pipeline:
         trainer.materialize(lambda: parts.transfer(pipeline.first))
@@ -150,7 +158,9 @@ def iteration(trainer: Trainer) -> None:
             loop.step()
         pipeline.empty_queue()
         loop.fetch = pipeline.next
-        trainer.measure(loop.step, loop.run, cycle=pipeline.workers, varies=len(pipeline.shapes) > 1)
+        trainer.measure(
+            loop.step, loop.run, cycle=pipeline.workers, varies=len(pipeline.shapes) > 1
+        )
         trainer.facts["waits"] = [sum(waits) / len(waits) for waits in loop.waits.values()]
         if loop.busy and state.param("profile") and state.iterations_before() == 0:
             trainer.facts["stall"] = stalls.locate(loop.busy, loop.step)

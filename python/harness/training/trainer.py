@@ -1,4 +1,4 @@
-"""A model on its device, under the settings that all the stages share, and the phases of its step."""
+"""A model on its device, under the settings that the stages share, and the phases of its step."""
 
 import os
 from collections.abc import Callable
@@ -27,19 +27,27 @@ NONDETERMINISTIC = r"(?s)(.*?) (does not have a deterministic|defaults to a non-
 def choose_device(state: State) -> torch.device:
     name = state.param("device")
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        name = (
+            "cuda"
+            if torch.cuda.is_available()
+            else "mps"
+            if torch.backends.mps.is_available()
+            else "cpu"
+        )
     device = torch.device("cuda:0" if name == "cuda" else name)
     if device.type == "cuda":
         if device.index >= torch.cuda.device_count():
             state.skip(f"this PyTorch can't find {name}")
-        torch.cuda.set_device(device)  # so that a plain "cuda" in the user's code means this one too
+        torch.cuda.set_device(
+            device
+        )  # so that a plain "cuda" in the user's code means this one too
     elif device.type == "mps" and not torch.backends.mps.is_available():
         state.skip(f"this PyTorch can't find {name}")
     return device
 
 
 def surrogate_loss(output: Any) -> torch.Tensor:
-    """The sum of each differentiable output's mean square. It reaches every parameter that matters."""
+    """The sum of each differentiable output's mean square. It reaches each parameter in use."""
     tensors = (output,) if isinstance(output, torch.Tensor) else tensors_in(output)
     terms = [
         (one.abs() if one.is_complex() else one).float().square().mean()
@@ -116,8 +124,8 @@ class Trainer:
             )
         if wanted not in (None, data.batch_size):
             self.state.warn(
-                f"'batch' is {wanted}, but your DataLoader makes its own batches; have the function "
-                "take `batch_size`, and pass that on",
+                f"'batch' is {wanted}, but your DataLoader makes its own batches; have the "
+                "function take `batch_size`, and pass that on",
                 "batch",
             )
         return data
@@ -151,16 +159,24 @@ class Trainer:
                 self.parts.forward(batch())
 
     def make_trainable(self) -> list[torch.Tensor]:
-        """Checkpoints often load with every parameter frozen, and would then time no backward pass."""
+        """Checkpoints often load with every parameter frozen, which leaves no backward pass."""
         all_kinds = self.parts.parameters().values()
         weights = [one for one in all_kinds if one.is_floating_point() or one.is_complex()]
-        frozen = [one for one in weights if not one.requires_grad] if self.state.param("unfreeze") else []
+        frozen = (
+            [one for one in weights if not one.requires_grad]
+            if self.state.param("unfreeze")
+            else []
+        )
         for weight in frozen:
             weight.requires_grad_(True)
         if frozen:
-            self.state.note(f"{len(frozen)} frozen parameter tensors were unfrozen", "frozen-parameters")
+            self.state.note(
+                f"{len(frozen)} frozen parameter tensors were unfrozen", "frozen-parameters"
+            )
         if not any(weight.requires_grad for weight in weights):
-            raise MistakeError("the model has no parameters to train; leave 'unfreeze' on, if it has any")
+            raise MistakeError(
+                "the model has no parameters to train; leave 'unfreeze' on, if it has any"
+            )
         self.parts.model.train()
         return weights
 
@@ -180,7 +196,8 @@ class Trainer:
             self.optimizer = torch.optim.AdamW(trainable, lr=1e-4)
             self.settings["optimizer"] = "AdamW (the harness's default)"
             self.state.note(
-                f"{self.parts.label} returns no `optimizer`, so this ran the harness's default, AdamW",
+                f"{self.parts.label} returns no `optimizer`, so this ran the harness's default, "
+                "AdamW",
                 "replaced",
             )
         self.annotation.add_to_optimizer(self.optimizer)
@@ -206,7 +223,9 @@ class Trainer:
             else:
                 loss = self.phase("loss", surrogate_loss, output)
         if not loss.requires_grad:
-            raise MistakeError("the loss isn't differentiable; don't detach it or the model's output")
+            raise MistakeError(
+                "the loss isn't differentiable; don't detach it or the model's output"
+            )
         self.backward(loss)
 
     def backward(self, loss: torch.Tensor) -> None:
@@ -230,7 +249,11 @@ class Trainer:
     def kept(self) -> list[torch.Tensor]:
         """What stays between steps."""
         model = self.parts.model
-        return [*model.parameters(), *model.buffers(), *tensors_in(getattr(self.optimizer, "state", None))]
+        return [
+            *model.parameters(),
+            *model.buffers(),
+            *tensors_in(getattr(self.optimizer, "state", None)),
+        ]
 
     def drain(self) -> Callable[[], None] | None:
         if self.device.type == "cuda":
@@ -274,4 +297,6 @@ class Trainer:
         self.facts["ops"] = op_profile.ops(self.parts.model, self.device, step)
         self.is_profiling = False
         if self.device.type == "mps":
-            self.state.warn("on MPS the profile has the time to launch each op, not to run it", "profile")
+            self.state.warn(
+                "on MPS the profile has the time to launch each op, not to run it", "profile"
+            )

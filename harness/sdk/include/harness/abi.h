@@ -363,10 +363,10 @@ typedef struct harness_host {
   harness_status (*data)(harness_context* context, const char* name, const char* json);
   /* [any] The case's Python, as a program to run, or "" if there is none. */
   const char* (*python)(harness_context* context);
-  /* [main] In a worker that runs inside Python: calls `function`, a MODULE:NAME in the harness's own
-   * package, with this context and `argument_json`. Returns its result as JSON text, which is valid until the next
-   * call. NULL means that the function failed or skipped the component, or that this is no such
-   * worker. */
+  /* [main] In a worker that runs inside Python: calls `function`, a MODULE:NAME in the harness's
+   * own package, with this context and `argument_json`. Returns its result as JSON text, which is
+   * valid until the next call. NULL means that the function failed or skipped the component, or
+   * that this is no such worker. */
   const char* (*call_python)(harness_context* context, const char* function,
                              const char* argument_json);
 } harness_host;

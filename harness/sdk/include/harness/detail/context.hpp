@@ -71,7 +71,8 @@ class Context {
   // In a benchmark declared in_python(): calls MODULE:NAME of the harness's Python package, and
   // returns its result as JSON text.
   std::string call_python(const std::string& function, const Datum& argument = {}) {
-    return detail::require(detail::host->call_python(handle_, function.c_str(), argument.json().c_str()));
+    return detail::require(
+        detail::host->call_python(handle_, function.c_str(), argument.json().c_str()));
   }
 
   // For calls into abi.h.

@@ -1,0 +1,1 @@
+"""torch-train beside torch.utils.benchmark and the ultralytics loader."""
