@@ -14,6 +14,7 @@ LIBRARIES = Path("lib/harness/libraries")
 # Every manylinux system has these, in a version that will do.
 ON_EVERY_SYSTEM = ("libgcc_s.so.1", "libz.so.1")
 STANDARD_LIBRARY, OWN_STANDARD_LIBRARY = "libstdc++.so.6", "libstdc++-harness.so.6"
+IGNORED_TAG = 0x6FFFFDF8  # DT_CHECKSUM, which the dynamic loader passes over
 
 LEFT_OUT = {
     "plugins/taco-loader": "the wheel has no FFmpeg; `./dev install` in a checkout builds it",
@@ -122,7 +123,11 @@ def drop_version_needs(binary: Path, library: str) -> None:
         write(header + 44, "<I", len(kept))  # its sh_info
         dynamic = elf.get_section_by_name(".dynamic")
         tags = [tag["d_tag"] for tag in dynamic.iter_tags()]
-        write(dynamic["sh_offset"] + 16 * tags.index("DT_VERNEEDNUM") + 8, "<Q", len(kept))
+        places = {tag: dynamic["sh_offset"] + 16 * index for index, tag in enumerate(tags)}
+        write(places["DT_VERNEEDNUM"] + 8, "<Q", len(kept))
+        if not kept:  # the loader reads a first record whatever the count
+            for tag in ["DT_VERNEED", *["DT_VERSYM"] * ("DT_VERDEF" not in places)]:
+                write(places[tag], "<Q", IGNORED_TAG)
 
 
 def bundle_libraries(environment: Path, prefix: Path) -> set[Path]:

@@ -30,6 +30,7 @@ class Session:
         self.tests = Path(str(state.path("tests"))).resolve()
         self.folder = self.tests if self.tests.is_dir() else self.tests.parent
         self.root = self.folder
+        self.scratch = ""
         self.reports: dict[str, Any] = {}  # of what failed or was skipped, by name
 
     def name_of(self, nodeid: str) -> str:
@@ -40,10 +41,10 @@ class Session:
         if cwd := self.state.path("cwd"):
             os.chdir(cwd)
         errors = io.StringIO()
-        with tempfile.TemporaryDirectory() as cache, contextlib.ExitStack() as scope:
+        with tempfile.TemporaryDirectory() as self.scratch, contextlib.ExitStack() as scope:
             if "--collect-only" in more:  # where pytest says what is wrong with its settings
                 scope.enter_context(contextlib.redirect_stderr(errors))
-            own = [str(target), "--capture=no", "-o", f"cache_dir={cache}", *more]
+            own = [str(target), "--capture=no", "-o", f"cache_dir={self.scratch}", *more]
             status = pytest.main([*self.state.param("args"), *own], plugins=[self])
         if status in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
             cause = errors.getvalue().strip() or pytest.ExitCode(status).name
@@ -58,6 +59,8 @@ class Session:
             args.append("--no-cov")
         if hasattr(known, "numprocesses"):
             args += ["-n0", "--dist=no"]
+        if hasattr(known, "benchmark_storage"):  # it makes that folder as it starts
+            args.append(f"--benchmark-storage={self.scratch}")
         if early_config.pluginmanager.hasplugin("timeout"):
             args.append("--timeout=0")
         yield

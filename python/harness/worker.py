@@ -1,6 +1,7 @@
 """Runs the worker library inside this Python, and answers its calls."""
 
 import ctypes
+import gc
 import importlib
 import json
 import sys
@@ -35,4 +36,7 @@ class Dispatcher:
 def main() -> int:
     """Returns the process's exit status."""
     library = ctypes.CDLL(str(Path(__file__).parents[2] / "python-worker.so"))
-    return int(library.harness_worker_main(abi.CallPython(Dispatcher().call)))
+    status = int(library.harness_worker_main(abi.CallPython(Dispatcher().call)))
+    # Python's exit would search all that is left for cycles, which takes PyTorch most of a second.
+    gc.freeze()
+    return status

@@ -12,6 +12,7 @@ from ..errors import MistakeError
 from ..state import State
 
 PACKAGES = ("lightning.pytorch", "pytorch_lightning")
+MANY_STEPS = 1_000_000
 
 
 def package_of(model: Any) -> Any:
@@ -44,10 +45,13 @@ def loader_of(data_module: Any) -> Any:
 
 def attach_trainer(model: Any, device: torch.device) -> Any:
     """It never runs. The module's own code may ask it for the number of steps or the optimizers."""
-    trainer = package_of(model).Trainer(
+    # The real property would start the loader, to count its batches.
+    fixed = {"estimated_stepping_batches": MANY_STEPS}
+    trainer = type("Trainer", (package_of(model).Trainer,), fixed)(
         accelerator=device.type,
         devices=[device.index] if device.type == "cuda" else 1,
-        max_steps=1_000_000,
+        max_epochs=100,
+        max_steps=MANY_STEPS,
         barebones=True,
     )
     trainer.strategy.connect(model)
@@ -60,6 +64,8 @@ def attach_trainer(model: Any, device: torch.device) -> Any:
 def parts_of(state: State, given: dict[str, Any], device: torch.device) -> dict[str, Any]:
     model = given["model"]
     trainer = attach_trainer(model, device)
+    if is_data_module(given.get("dataset")):
+        trainer.datamodule, given["dataset"].trainer = given["dataset"], trainer
     model.prepare_data()
     model.setup("fit")
     model.configure_model()

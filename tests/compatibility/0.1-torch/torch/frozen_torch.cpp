@@ -13,7 +13,7 @@ static void root(harness::State& state) {
   state.counter("watched", events.is_watched() ? 1 : 0);
   state.measure([&] {
     RECORD_USER_SCOPE("frozen scope");
-    return (x * weight).sqrt();
+    return x.mul(weight).sqrt();
   });
 }
 HARNESS_BENCHMARK(root);
