@@ -14,6 +14,7 @@ using protocol::Action;
 
 // `samples: auto`. The slice is short because more processes tell more than more samples do.
 constexpr Seconds slice{0.1};
+constexpr Seconds slice_if_work_varies{1};  // where few samples wouldn't stand for the rest
 constexpr std::uint64_t fewest_samples = 3;
 constexpr std::uint64_t most_samples = 200;
 
@@ -227,7 +228,8 @@ void Measurement::collect_ranges() {
 }
 
 std::uint64_t Measurement::samples_in_a_slice() const {
-  const double fit = slice / warmed_.sample_cost.value_or(slice);
+  const Seconds length = process_.work_varies == true ? slice_if_work_varies : slice;
+  const double fit = length / warmed_.sample_cost.value_or(length);
   return static_cast<std::uint64_t>(std::clamp<double>(fit, fewest_samples, most_samples));
 }
 

@@ -1,9 +1,11 @@
 """Runs the worker library inside this Python, and answers its calls."""
 
+import atexit
 import ctypes
 import gc
 import importlib
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -33,10 +35,14 @@ class Dispatcher:
         return ctypes.addressof(self.result)
 
 
+def hasten_exit() -> None:
+    """Spares Python its last search for cycles, which with PyTorch takes most of a second."""
+    gc.freeze()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # where nanobind would list them as leaks
+
+
 def main() -> int:
     """Returns the process's exit status."""
+    atexit.register(hasten_exit)  # first, so that it runs after the user's own
     library = ctypes.CDLL(str(Path(__file__).parents[2] / "python-worker.so"))
-    status = int(library.harness_worker_main(abi.CallPython(Dispatcher().call)))
-    # Python's exit would search all that is left for cycles, which takes PyTorch most of a second.
-    gc.freeze()
-    return status
+    return int(library.harness_worker_main(abi.CallPython(Dispatcher().call)))

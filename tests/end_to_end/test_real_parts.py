@@ -101,9 +101,11 @@ MODEL = """
 
 
 def test_the_stages_take_real_batches_and_accumulate(harness):
-    params = f"model: {write('train.py', MODEL)}, args: {{lengths: [5, 6, 7]}}, accumulate: 2"
+    params = f"model: {write('train.py', MODEL)}, args: {{lengths: {[*range(1, 9)]}}}, accumulate: 2"
     case = brief(harness, "torch-train/compute", params)
-    assert logged()[:6] == ["5", "6", "step", "7", "5", "step"]
+    steps = [list(map(int, one.split())) for one in " ".join(logged()).split("step")[:2]]
+    assert list(map(len, steps)) == [2, 2]
+    assert all(min(one) <= 4 < max(one) for one in steps), "short and long ones don't take turns"
     assert case["processes"][0]["work_varies"]
     assert case["counters"]["items"] == pytest.approx(2 / case["time"]["median"])
     assert not messages(case, "replaced")

@@ -82,6 +82,14 @@ def load(trainer: Trainer, most: int | None = None) -> list[Any]:
     return loaded
 
 
+def spread_by_size(loaded: list[Any]) -> list[Any]:
+    """So that any few in a row cost about the mean. Multiples of the golden ratio spread evenly."""
+    by_size = sorted(loaded, key=lambda batch: sum(one.numel() for one in tensors_in(batch)))
+    places = sorted(range(len(loaded)), key=lambda place: place * 0.618034 % 1)
+    placed = dict(zip(places, by_size, strict=True))
+    return [placed[place] for place in range(len(loaded))]
+
+
 def real_or_example(trainer: Trainer) -> Batches:
     state, parts = trainer.state, trainer.parts
     if not state.param("real_batches") or trainer.input is not None or not parts.has("dataset"):
@@ -99,6 +107,7 @@ def real_or_example(trainer: Trainer) -> Batches:
     trainer.facts["has_real_batches"] = True
     vary = len(set(map(shapes_in, loaded))) > 1
     if vary:  # each process goes on where the last one stopped
+        loaded = spread_by_size(loaded)
         start = state.iterations_before() % len(loaded)
         loaded = loaded[start:] + loaded[:start]
     size = trainer.data.batch_size or statistics.fmean(map(batch_size_of, loaded))
