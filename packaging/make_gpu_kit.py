@@ -32,7 +32,7 @@ def copy_files(names: str, source: Path, target: Path) -> None:
 
 
 def add_vulkan(environment: Path, folder: Path) -> list[Path]:
-    """A loader, for a host that has none, and the validation layer. Returns the originals."""
+    """A loader and the validation layer. Returns the originals."""
     loader, layer = ((environment / "lib" / name).resolve() for name in ("libvulkan.so.1", LAYER))
     (folder / "loader").mkdir(parents=True)
     shutil.copy(loader, folder / "loader/libvulkan.so.1")

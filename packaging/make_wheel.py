@@ -62,6 +62,7 @@ def main(build: Path, destination: Path) -> None:
         info = Path(scratch, f"{name}-{version}.dist-info")
         portable.copy_installation(build, prefix)
         shutil.copytree(prefix / "lib/harness/python/harness", Path(scratch, "harness"))
+        shutil.copy(ROOT / "packaging/harness_python.py", scratch)
         (prefix / "lib/harness/python/executable.txt").write_text("bin/harness-python\n")
         (info / "licenses").mkdir(parents=True)
         shutil.copy(ROOT / "LICENSE", info / "licenses")

@@ -11,6 +11,7 @@
 #include "gate/exit_status.hpp"
 #include "platform/signals.hpp"
 #include "results/text.hpp"
+#include "runner/case_process.hpp"
 #include "runner/log.hpp"
 #include "runner/selection.hpp"
 #include "suite/load.hpp"
@@ -106,8 +107,10 @@ suite::Suite Workspace::load_suite(const Options& options, runner::PluginCatalog
     overrides.measure.emplace_back("processes=1");
   }
   suite::Suite suite = suite::load(find_suite(options.subject), overrides, plugins);
-  if (std::error_code absent; fs::equivalent(suite.folder, installation.suites(), absent))
+  if (std::error_code absent; fs::equivalent(suite.folder, installation.suites(), absent)) {
     suite.project = users_project(suite);
+    for (suite::Case& one : suite.cases) runner::anchor_python_path(one.env, fs::current_path());
+  }
   secrets.insert(suite.secrets.begin(), suite.secrets.end());
   workers.secrets = runner::Secrets(secrets);
   for (suite::Case& one : suite.cases) {

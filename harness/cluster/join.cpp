@@ -126,6 +126,7 @@ Results join(std::vector<Results> parts) {
     });
   }
   std::ranges::sort(whole.plugins, {}, &results::Plugin::name);
+  results::gather_libraries(whole);
   return whole;
 }
 

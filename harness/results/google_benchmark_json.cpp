@@ -42,27 +42,6 @@ struct Row {
   }
 };
 
-// It writes NaN and Infinity bare, which JSON doesn't allow.
-std::string with_nulls(std::string_view json) {
-  constexpr auto words = std::to_array<std::string_view>({"NaN", "-NaN", "Infinity", "-Infinity"});
-  std::string strict;
-  bool in_string = false;
-  for (std::size_t at = 0; at < json.size();) {
-    const auto* const word = std::ranges::find_if(
-        words, [&](auto one) { return !in_string && json.substr(at).starts_with(one); });
-    if (word != words.end()) {
-      strict += "null";
-      at += word->size();
-      continue;
-    }
-    const std::size_t length = json[at] == '\\' ? 2 : 1;
-    if (json[at] == '"') in_string = !in_string;
-    strict += json.substr(at, length);
-    at += length;
-  }
-  return strict;
-}
-
 // Counters stand among a row's own numbers.
 void add_counters(const Value& written, Outcome& outcome) {
   constexpr auto own = std::to_array<std::string_view>(
@@ -95,7 +74,7 @@ Outcome outcome_of(const Row& row, const Value& written) {
 
 std::optional<Results> read_google_benchmark_json(std::string_view json) {
   if (json.find("\"benchmarks\"") == std::string_view::npos) return std::nullopt;
-  const Value tree = value::parse_json(with_nulls(json));
+  const Value tree = value::parse_json(value::with_nulls(json));
   const Value* rows = tree.find("benchmarks");
   if (tree.find("schema") != nullptr || rows == nullptr || rows->get<value::List>() == nullptr)
     return std::nullopt;

@@ -1,6 +1,7 @@
 #include "results/pytest_benchmark_json.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace harness::results {
 namespace {
@@ -12,7 +13,7 @@ constexpr std::size_t most_runs = 10;
 
 struct Statistics {
   Samples data;  // left out of saved files, unless --benchmark-save-data is given
-  double q1 = 0, median = 0, q3 = 0, mean = 0;
+  double q1 = 0, median = 0, q3 = 0, mean = 0, stddev = 0;
   std::uint64_t rounds = 1, iterations = 1;
 
   static void fields(auto& self, auto&& field) {
@@ -21,6 +22,7 @@ struct Statistics {
     field("median", self.median, value::required);
     field("q3", self.q3, value::required);
     field("mean", self.mean, value::required);
+    field("stddev", self.stddev);
     field("rounds", self.rounds);
     field("iterations", self.iterations);
   }
@@ -90,11 +92,15 @@ std::vector<Samples> runs_of(const Statistics& statistics) {
   if (!runs.empty()) return runs;
 
   // With only a summary, each quartile stands for a run, which gives a wide interval. A run's third
-  // sample leaves its median alone and carries the mean, so that stalls still count.
+  // sample leaves its median alone and sets its mean, so that stalls still count. The three means
+  // are spread by the mean's own standard error too, or a single hiccup would look like a change.
   if (statistics.rounds < 3 || statistics.median <= 0) return {{statistics.mean}};
-  const double skew = std::max(0.0, (3 * statistics.mean / statistics.median) - 2);
-  for (const double quartile : {statistics.q1, statistics.median, statistics.q3})
-    runs.push_back({quartile, quartile, quartile * skew});
+  const double spread = statistics.stddev * std::sqrt(3 / static_cast<double>(statistics.rounds));
+  for (const auto& [quartile, side] :
+       {std::pair(statistics.q1, -1), {statistics.median, 0}, {statistics.q3, 1}}) {
+    const double mean = (statistics.mean * quartile / statistics.median) + (side * spread);
+    runs.push_back({quartile, quartile, std::max(0.0, (3 * mean) - (2 * quartile))});
+  }
   return runs;
 }
 
@@ -105,7 +111,7 @@ std::optional<Results> read_pytest_benchmark_json(std::string_view json) {
       json.find("\"commit_info\"") == std::string_view::npos) {
     return std::nullopt;
   }
-  const value::Value tree = value::parse_json(json);
+  const value::Value tree = value::parse_json(value::with_nulls(json));
   if (tree.find("machine_info") == nullptr) return std::nullopt;
 
   const auto [date, host, commit, tests] = value::decode<File>(tree);

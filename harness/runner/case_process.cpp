@@ -15,18 +15,6 @@ namespace {
 
 using protocol::Action;
 
-// Python makes these folders absolute as it starts, before the worker enters the suite's folder.
-void anchor_python_path(std::map<std::string, std::string>& env,
-                        const std::filesystem::path& folder) {
-  if (const char* const inherited = std::getenv("PYTHONPATH"))
-    env.try_emplace("PYTHONPATH", inherited);
-  const auto variable = env.find("PYTHONPATH");
-  if (variable == env.end() || variable->second.empty()) return;
-  std::vector<std::string> entries = value::split(variable->second, ':');
-  for (std::string& entry : entries) entry = folder / entry;
-  variable->second = fmt::to_string(fmt::join(entries, ":"));
-}
-
 std::map<std::string, std::string> with_thread_counts(const suite::Case& spec,
                                                       std::map<std::string, std::string> env) {
   if (const int threads = spec.rules.thread_count(); threads > 0) {
@@ -68,6 +56,17 @@ WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
 }
 
 }  // namespace
+
+void anchor_python_path(std::map<std::string, std::string>& env,
+                        const std::filesystem::path& folder) {
+  if (const char* const inherited = std::getenv("PYTHONPATH"))
+    env.try_emplace("PYTHONPATH", inherited);
+  const auto variable = env.find("PYTHONPATH");
+  if (variable == env.end() || variable->second.empty()) return;
+  std::vector<std::string> entries = value::split(variable->second, ':');
+  for (std::string& entry : entries) entry = folder / entry;
+  variable->second = fmt::to_string(fmt::join(entries, ":"));
+}
 
 WorkerOptions options_for(const suite::Case& spec, const std::filesystem::path& folder) {
   WorkerOptions options{.label = spec.id, .env = spec.env, .in_python = spec.in_python};

@@ -34,4 +34,9 @@ struct CaseLaunch {
   [[nodiscard]] results::Outcome check() const;
 };
 
+// Makes the case's PYTHONPATH, or else the inherited one, absolute from `folder`. Python would do
+// so as it starts, before the worker enters the suite's folder.
+void anchor_python_path(std::map<std::string, std::string>& env,
+                        const std::filesystem::path& folder);
+
 }  // namespace harness::runner

@@ -262,6 +262,17 @@ void Entries::read_env(const Node& entry, const Node& combination, Case& result)
   }
 }
 
+bool Entries::has_python_axis(const Node& entry, const Node& combination) const {
+  for (const Node* level : {&entry, &defaults_, &document_}) {
+    const Node& written = (*level)["python"];
+    if (!written.is(Kind::scalar)) continue;
+    return std::ranges::any_of(combination.children, [&](const Node& axis) {
+      return written.text.find("${" + axis.key + "}") != std::string::npos;
+    });
+  }
+  return false;
+}
+
 void Entries::read_python(const Node& entry, const Node& combination, Case& result) {
   const protocol::Component* component = result.benchmark.component;
   result.in_python = component != nullptr &&
@@ -275,7 +286,19 @@ void Entries::read_python(const Node& entry, const Node& combination, Case& resu
     result.python = &catalog_.find_python(given.text, given.place.source->folder);
     result.has_own_python = true;
     result.shown_python = given.public_text.value_or(result.python->executable);
-    if (!result.python->problem.empty()) mistakes_.add(given.place, result.python->problem);
+    if (!result.python->problem.empty()) {
+      mistakes_.add(
+          given.place,
+          !given.public_text
+              ? result.python->problem
+              : fmt::format("can't use the Python {}; `harness doctor --python PATH` says why",
+                            given.shown()));
+    }
+    if (level == &command_line_ && has_python_axis(entry, combination)) {
+      mistakes_.add(given.place,
+                    "this would replace the Python of a matrix axis, whose value would stay in the "
+                    "cases' ids; use --filter, or a variable in the axis");
+    }
     return;
   }
   result.python = &catalog_.default_python(result.in_python);

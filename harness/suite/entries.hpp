@@ -31,6 +31,7 @@ class Entries {
   Matrix read_matrix(const Node& entry, const Invocation& benchmark);
   void read_params(const Node& entry, const Node& combination, Invocation& benchmark);
   void read_env(const Node& entry, const Node& combination, Case& result);
+  [[nodiscard]] bool has_python_axis(const Node& entry, const Node& combination) const;
   void read_python(const Node& entry, const Node& combination, Case& result);
   void add_case(const Node& entry, const Node& combination, Case result);
   bool reaches(const Node& setting, const Invocation& benchmark);

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <array>
 #include <limits>
 #include <map>
 
@@ -105,6 +107,26 @@ Value parse_json(std::string_view text) {
   Builder builder;
   Json::sax_parse(text, &builder);
   return builder.take();
+}
+
+std::string with_nulls(std::string_view json) {
+  constexpr auto words = std::to_array<std::string_view>({"NaN", "-NaN", "Infinity", "-Infinity"});
+  std::string strict;
+  bool in_string = false;
+  for (std::size_t at = 0; at < json.size();) {
+    const auto* const word = std::ranges::find_if(
+        words, [&](auto one) { return !in_string && json.substr(at).starts_with(one); });
+    if (word != words.end()) {
+      strict += "null";
+      at += word->size();
+      continue;
+    }
+    const std::size_t length = json[at] == '\\' ? 2 : 1;
+    if (json[at] == '"') in_string = !in_string;
+    strict += json.substr(at, length);
+    at += length;
+  }
+  return strict;
 }
 
 std::string to_json(const Value& value) {

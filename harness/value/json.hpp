@@ -20,4 +20,7 @@ Value parse_json(std::string_view text);
 // Strict JSON on one line. NaN and infinities become null, and bytes that aren't UTF-8 U+FFFD.
 std::string to_json(const Value& value);
 
+// Google Benchmark and Python write NaN and Infinity bare, which JSON doesn't allow.
+std::string with_nulls(std::string_view json);
+
 }  // namespace harness::value

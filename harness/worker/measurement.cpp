@@ -17,6 +17,7 @@ constexpr Seconds slice{0.1};
 constexpr Seconds slice_if_work_varies{1};  // where few samples wouldn't stand for the rest
 constexpr std::uint64_t fewest_samples = 3;
 constexpr std::uint64_t most_samples = 200;
+constexpr std::uint64_t most_samples_in_a_span = 1'000'000;
 
 // A recorded range costs far more than a nanosecond body, so its pass makes fewer calls.
 constexpr std::uint64_t most_calls_with_ranges = 100;
@@ -135,8 +136,8 @@ void Measurement::sample() {
 void Measurement::sample_for(Seconds span) {
   const Seconds end = steady_clock() + span;
   do {
-    run_block(0, std::min(fewest_samples, most_samples - process_.samples.size()));
-  } while (steady_clock() < end && process_.samples.size() < most_samples);
+    run_block(0, samples_in_a_slice());
+  } while (steady_clock() < end && process_.samples.size() < most_samples_in_a_span);
 }
 
 void Measurement::take_share() {

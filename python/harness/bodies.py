@@ -4,7 +4,8 @@ import functools
 import inspect
 import sys
 import time
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from itertools import repeat
 from typing import Any
 
@@ -19,7 +20,9 @@ def event_loop() -> Any:
     import asyncio
 
     try:
-        loop = asyncio.get_event_loop()  # the user's own, if the set-up made one
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)  # of there being none yet
+            loop = asyncio.get_event_loop()  # the user's own, if the set-up made one
     except RuntimeError:
         loop = None
     if loop is None or loop.is_closed():
@@ -45,13 +48,16 @@ def is_async(result: Any) -> bool:
     return inspect.isawaitable(result) or inspect.isasyncgen(result)
 
 
-def is_future(result: Any) -> bool:
-    return isinstance(result, getattr(sys.modules.get("concurrent.futures"), "Future", ()))
+def futures_in(result: Any) -> list[Any]:
+    """One, or a list of them."""
+    future = getattr(sys.modules.get("concurrent.futures"), "Future", ())
+    items = result if isinstance(result, list | tuple) and result else [result]
+    return [one for one in items if isinstance(one, future)] if isinstance(items[0], future) else []
 
 
 def is_unfinished(result: Any) -> bool:
     has_jax_arrays = any(True for _ in arrays_in(result, types_of("jax")))
-    return inspect.isgenerator(result) or is_future(result) or has_jax_arrays
+    return inspect.isgenerator(result) or bool(futures_in(result)) or has_jax_arrays
 
 
 class Body:
@@ -115,6 +121,12 @@ class Body:
             is_plain = not (is_unfinished(result) or self.is_checked or self.keeps_result)
             self.loop = self.call_each if is_plain else self.finish_each
             self.finish(result)
+        if isinstance(result, Iterator) and not inspect.isgenerator(result):
+            self.state.warn(
+                f"the callable returns a {type(result).__name__}, whose items nothing takes. If "
+                "making them is the work, return list(...) of it",
+                "unwaited",
+            )
         del result
         if count > 1:
             self.loop(count - 1)
@@ -146,14 +158,20 @@ class Body:
             async for item in result:
                 self.receive(item)
         else:
-            self.receive(await result if inspect.isawaitable(result) else result)
+            self.finish(await result if inspect.isawaitable(result) else result)
 
     def finish(self, result: Any) -> None:
         if inspect.isgenerator(result):
+            kept = []
             for item in result:
                 self.receive(item)
+                if self.keeps_result:
+                    kept.append(item)
+            result = (item for item in kept)
+        elif futures := futures_in(result):
+            self.receive([future.result() for future in futures])
         else:
-            self.receive(result.result() if is_future(result) else result)
+            self.receive(result)
         if self.keeps_result:
             self.last_result = result
 

@@ -32,10 +32,13 @@ def way_out(name: str, functions: list[str]) -> str:
     )
 
 
-def packages_around(file: Path) -> list[Path]:
-    """The folders that are packages, innermost first. A relative import needs no __init__.py."""
+def relative_import_depth(file: Path) -> int:
     nodes = ast.walk(ast.parse(file.read_bytes(), str(file))) if file.suffix == ".py" else ()
-    depth = max((node.level for node in nodes if isinstance(node, ast.ImportFrom)), default=0)
+    return max((node.level for node in nodes if isinstance(node, ast.ImportFrom)), default=0)
+
+
+def packages_around(file: Path, depth: int) -> list[Path]:
+    """The folders that are packages, innermost first. The first `depth` need no __init__.py."""
     packages: list[Path] = []
     for folder in file.parents[:-1]:
         if len(packages) >= depth and not (folder / "__init__.py").exists():
@@ -59,10 +62,13 @@ def import_file(file: Path) -> ModuleType:
     sys.argv[:] = [str(file)]
     if ".." in file.parts:  # its folders are about to be read as package names
         file = file.parent.resolve() / file.name
-    packages = packages_around(file)
-    if packages and not any("." in name for name in (file.stem, *(one.name for one in packages))):
+    depth = relative_import_depth(file)
+    packages = packages_around(file, depth)
+    if depth and not any("." in name for name in (file.stem, *(one.name for one in packages))):
         return import_from_package(file, packages)
-    sys.path.insert(0, str(file.parent))
+    sys.path.insert(0, str(file.parent))  # as for a script
+    if packages:  # it may import its own package by name
+        sys.path.append(str(packages[-1].parent))
     name = f"_harness_{file.stem}" if file.stem in sys.modules else file.stem
     spec = importlib.util.spec_from_file_location(name, file)
     if spec is None or spec.loader is None:

@@ -122,6 +122,22 @@ def test_mistakes(harness, args, said):
     assert said in harness.one(entry, status=3).case["message"]
 
 
+def test_a_generator_and_a_coroutine_with_warnings_as_errors(harness):
+    write("pytest.ini", "[pytest]\nfilterwarnings = error")
+    source = """
+        def test_generator(benchmark):
+            assert list(benchmark.pedantic(lambda: (n for n in range(3)))) == [0, 1, 2]
+
+        def test_coroutine(benchmark):
+            async def work():
+                return 1
+
+            assert benchmark.pedantic(work) == 1
+        """
+    write("bench/test_a.py", source)
+    assert [case["status"] for case in harness.one(ENTRY, *BRIEF).results["cases"]] == ["ok", "ok"]
+
+
 def test_it_needs_no_pytest_benchmark(harness):
     write("bench/test_a.py", PEDANTIC)
     case = harness.one(ENTRY, *BRIEF, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}).case
@@ -166,3 +182,11 @@ def test_compare_reads_its_json_with_or_without_the_rounds(harness):
             assert row["ratio"] == pytest.approx(usual, rel=0.02)
             assert row["mean"]["ratio"] == pytest.approx(mean, rel=0.02)
             assert "pytest-benchmark's" in out
+
+    # One hiccup in a thousand rounds, and a parameter that Python writes as a bare word.
+    document["benchmarks"][0]["params"] = {"p": float("inf")}
+    stats.update(rounds=1000, stddev=0.01)
+    base = store("base.json", 1, 1, False)
+    stats.update(stddev=9.5)
+    harness("compare", base, store("new.json", 1, 1.3, False), "--json", "both.json")
+    assert read_comparison("both.json")["cases"][0]["verdict"] in ("same", "inconclusive")

@@ -69,8 +69,11 @@ def call(harness, source, more="", status=0):
         "async def work():\n  yield 1\n  await asyncio.sleep(0.05)\ndef build(): return work",
         "def build(pool=futures.ThreadPoolExecutor()):\n"
         "    return lambda: pool.submit(time.sleep, 0.05)",
+        "def build(pool=futures.ThreadPoolExecutor()):\n"
+        "    return lambda: [pool.submit(time.sleep, seconds) for seconds in (0, 0.05)]",
+        "async def work(): return (time.sleep(0.05) for _ in [1])\ndef build(): return work",
     ],
-    ids=["coroutine", "async set-up", "generator", "async generator", "future"],
+    ids=["coroutine", "async set-up", "generator", "async generator", "future", "futures", "both"],
 )
 def test_work_that_comes_after_the_call_is_timed(harness, source):
     case = call(harness, f"import asyncio, time\nfrom concurrent import futures\n{source}")
@@ -105,6 +108,27 @@ def test_a_file_inside_a_package(harness, has_init):
         "import beside, types\nfrom ..sizes import SIZE\nbuild = lambda: lambda: SIZE",
     )
     assert brief(harness, "python/call", "setup: top/inner/b.py")["status"] == "ok"
+
+
+def test_a_file_with_no_relative_import_is_imported_as_a_script(harness):
+    write("top/__init__.py", "")
+    write("top/config.py", "")
+    write("config.py", "raise ImportError('the one beside the file comes first')")
+    write("top/b.py", "import config, top\ndef build(): return int")
+    assert brief(harness, "python/call", "setup: top/b.py")["status"] == "ok"
+
+
+def test_an_iterator_that_nothing_takes_from_is_warned_of(harness):
+    case = call(harness, "def build(): return lambda: map(str, [1])")
+    assert "returns a map" in messages(case, "unwaited")[0]
+
+
+def test_a_span_outlasts_the_usual_number_of_samples(harness):
+    write("b.py", "import time\ndef build(): return lambda: time.sleep(0.0002)")
+    entry = "use: python, params: {setup: b.py}, measure: {span: 2s, processes: 1}"
+    run = harness.one(entry)
+    assert run.results["duration"] >= 2
+    assert len(run.case["processes"][0]["samples"]) > 200
 
 
 def test_a_module_of_the_users_may_be_called_harness(harness):
@@ -142,6 +166,10 @@ class TestNumpy:
         assert messages(case, "debug-nans")[0].startswith(
             "the callable (warm-up step 0) gave NaN in 4 of 4"
         )
+
+    def test_a_plain_float_with_the_warnings_off(self, harness):
+        case = self.check(harness, "np.seterr(all='ignore') and float(np.sqrt(x).sum())", 1)
+        assert "gave NaN" in messages(case, "debug-nans")[0]
 
     def test_an_infinity_is_no_alarm(self, harness):
         assert not messages(self.check(harness, "1 / x", 0), "debug-nans")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, BUILD, messages, needs, read_comparison, script, write
+from driver import BRIEF, BUILD, messages, needs, read_comparison, read_results, script, write
 
 pytestmark = needs("python")
 ENTRY = "use: python/call, params: {setup: body.py}"
@@ -48,8 +48,27 @@ def test_the_option_comes_before_the_entry_and_that_before_the_suite(harness, py
         str(Path(name, "bin/python").absolute()) for name in pythons()
     ]
     assert cases[0]["libraries"]["python"] == sys.version.split()[0]
-    harness.run(suite, *BRIEF, "--python", "other place")
+    assert "matrix axis" in harness.run(suite, "--python", "one", status=2).err
+    harness.run(suite.replace("${env}/bin/python", "one"), *BRIEF, "--python", "other place")
     assert pythons() == ["one", "other place", "other place", "other place"]
+
+
+def test_a_bad_one_from_the_environment_is_not_shown(harness, pythons):
+    run = harness.one(f"{ENTRY}, python: '${{env:WHERE}}'", env={"WHERE": "/a/secret"}, status=2)
+    assert "${env:WHERE}" in run.err
+    assert "/a/secret" not in run.err
+
+
+def test_a_merge_keeps_every_shards_libraries(harness):
+    for version in "12":
+        write(f"{version}/numpy.py", f"__version__ = '{version}'")
+    write("b.py", "import numpy\ndef build(): return int")
+    entry = "use: python, params: {setup: b.py}, matrix: {v: [1, 2]}, env: {PYTHONPATH: '${v}'}"
+    for shard in "12":
+        harness.one(entry, *BRIEF, "--shard", f"{shard}/2", "--json", f"{shard}.json")
+    harness("merge", "1.json", "2.json", "--json", "whole.json")
+    plugins = {one["name"]: one for one in read_results("whole.json")["plugins"]}
+    assert plugins["python"]["libraries"]["numpy"] == "1, 2"
 
 
 def test_each_side_of_ab_has_its_own(harness, pythons):

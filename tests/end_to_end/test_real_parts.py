@@ -78,6 +78,38 @@ def test_a_loader_of_whole_batches_is_not_batched_again(harness):
     ]
 
 
+def test_short_batches_that_a_step_takes_apart(harness):
+    source = """
+        import torch
+
+        def build():
+            return {
+                "model": torch.nn.Linear(2, 1),
+                "batch": {"x": torch.ones(64, 2)},
+                "forward": lambda model, batch: model(batch.pop("x")),
+                "dataset": torch.utils.data.DataLoader([{"x": torch.ones(2)}] * 40, 32),
+            }
+        """
+    entry = f"use: torch-train/compute, params: {{model: {write('train.py', source)}}}"
+    case = harness.one(entry, *BRIEF, "--measure", "samples=40").case
+    assert case["counters"]["batch"] == 20
+    assert "the example has 64 items" in messages(case, "batch")[0]
+
+
+def test_workers_that_the_user_never_had_are_started_once(harness):
+    source = """
+        import torch
+
+        def build():
+            note = lambda _: print("started", file=open("log", "a"))
+            loader = torch.utils.data.DataLoader([torch.ones(2)] * 2, worker_init_fn=note)
+            return {"model": torch.nn.Linear(2, 1), "dataset": loader}
+        """
+    case = brief(harness, "torch-train/dataload", f"model: {write('train.py', source)}")
+    assert logged() == ["started"] * 2
+    assert not messages(case, "epochs")
+
+
 MODEL = """
     import torch
 
@@ -101,7 +133,9 @@ MODEL = """
 
 
 def test_the_stages_take_real_batches_and_accumulate(harness):
-    params = f"model: {write('train.py', MODEL)}, args: {{lengths: {[*range(1, 9)]}}}, accumulate: 2"
+    params = (
+        f"model: {write('train.py', MODEL)}, args: {{lengths: {[*range(1, 9)]}}}, accumulate: 2"
+    )
     case = brief(harness, "torch-train/compute", params)
     steps = [list(map(int, one.split())) for one in " ".join(logged()).split("step")[:2]]
     assert list(map(len, steps)) == [2, 2]
@@ -187,6 +221,9 @@ def test_a_lightning_module_works_as_it_is(harness, is_automatic):
                 steps = self.trainer.estimated_stepping_batches
                 return [sgd], [torch.optim.lr_scheduler.CosineAnnealingLR(sgd, steps)]
 
+            def on_train_batch_end(self, *_):
+                pass
+
             def train_dataloader(self):
                 return torch.utils.data.DataLoader([{{"x": torch.ones(2)}}] * 60, 6)
         """
@@ -196,3 +233,4 @@ def test_a_lightning_module_works_as_it_is(harness, is_automatic):
     assert (items(case)["optimizer"], case["counters"]["batch"]) == ("SGD", 6)
     assert float(logged()[-1]) < float(logged()[0])
     assert "callbacks" in messages(case, "replaced")[0]
+    assert "their time is missing: on_train_batch_end." in messages(case, "replaced")[1]

@@ -38,8 +38,8 @@ def venv(wheel, tmp_path_factory):
 
 @pytest.fixture
 def installed(harness, venv):
-    def run(*arguments, status=0, program="harness"):
-        env = {"PATH": "", "HOME": str(Path.cwd())}
+    def run(*arguments, status=0, program="harness", **more):
+        env = {"PATH": "", "HOME": str(Path.cwd()), **more}
         done = subprocess.run(
             [venv / "bin" / program, *arguments], env=env, text=True, capture_output=True
         )
@@ -81,7 +81,9 @@ def test_every_plugin_loads_or_says_how_to_get_it(installed, venv):
 
 @needs_python
 def test_a_python_model_runs_in_its_own_interpreter(installed, venv):
-    shutil.copy(ROOT / "plugins/torch-train/examples/classifier.py", "bench.py")
+    # The user's own modules, one with our name, on a PYTHONPATH that is relative.
+    shutil.copy(ROOT / "plugins/torch-train/examples/classifier.py", write("src/harness.py", ""))
+    write("bench.py", "from harness import build")
     installed(
         "run",
         "isolate",
@@ -90,6 +92,7 @@ def test_a_python_model_runs_in_its_own_interpreter(installed, venv):
         "--quick",
         "--filter",
         "compute|iteration",
+        PYTHONPATH="src",
     )
     results = read_results("harness-results/isolate.json")
     assert {(case["status"], case["python"]) for case in results["cases"]} == {

@@ -10,18 +10,19 @@
 
 static void record(const char* call, nvtxDomainHandle_t domain, const nvtxEventAttributes_t* what) {
   const int has_number = what != NULL && what->payloadType == NVTX_PAYLOAD_TYPE_INT64;
+  const int has_text = what != NULL && what->messageType == NVTX_MESSAGE_TYPE_ASCII;
   const char* const log = getenv("NVTX_LOG");
   const int file = log == NULL ? -1 : open(log, O_WRONLY | O_APPEND | O_CREAT, 0600);
   if (file < 0) abort();
   dprintf(file, "%d\t%lu\t%s\t%s\t%s\t%ld\n", getpid(), (unsigned long)pthread_self(), call,
-          (const char*)domain, what == NULL ? "" : what->message.ascii,
+          domain == NULL ? "" : (const char*)domain, has_text ? what->message.ascii : "",
           has_number ? (long)what->payload.llValue : -1);
   close(file);
 }
 
 /* The tool owns its domains, until the process ends. */
 static nvtxDomainHandle_t create(const char* name) {
-  static char* volatile domains[8]; /* or the stores would be left out */
+  static char* volatile domains[1024]; /* or the stores would be left out */
   static size_t count;
   if (count == sizeof domains / sizeof *domains) abort();
   domains[count] = strdup(name);

@@ -68,9 +68,9 @@ def make_environment(scratch: Path) -> dict[str, str]:
     shutil.copy(KIT / "vulkan/validation.json", scratch / "layer")
     for packed in (KIT / "vulkan").glob("*.xz"):
         (scratch / "layer" / packed.stem).write_bytes(lzma.decompress(packed.read_bytes()))
-    if not can_load("libvulkan.so.1"):
-        folders = [env.get("LD_LIBRARY_PATH"), str(KIT / "vulkan/loader")]
-        env["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
+    # The host may have no loader, or one too old for the VK_ADD_ variables.
+    folders = [str(KIT / "vulkan/loader"), env.get("LD_LIBRARY_PATH")]
+    env["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
     # A container often has NVIDIA's Vulkan driver without the file that names it.
     named = [
         *Path("/etc/vulkan/icd.d").glob("nvidia*"),

@@ -7,6 +7,7 @@ import argparse
 import json
 import re
 import shutil
+import signal
 import sys
 import tarfile
 import tempfile
@@ -71,6 +72,7 @@ def main() -> int:
     parser.add_argument("out", metavar="OUT_DIR", type=Path)
     parser.add_argument("part", metavar="PART", nargs="?", choices=PARTS, help=", ".join(PARTS))
     arguments = parser.parse_args()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # which ends the running check too
     arguments.out.mkdir(parents=True, exist_ok=True)
     archive, table = arguments.out / "results.tar.gz", arguments.out / "table.md"
 

@@ -45,11 +45,12 @@ def doctor(check: Check) -> str:
 
 def vulkan_device(check: Check) -> str:
     """Its name. It skips the check if there is none."""
-    entry = {
-        "use": "onnx-gpu/infer",
-        "params": {"verify": False},
-        "measure": {**BRIEF, "samples": 1},
-    }
+    from onnx import parser, save
+
+    header = '<ir_version: 8, opset_import: ["": 17]>'
+    model = parser.parse_model(header + "tiny (float[4] x) => (float[4] y) { y = Relu(x) }")
+    save(model, check.folder / "tiny.onnx")
+    entry = {"use": "onnx-gpu/infer", "params": {"model": "tiny.onnx"}, "measure": BRIEF}
     (case,) = check.harness("run", check.suite(entry))["cases"]
     if case["status"] == "skipped":
         raise CheckSkippedError(case["message"])
@@ -73,9 +74,12 @@ def vulkan_tests(file: str, chosen: str, check: Check) -> str:
 
 
 def vulkan_benchmark(check: Check) -> str:
-    needs("onnxruntime")
+    needs("onnx", "onnxruntime")
     device = vulkan_device(check)
-    cases = check.harness("run", "onnx", "--strict", "--measure", "max_time=2s")["cases"]
+    # An old software driver takes most of a minute each time that it compiles the shaders.
+    rules = ["processes=1", "warmup=0", "samples=1"] if check.device == "cpu" else ["processes=3"]
+    measure = [f"--measure={rule}" for rule in rules]
+    cases = check.harness("run", "onnx", "--strict", *measure)["cases"]
     expect(not any(messages(case, "verify") for case in cases), "the outputs weren't verified")
     times = ", ".join(f"{case['id'].partition('/')[2]} {milliseconds(case)}" for case in cases)
     return f"{times} ({device})"
@@ -142,7 +146,7 @@ def callable_fault(package: str, function: str, checker: str, words: str, check:
     needs(package)
     params = {
         "setup": f"{BODIES}:{function}",
-        "args": {"device": check.device} if package == "torch" else {},
+        "args": {"device": check.device},
     }
     entry = {"use": "python/call", "params": params, "measure": BRIEF, "checks": [checker]}
     (case,) = check.harness("run", check.suite(entry), statuses=(0, 1))["cases"]
@@ -169,6 +173,9 @@ def nvtx_recorded(check: Check) -> str:
         NVTX_LOG=str(log),
     )
     calls = [line.split("\t") for line in log.read_text().splitlines()]
+    calls = [
+        call for call in calls if call[3:4] == ["harness"]
+    ]  # CUDA's libraries have domains too
     pushed = [call[4] for call in calls if call[2] == "push"]
     expect({"forward", "backward", "optimizer"} <= set(pushed), "the step's ranges are missing")
     expect(len(pushed) == sum(call[2] == "pop" for call in calls), "pushes and pops don't balance")
@@ -183,6 +190,19 @@ def nvtx_in_nsight(check: Check) -> str:
     summary = check.run("nsys", "stats", "--report", "nvtx_sum", "profile.nsys-rep")
     expect("backward" in summary, "Nsight Systems has none of the step's ranges")
     return "Nsight Systems has the step's ranges"
+
+
+def callable_beside_peer(check: Check) -> str:
+    """Without a wait for the device, it would take a small part of the peer's time."""
+    needs("torch")
+    params = {"setup": f"{BODIES}:products", "args": {"device": check.device, "count": 10}}
+    entry = {"use": "python/call", "params": params, "measure": {"threads": 1, "processes": 3}}
+    (case,) = check.harness("run", check.suite(entry))["cases"]
+    peer = check.run(sys.executable, BODIES, check.device)
+    ratio = case["time"]["median"] / float(peer.split()[-1])
+    seen = f"{milliseconds(case)}, {ratio:.3f} of torch.utils.benchmark's"
+    expect(0.7 < ratio < 1.4, seen)
+    return seen
 
 
 def gate(count: int, wanted: set[str], check: Check) -> str:
@@ -203,11 +223,17 @@ PARTS: dict[str, dict[str, Callable[[Check], str]]] = {
     "machine": {"doctor": doctor},
     "vulkan-tests": {
         "kernels": partial(vulkan_tests, "test_onnx_kernels.py", ""),
-        "the standard's node tests": partial(vulkan_tests, "test_onnx_standard.py", "not few_are"),
+        "the standard's node tests": partial(
+            vulkan_tests, "test_onnx_standard.py", "not few_are and not refusal"
+        ),
         "the validation layer": partial(vulkan_tests, "test_onnx.py", "validation_layers"),
     },
     "vulkan-benchmark": {"the onnx suite": vulkan_benchmark},
-    "stages": {"isolate": diagnosis, "a step beside its peer": step_beside_peer},
+    "stages": {
+        "isolate": diagnosis,
+        "a step beside its peer": step_beside_peer,
+        "a callable beside its peer": callable_beside_peer,
+    },
     "checkers": {
         "planted faults": planted_faults,
         "a NaN in PyTorch": partial(

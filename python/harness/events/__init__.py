@@ -3,6 +3,7 @@
 Compilations are rare, so they are always published. The rest is watched only for a checker.
 """
 
+import ctypes
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any
 
 from .. import abi
 from ..arrays import arrays_in, types_of
-from ..host import Host
+from ..host import Host, Tensor
 from . import jax_events, numpy_events, torch_compile
 from .hooks import after_import
 
@@ -52,6 +53,9 @@ def publish_result(host: Host, result: Any) -> None:
     if not host.wants(abi.NUMBERS):
         return
     outputs = [numpy_events.to_tensor(one) for one in arrays_in(result, types_of("numpy", "jax"))]
+    if type(result) is float:
+        number = ctypes.c_double(result)
+        outputs.append(Tensor("float64", (), lambda: (ctypes.addressof(number), number)))
     if tensors := list(arrays_in(result, types_of("torch"))):
         from .torch_tensors import is_ordinary, to_tensor
 

@@ -1,9 +1,11 @@
 """What the stages without a running loader are given: real batches, or else an example."""
 
 import contextlib
+import copy
 import itertools
 import statistics
 import time
+from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +28,11 @@ class Batches:
     all: list[Any]
     size: float  # their mean
     vary: bool = False
+
+    def without_end(self) -> Iterator[Any]:
+        """A step may take its batch apart, as with `labels = batch.pop("labels")`."""
+        source = itertools.cycle(self.all)
+        return map(copy.copy, source) if isinstance(self.all[0], MutableMapping | list) else source
 
 
 def example(trainer: Trainer, size: int | None = None) -> Batches:
@@ -105,10 +112,10 @@ def real_or_example(trainer: Trainer) -> Batches:
         )
         return example(trainer)
     trainer.facts["has_real_batches"] = True
+    size = statistics.fmean(map(trainer.data.size_of, loaded))
     vary = len(set(map(shapes_in, loaded))) > 1
     if vary:  # each process goes on where the last one stopped
         loaded = spread_by_size(loaded)
         start = state.iterations_before() % len(loaded)
         loaded = loaded[start:] + loaded[:start]
-    size = trainer.data.batch_size or statistics.fmean(map(batch_size_of, loaded))
     return Batches([parts.transfer(batch) for batch in loaded], size, vary)

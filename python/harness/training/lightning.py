@@ -13,6 +13,13 @@ from ..state import State
 
 PACKAGES = ("lightning.pytorch", "pytorch_lightning")
 MANY_STEPS = 1_000_000
+# What a Trainer would call in its loop, and the stages don't.
+HOOKS_LEFT_OUT = """
+    on_fit_start on_train_start on_train_epoch_start on_train_batch_start on_before_batch_transfer
+    transfer_batch_to_device on_before_backward backward on_after_backward on_before_optimizer_step
+    configure_gradient_clipping optimizer_step on_before_zero_grad optimizer_zero_grad
+    on_train_batch_end on_train_epoch_end
+"""
 
 
 def package_of(model: Any) -> Any:
@@ -21,15 +28,23 @@ def package_of(model: Any) -> Any:
     return next((one for one in packages if isinstance(model, one.LightningModule)), None)
 
 
-def overrides(model: Any, method: str) -> bool:
-    return getattr(type(model), method) is not getattr(package_of(model).LightningModule, method)
+def overrides(owner: Any, method: str) -> bool:
+    """Whether a class of the user's defines it."""
+    classes = (one for one in type(owner).__mro__ if method in vars(one))
+    source = next(classes, None)
+    return source is not None and not source.__module__.startswith((*PACKAGES, "torch."))
 
 
 def is_whole_in(given: dict[str, Any]) -> bool:
     """Whether the function returned a LightningModule, and left its step to it."""
     model = given["model"]
     has_own_parts = bool({"forward", "loss", "step"} & given.keys())
-    return not has_own_parts and bool(package_of(model)) and overrides(model, "training_step")
+    if has_own_parts or not package_of(model) or not overrides(model, "training_step"):
+        return False
+    # An input alone is for `forward`: a training step would want its labels too.
+    has_data = "dataset" in given or overrides(model, "train_dataloader")
+    is_only_an_input = isinstance(given.get("batch"), torch.Tensor) and not has_data
+    return not (is_only_an_input and overrides(model, "forward"))
 
 
 def is_data_module(dataset: Any) -> bool:
@@ -64,7 +79,9 @@ def attach_trainer(model: Any, device: torch.device) -> Any:
 def parts_of(state: State, given: dict[str, Any], device: torch.device) -> dict[str, Any]:
     model = given["model"]
     trainer = attach_trainer(model, device)
+    owners = [model]  # of hooks, the one that Lightning prefers first
     if is_data_module(given.get("dataset")):
+        owners.insert(0, given["dataset"])
         trainer.datamodule, given["dataset"].trainer = given["dataset"], trainer
     model.prepare_data()
     model.setup("fit")
@@ -85,7 +102,8 @@ def parts_of(state: State, given: dict[str, Any], device: torch.device) -> dict[
             raise MistakeError(f"training_step must return its loss, not {type(result)}")
         return loss
 
-    parts: dict[str, Any] = {"prepare": lambda batch: model.on_after_batch_transfer(batch, 0)}
+    preparer = next((one for one in owners if overrides(one, "on_after_batch_transfer")), model)
+    parts: dict[str, Any] = {"prepare": lambda batch: preparer.on_after_batch_transfer(batch, 0)}
     if overrides(model, "train_dataloader"):
         parts["dataset"] = model.train_dataloader
     if "optimizer" not in given and overrides(model, "configure_optimizers"):
@@ -100,4 +118,10 @@ def parts_of(state: State, given: dict[str, Any], device: torch.device) -> dict[
         "forward pass. The Trainer's callbacks, logging, clipping and schedulers were left out",
         "replaced",
     )
+    if hooks := [one for one in HOOKS_LEFT_OUT.split() if any(overrides(o, one) for o in owners)]:
+        state.warn(
+            f"these hooks of yours weren't called, so their time is missing: {', '.join(hooks)}. "
+            "Return a `step` that calls them",
+            "replaced",
+        )
     return parts

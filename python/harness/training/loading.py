@@ -1,7 +1,7 @@
 """The user's batches, without end: from their own DataLoader, or from their dataset in ours."""
 
 import copy
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sized
 from typing import Any
 
 import torch
@@ -9,6 +9,7 @@ from torch.utils.data import DataLoader, IterableDataset
 from torch.utils.data.dataloader import _BaseDataLoaderIter
 
 from ..errors import MistakeError
+from ..nested import batch_size_of
 from . import lightning
 
 
@@ -57,6 +58,16 @@ class Data:
         # None where a batch sampler or the dataset decides, so that only the batches can tell.
         self.batch_size: int | None = self.loader.batch_size
         self.epochs_begun = 0
+        self.counts_by_first_dimension = self.batch_size is None
+
+    def size_of(self, batch: Any) -> int:
+        """An epoch's last batch may be short. The first dimension tells, once it has been right."""
+        seen = batch_size_of(batch)
+        self.counts_by_first_dimension |= seen == self.batch_size
+        if self.counts_by_first_dimension or self.batch_size is None:
+            return min(seen, self.batch_size or seen)
+        sampler = self.loader.sampler
+        return min(self.batch_size, len(sampler)) if isinstance(sampler, Sized) else self.batch_size
 
     def with_workers(self, workers: int, prefetch: int) -> DataLoader:
         """A DataLoader refuses some changes once it is made, so they go into its fields."""
@@ -66,7 +77,7 @@ class Data:
         fields["_iterator"] = None
         if workers == 0:
             fields |= {"timeout": 0, "persistent_workers": False}
-        elif not self.is_own_loader:
+        elif not self.is_own_loader or self.loader.num_workers == 0:  # the workers are our idea
             fields["persistent_workers"] = True
         # A subclass may keep an iterator started with the old settings, as ultralytics does.
         for name, value in list(fields.items()):

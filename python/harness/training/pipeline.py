@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import abi, ranges
 from ..errors import describe
-from ..nested import batch_size_of, shapes_in
+from ..nested import shapes_in
 from .trainer import Trainer
 
 
@@ -62,7 +62,7 @@ class Pipeline:
         ranges.poll()
         batch = next(self.source)
         ranges.poll()
-        self.items += self.data.batch_size or batch_size_of(batch)
+        self.items += self.data.size_of(batch)
         self.count += 1
         return batch
 
@@ -87,7 +87,8 @@ class Pipeline:
         size = self.items / self.count
         self.state.counter("batch", size)
         self.state.throughput("items", size * self.batches_a_step)
-        restarts = self.data.is_own_loader and not self.data.loader.persistent_workers
+        own = self.data.loader
+        restarts = own.num_workers > 0 and not own.persistent_workers
         if restarts and self.workers > 0 and self.data.epochs_begun > 1:
             self.state.note(
                 "your DataLoader starts its workers again for each epoch, and some of these times "

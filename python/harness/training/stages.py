@@ -1,6 +1,5 @@
 """The benchmarks. Each adds one thing to the one before, so their differences say what costs."""
 
-import itertools
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, nullcontext
@@ -27,7 +26,7 @@ def time_inference(trainer: Trainer, given: Batches) -> None:
     trainer.parts.model.eval()
     trainer.state.counter("batch", given.size)
     trainer.state.throughput("items", 1)
-    source = itertools.cycle(given.all)
+    source = given.without_end()
     trainer.measure(
         lambda: trainer.infer(next(source)),
         iterations_per_call=round(given.size),
@@ -40,11 +39,11 @@ def time_steps(
 ) -> None:
     """`take` is the forward and backward passes of one batch, or the user's whole step."""
     runs_own_step = take == trainer.own_step
-    trainer.materialize(lambda: given.all[0])
+    trainer.materialize(lambda: next(given.without_end()))
     trainer.get_ready_to_train(runs_own_step)
     trainer.state.counter("batch", given.size)
     trainer.state.throughput("items", given.size * accumulate)
-    source = itertools.cycle(given.all)
+    source = given.without_end()
     batches_a_step = range(accumulate)
 
     def step() -> None:

@@ -128,6 +128,12 @@ class Trainer:
                 "function take `batch_size`, and pass that on",
                 "batch",
             )
+        elif parts.has("batch") and data.batch_size not in (None, wanted, parts.own_size):
+            self.state.warn(
+                f"the example has {parts.own_size} items, but your DataLoader's batches have "
+                f"{data.batch_size}, and this ran on those",
+                "batch",
+            )
         return data
 
     def phase(self, name: str, work: Callable[..., Any], *arguments: Any) -> Any:
