@@ -110,7 +110,10 @@ foreach(file IN LISTS test_files)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "HARNESS_BUILD=${PROJECT_BINARY_DIR}")
   # pytest exits 5 when a whole file skips itself, as for want of a Python package.
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "collected 0 items / 1 skipped")
-  if(NOT name IN_LIST untimed)
+  if(name IN_LIST untimed)
+    # OpenMP's threads spin while they wait, and crawl when another test has one of their CPUs.
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OMP_WAIT_POLICY=PASSIVE)
+  else()
     set_tests_properties(${name} PROPERTIES RUN_SERIAL TRUE)
   endif()
 endforeach()

@@ -49,8 +49,8 @@ def test_the_option_comes_before_the_entry_and_that_before_the_suite(harness, py
     ]
     assert cases[0]["libraries"]["python"] == sys.version.split()[0]
     assert "matrix axis" in harness.run(suite, "--python", "one", status=2).err
-    harness.run(suite.replace("${env}/bin/python", "one"), *BRIEF, "--python", "other place")
-    assert pythons() == ["one", "other place", "other place", "other place"]
+    harness.one(f"{ENTRY}, python: one", *BRIEF, "--python", "other place")
+    assert pythons() == ["one", "other place", "other place"]
 
 
 def test_a_bad_one_from_the_environment_is_not_shown(harness, pythons):

@@ -29,7 +29,8 @@ def wheel(tmp_path_factory):
 def venv(wheel, tmp_path_factory):
     """It takes this Python's PyTorch, which spares the gigabytes of pip's."""
     folder = tmp_path_factory.mktemp("installed") / "my venv"
-    subprocess.run([sys.executable, "-m", "venv", "--system-site-packages", folder], check=True)
+    options = ["--system-site-packages", "--without-pip"]
+    subprocess.run([sys.executable, "-m", "venv", *options, folder], check=True)
     subprocess.run(
         [folder / "bin/python", "-m", "pip", "install", "-q", "--no-index", wheel], check=True
     )
@@ -72,7 +73,8 @@ def test_every_plugin_loads_or_says_how_to_get_it(installed, venv):
     assert f"cases run in   {venv}/bin/python" in report
     built = {file.stem for file in (BUILD / "lib/harness/plugins").glob("*.so")}
     assert {name for name in built if f"{name:<14} ok" not in report} <= {"taco-loader"}
-    installed("run", "quick", "--filter", "command/start|infer$|clip")
+    Path("true").symlink_to(shutil.which("true"))
+    installed("run", "quick", "--filter", "command/start|infer$|clip", PATH=str(Path.cwd()))
     cases = {case["id"]: case for case in read_results("harness-results/quick.json")["cases"]}
     assert cases["command/start"]["status"] == "ok"
     assert "harness setup --python" in cases["torch-train/infer"]["message"]
