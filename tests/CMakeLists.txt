@@ -98,10 +98,10 @@ target_link_libraries(gbench_program PRIVATE benchmark::benchmark_main)
 add_dependencies(tests gbench_program)
 
 # These judge no time, so they may run beside each other. The rest have the machine to themselves.
-set(untimed annotate architecture checkers compatibility completion csv debug dev docs html
-            image_sets install limits locale mistakes onnx_kernels onnx_standard overview
-            plugin_limits pytest python_call pythons real_parts reports sample_cache sdk strict
-            suites torch_python tracers wheel workloads)
+set(untimed annotate architecture checkers checkouts compare compatibility completion csv debug dev
+            docs html image_sets install limits locale mistakes onnx onnx_kernels onnx_standard
+            overview plugin_limits pytest python_call pythons real_parts reports sample_cache sdk
+            shards strict suites torch torch_python tracers wheel workloads)
 list(TRANSFORM untimed PREPEND test_)
 file(GLOB test_files CONFIGURE_DEPENDS end_to_end/test_*.py)
 foreach(file IN LISTS test_files)

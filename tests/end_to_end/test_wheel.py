@@ -115,8 +115,9 @@ def test_onnx_runtime_comes_from_the_python(installed, venv):
     )
     installed("run", suite, "--quick")
     assert "pip install" in read_results()["cases"][0]["message"]
+    oldest = "onnxruntime==1.19.2"  # which has none of the calls that the headers have gained since
     subprocess.run(
-        [venv / "bin/python", "-m", "pip", "install", "-q", "--no-deps", "onnxruntime"], check=True
+        [venv / "bin/python", "-m", "pip", "install", "-q", "--no-deps", oldest], check=True
     )
     installed("run", suite, "--quick")
     version = next(venv.glob("lib/*/site-packages/onnxruntime-*")).stem.partition("-")[2]

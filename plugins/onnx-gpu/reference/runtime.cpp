@@ -14,7 +14,7 @@ namespace onnx_gpu {
 namespace {
 
 // The API's version is the release's minor number. The plugin calls nothing newer than this.
-constexpr std::uint32_t needed_api = 18;
+constexpr std::uint32_t needed_api = 19;
 
 // It doesn't import the package, which would take longer than most cases do.
 constexpr const char* locate_in_python = R"(

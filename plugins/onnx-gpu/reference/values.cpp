@@ -39,7 +39,9 @@ std::vector<Tensor> copies_of(const std::vector<Ort::Value>& values) {
     if (!values[i].HasValue() || !values[i].IsTensor()) continue;
     const auto kind = values[i].GetTensorTypeAndShapeInfo();
     tensors[i] = Tensor({data_type(kind.GetElementType()), kind.GetShape()});
-    std::copy_n(static_cast<const std::byte*>(values[i].GetTensorRawData()), tensors[i].data.size(),
+    void* data = nullptr;  // not by GetTensorRawData, which needs version 1.23
+    Ort::ThrowOnError(Ort::GetApi().GetTensorMutableData(values[i], &data));
+    std::copy_n(static_cast<const std::byte*>(data), tensors[i].data.size(),
                 tensors[i].data.begin());
   }
   return tensors;
