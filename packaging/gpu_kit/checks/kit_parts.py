@@ -33,7 +33,7 @@ def fact(case: Any, name: str) -> Any:
 
 
 def milliseconds(case: Any) -> str:
-    return f"{case['time']['median'] * 1e3:.3g} ms"
+    return f"{case['time']['median'] * 1e3:.2f} ms"
 
 
 def doctor(check: Check) -> str:
