@@ -50,7 +50,7 @@ def step(scratch: Path) -> Iterator[Row]:
     )
     pairs: list[list[float]] = []
     margin = math.inf
-    while margin > 0.015 and len(pairs) < 100:
+    while margin > 0.015 and len(pairs) < 40:
         pairs += take_pairs(*sides, pairs=10)
         logarithms = [math.log(ratio) for _, _, ratio in pairs]
         margin = 2.26 * stdev(logarithms) / math.sqrt(len(pairs))  # Student's t for ten
