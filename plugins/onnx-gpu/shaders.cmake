@@ -59,11 +59,9 @@ endforeach()
 file(CONFIGURE OUTPUT "${shader_folder}/table.cpp" @ONLY CONTENT [[
 #include "vulkan/pipelines.hpp"
 
-// NOLINTBEGIN(modernize-avoid-c-arrays): glslc writes their initializers
 namespace {
 @shader_arrays@
 }  // namespace
-// NOLINTEND(modernize-avoid-c-arrays)
 
 std::span<const std::uint32_t> onnx_gpu::vulkan::shader_code(const std::string& name) {
   static const std::map<std::string, std::span<const std::uint32_t>> all{
@@ -71,3 +69,5 @@ std::span<const std::uint32_t> onnx_gpu::vulkan::shader_code(const std::string& 
   return all.at(name);
 }
 ]])
+# Linting comes before the build, and reads the unity files.
+set_source_files_properties("${shader_folder}/table.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
