@@ -17,6 +17,7 @@ dependencies:
   - spdlog=1.17
   - cli11=2.7
   - nlohmann_json=3.12
+  - rapidjson=1.1  # for its detection of UTF-16 and UTF-32
   - openssl=3.6
   # torch-train. The cpu selectors keep the solver away from multi-gigabyte CUDA builds.
   - libtorch=2.10.*=cpu*

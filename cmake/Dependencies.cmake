@@ -16,6 +16,11 @@ harness_find(CLI11 2.1 CONFIG)
 harness_find(fmt 9 CONFIG)
 harness_find(nlohmann_json 3.11 CONFIG)
 harness_find(OpenSSL COMPONENTS Crypto)
+# Headers alone. Its CMake package differs too much between releases to be of use.
+find_path(RapidJSON_INCLUDE_DIR rapidjson/encodedstream.h)
+if(NOT RapidJSON_INCLUDE_DIR)
+  list(APPEND missing RapidJSON)
+endif()
 harness_find(spdlog 1.10 CONFIG)
 harness_find(yaml-cpp 0.7 CONFIG)
 

@@ -11,23 +11,30 @@ function(harness_add_part name)
   target_link_libraries(harness_${name} PUBLIC harness_fmt ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-harness_add_part(value
-  SOURCES codec.cpp encoding.cpp json.cpp scalars.cpp value.cpp
+harness_add_part(base
+  SOURCES codec.cpp control_group.cpp descriptor.cpp encoding.cpp files.cpp json.cpp spawn.cpp
+          text.cpp value.cpp yaml_hint.cpp
   PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+target_include_directories(harness_base SYSTEM PRIVATE "${RapidJSON_INCLUDE_DIR}")
+# Apart, so that a plugin which uses the rest of base/ links neither library.
+harness_add_part(hash_and_log FOLDER base
+  SOURCES hash.cpp log.cpp
+  PUBLIC harness::base
+  PRIVATE OpenSSL::Crypto spdlog::spdlog)
 harness_add_part(stats
   SOURCES difference.cpp interval.cpp series.cpp summary.cpp
   PRIVATE Boost::headers)
 harness_add_part(results
   SOURCES case.cpp documents.cpp google_benchmark_json.cpp metrics.cpp pytest_benchmark_json.cpp
-          results.cpp rules.cpp text.cpp units.cpp
-  PUBLIC harness::stats harness::value)
+          results.cpp rules.cpp units.cpp
+  PUBLIC harness::stats harness::base)
 harness_add_part(gate
   SOURCES budget.cpp compare.cpp differences.cpp exit_status.cpp matching.cpp rows.cpp
           sequential.cpp verdict.cpp
   PUBLIC harness::results)
 harness_add_part(protocol SOURCES frame.cpp messages.cpp PUBLIC harness::results)
 harness_add_part(platform
-  SOURCES child.cpp claim.cpp descriptor.cpp files.cpp guardian.cpp hardware.cpp load_record.cpp
+  SOURCES child.cpp claim.cpp guardian.cpp hardware.cpp load_record.cpp
           scheduling.cpp sessions.cpp signals.cpp terminal.cpp usage.cpp
   PUBLIC harness::results)
 
@@ -55,11 +62,10 @@ harness_add_part(worker
 
 harness_add_part(runner
   SOURCES ab.cpp advice.cpp block_plan.cpp case_process.cpp case_run.cpp checkouts.cpp
-          conclusion.cpp debugging.cpp digest.cpp journal.cpp log.cpp pair.cpp paired_case.cpp
+          conclusion.cpp debugging.cpp digest.cpp journal.cpp pair.cpp paired_case.cpp
           plugin_catalog.cpp pythons.cpp readers.cpp rehearsal.cpp rounds.cpp run.cpp secrets.cpp
           selection.cpp stopping.cpp surroundings.cpp worker_process.cpp
-  PUBLIC harness::gate harness::search harness::suite
-  PRIVATE OpenSSL::Crypto spdlog::spdlog)
+  PUBLIC harness::gate harness::search harness::hash_and_log harness::suite)
 target_compile_definitions(harness_runner PUBLIC HARNESS_VERSION="${PROJECT_VERSION}")
 
 harness_add_part(cluster

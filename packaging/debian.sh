@@ -6,7 +6,7 @@
 set -euo pipefail
 
 core=(g++ cmake ninja-build ccache pkgconf libbenchmark-dev libboost-dev libcli11-dev
-  libfmt-dev libspdlog-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev)
+  libfmt-dev libspdlog-dev libssl-dev libyaml-cpp-dev nlohmann-json3-dev rapidjson-dev)
 python=(python3)
 video=(libavcodec-dev libavformat-dev libavutil-dev libswscale-dev)
 torch=(libtorch-dev python3-torch)
@@ -24,8 +24,8 @@ die() {
 die_unsupported() {
   die "there is no micromamba, mamba or conda on PATH, and $1. Install one of those three (none" \
     "needs root) and run this again. Or install CMake 3.24, a C++20 compiler, Google Benchmark" \
-    "1.7, Boost 1.74, CLI11, fmt 9, nlohmann/json 3.11, OpenSSL, spdlog and yaml-cpp, and run" \
-    "\`cmake -B build && cmake --build build\`."
+    "1.7, Boost 1.74, CLI11, fmt 9, nlohmann/json 3.11, OpenSSL, RapidJSON, spdlog and" \
+    "yaml-cpp, and run \`cmake -B build && cmake --build build\`."
 }
 
 # The upstream version that apt would install, or nothing.

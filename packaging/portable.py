@@ -35,7 +35,7 @@ COMPLETIONS = {
 # The packages whose headers or static libraries are compiled in.
 COMPILED_IN = (
     "cli11 cuda-nvtx-dev fmt gcc_impl_linux-64 libboost-headers libvulkan-headers nlohmann_json "
-    "onnxruntime-cpp vulkan-memory-allocator"
+    "onnxruntime-cpp rapidjson vulkan-memory-allocator"
 )
 
 

@@ -16,7 +16,7 @@ harness_add_plugin(markdown
   LIBRARIES harness_report_content)
 add_subdirectory(html)
 harness_add_plugin(trace SOURCES trace/plugin.cpp trace/recording.cpp trace/timeline.cpp
-                   LIBRARIES harness::value Threads::Threads)
+                   LIBRARIES harness::base Threads::Threads)
 target_include_directories(trace-plugin PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 harness_keep_self_contained(trace-plugin)
 

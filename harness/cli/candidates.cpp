@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <span>
 
+#include "base/text.hpp"
 #include "cli/syntax.hpp"
 #include "cli/workspace.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::cli {
 namespace {
@@ -57,7 +57,7 @@ Candidates values_of(const std::string& form, const std::string& typed) {
   if (form == "REPORTER[=FILE]") return {.words = components_of(Role::reporter)};
   if (form == "CHECKER") return {.words = components_of(Role::checker)};
   if (form == "PLUGIN") return {.words = plain(Workspace({}).catalog.names())};
-  if (form.find('|') != std::string::npos) return {.words = plain(value::split(form, '|'))};
+  if (form.find('|') != std::string::npos) return {.words = plain(base::split(form, '|'))};
   return {};
 }
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "base/log.hpp"
 #include "cli/commands.hpp"
 #include "cli/workspace.hpp"
-#include "runner/log.hpp"
 
 namespace harness::cli {
 
@@ -17,8 +17,8 @@ gate::ExitStatus check(const Options& options) {
   const auto tell = [&](const std::optional<results::Outcome>& obstacle) {
     if (!obstacle || !said.insert(obstacle->message).second) return;
     would_fail = would_fail || is_failure(obstacle->status);
-    runner::log(is_failure(obstacle->status) ? runner::Level::error : runner::Level::warning,
-                runner::explain(*obstacle));
+    base::log(is_failure(obstacle->status) ? base::Level::error : base::Level::warning,
+              runner::explain(*obstacle));
   };
   for (const suite::Case& one : suite.cases) tell(one.obstacle);
   for (const suite::Invocation& analyzer : suite.analyzers) tell(analyzer.plugin->obstacle);

@@ -5,10 +5,10 @@
 #include <map>
 #include <stdexcept>
 
+#include "base/text.hpp"
 #include "cli/candidates.hpp"
 #include "cli/commands.hpp"
 #include "cli/workspace.hpp"
-#include "results/text.hpp"
 
 namespace harness::cli {
 namespace {
@@ -101,7 +101,7 @@ gate::ExitStatus complete(const Options& options) {
   std::puts(std::array{"none", "files", "folders"}.at(static_cast<std::size_t>(paths)));
   for (const auto& [word, help] : words) {
     const std::string line =
-        results::one_line(word) + (help.empty() ? "" : '\t' + results::one_line(help));
+        base::one_line(word) + (help.empty() ? "" : '\t' + base::one_line(help));
     std::puts(line.c_str());
   }
   return gate::ExitStatus::fine;

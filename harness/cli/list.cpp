@@ -1,7 +1,7 @@
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/sharding.hpp"
 #include "cli/workspace.hpp"
-#include "results/text.hpp"
 
 namespace harness::cli {
 
@@ -10,7 +10,7 @@ gate::ExitStatus list(const Options& options) {
   Workspace workspace(options);
   suite::Suite suite = workspace.load_suite(options);
   if (split) cluster::narrow(suite, cluster::shard_of(suite, false, *split));
-  for (const suite::Case& one : suite.cases) print(results::one_line(one.id));
+  for (const suite::Case& one : suite.cases) print(base::one_line(one.id));
   return gate::ExitStatus::fine;
 }
 

@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <new>
 
+#include "base/descriptor.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
 #include "cli/options.hpp"
-#include "platform/descriptor.hpp"
 #include "platform/signals.hpp"
-#include "results/text.hpp"
-#include "runner/log.hpp"
 #include "runner/worker_process.hpp"
 
 namespace {
@@ -17,11 +17,11 @@ using harness::gate::ExitStatus;
 
 ExitStatus dispatch(int count, const char* const* arguments) try {
   using namespace harness;
-  platform::fill_standard_descriptors();
+  base::fill_standard_descriptors();
   const auto parsed = cli::parse_arguments(count, arguments);
   const auto* request = std::get_if<cli::Request>(&parsed);
   if (request == nullptr) return std::get<ExitStatus>(parsed);
-  runner::start_log(request->options.verbose);
+  base::start_log(request->options.verbose);
   platform::catch_signals();
   const ExitStatus status = request->command(request->options);
   return platform::take_interrupt() ? ExitStatus::interrupted : status;
@@ -29,14 +29,14 @@ ExitStatus dispatch(int count, const char* const* arguments) try {
   return ExitStatus::interrupted;
 } catch (const harness::suite::SuiteError& mistakes) {
   // With no prefix, so that editors can jump to file:line:column.
-  std::fprintf(stderr, "%s\n", harness::results::printable(mistakes.what()).c_str());
+  std::fprintf(stderr, "%s\n", harness::base::printable(mistakes.what()).c_str());
   return ExitStatus::bad_input;
 } catch (const std::bad_alloc&) {
   std::fputs("harness: error: out of memory; give it more, or a smaller suite or results file\n",
              stderr);
   return ExitStatus::bad_input;
 } catch (const std::exception& error) {
-  harness::runner::log(harness::runner::Level::error, error.what());
+  harness::base::log(harness::base::Level::error, error.what());
   return ExitStatus::bad_input;
 }
 

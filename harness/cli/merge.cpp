@@ -1,5 +1,6 @@
 #include <stdexcept>
 
+#include "base/paths.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "cli/stored.hpp"
@@ -8,7 +9,6 @@
 #include "cluster/parts.hpp"
 #include "runner/conclusion.hpp"
 #include "suite/load.hpp"
-#include "value/paths.hpp"
 
 namespace harness::cli {
 namespace {
@@ -31,7 +31,7 @@ runner::Reporting reporting_of(const Options& options, const std::string& name,
   std::vector<std::filesystem::path> inputs;
   inputs.reserve(options.cluster.parts.size());
   for (const std::string& file : options.cluster.parts)
-    inputs.push_back(value::resolve_path(file, std::filesystem::current_path()));
+    inputs.push_back(base::resolve_path(file, std::filesystem::current_path()));
   return {plan_outputs(options, usual_reporters(), workspace.catalog, name, inputs),
           std::filesystem::current_path(), workspace.workers};
 }

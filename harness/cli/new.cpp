@@ -47,15 +47,15 @@ gate::ExitStatus new_plugin(const Options& options) {
         {"CMakeLists.txt.in", "CMakeLists.txt"},
         {"suite.yaml.in", "suite.yaml"}}) {
     const std::string text =
-        replace_all(platform::read_file(installation.templates() / source), "@NAME@", name);
-    platform::prepare_to_write(folder / target);
-    platform::replace_file(folder / target, replace_all(text, "@PREFIX@", installation.prefix));
+        replace_all(base::read_file(installation.templates() / source), "@NAME@", name);
+    base::prepare_to_write(folder / target);
+    base::replace_file(folder / target, replace_all(text, "@PREFIX@", installation.prefix));
   }
   print(
       fmt::format("Wrote {0}.cpp, CMakeLists.txt and suite.yaml in {1}. From that folder:\n\n"
                   "  cmake -B build && cmake --build build\n"
                   "  {2} run suite.yaml",
-                  name, folder.string(), platform::executable_path().string()));
+                  name, folder.string(), base::executable_path().string()));
   return gate::ExitStatus::fine;
 }
 

@@ -7,9 +7,9 @@
 #include <map>
 #include <stdexcept>
 
-#include "platform/files.hpp"
+#include "base/files.hpp"
+#include "base/paths.hpp"
 #include "suite/load.hpp"
-#include "value/paths.hpp"
 
 namespace harness::cli {
 
@@ -22,7 +22,7 @@ fs::path default_file(const std::string& folder, const std::string& suite_name,
   std::string stem = suite_name.substr(0, 200);
   std::ranges::replace_if(
       stem, [](char c) { return c == '/' || static_cast<unsigned char>(c) < ' '; }, '-');
-  return value::resolve_path(folder, fs::current_path()) / fmt::format("{}.{}", stem, extension);
+  return base::resolve_path(folder, fs::current_path()) / fmt::format("{}.{}", stem, extension);
 }
 
 std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
@@ -48,7 +48,7 @@ std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& rep
       continue;
     }
     const fs::path file = path.value_or(default_file(folder, suite_name, extension));
-    platform::prepare_to_write(file);
+    base::prepare_to_write(file);
     output.file = file;
     if (fs::is_other(file)) continue;
     output.is_record = reporter.plugin->description.plugin.name == "json";

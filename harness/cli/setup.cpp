@@ -9,10 +9,10 @@
 #include <stdexcept>
 #include <thread>
 
+#include "base/log.hpp"
 #include "cli/commands.hpp"
 #include "cli/workspace.hpp"
 #include "platform/signals.hpp"
-#include "runner/log.hpp"
 
 namespace harness::cli {
 namespace {
@@ -48,7 +48,7 @@ class Scratch {
 };
 
 // With its output on standard error.
-bool succeeds(platform::Launch launch, const platform::Guardian& guardian) {
+bool succeeds(base::Launch launch, const platform::Guardian& guardian) {
   launch.descriptors = {{STDOUT_FILENO, STDERR_FILENO}, {STDERR_FILENO, STDERR_FILENO}};
   std::optional<platform::Child> child;
   try {
@@ -70,7 +70,7 @@ void build(const Workspace& workspace, const fs::path& python, const fs::path& f
            const Installation& into) {
   const auto environment = workspace.installation.environment();
   const std::string cmake = environment ? *environment / "bin/cmake" : "cmake";
-  platform::Launch step{
+  base::Launch step{
       .command = {cmake, "-S", workspace.installation.source(), "-B", folder,
                   "-DHARNESS_PYTHON=" + python.string(),
                   "-Dharness_DIR=" + (workspace.installation.prefix / "lib/cmake/harness").string(),
@@ -98,8 +98,7 @@ void build(const Workspace& workspace, const fs::path& python, const fs::path& f
 }  // namespace
 
 bool is_current(const Installation& overlay, const Installation& installation) {
-  return platform::read_file_or_empty(origin_note(overlay)) ==
-         platform::file_stamp(installation.worker());
+  return base::read_file_or_empty(origin_note(overlay)) == base::file_stamp(installation.worker());
 }
 
 gate::ExitStatus setup(const Options& options) {
@@ -118,8 +117,8 @@ gate::ExitStatus setup(const Options& options) {
 
   const fs::path home = overlay->prefix.parent_path();
   fs::create_directories(home);
-  const platform::Descriptor lock = platform::open_file(home / "lock", O_RDWR | O_CREAT);
-  if (!platform::try_lock(lock)) throw std::runtime_error("another `harness setup` is running");
+  const base::Descriptor lock = base::open_file(home / "lock", O_RDWR | O_CREAT);
+  if (!base::try_lock(lock)) throw std::runtime_error("another `harness setup` is running");
 
   if (options.setup.reset) {
     fs::remove_all(overlay->prefix);
@@ -127,12 +126,12 @@ gate::ExitStatus setup(const Options& options) {
     return gate::ExitStatus::fine;
   }
 
-  runner::log(runner::Level::info,
-              fmt::format("building for {}, which takes a few minutes", python.string()));
+  base::log(base::Level::info,
+            fmt::format("building for {}, which takes a few minutes", python.string()));
   const Scratch scratch(home / "scratch");
   const Installation built{scratch / "overlay"};
   build(workspace, python, scratch / "build", built);
-  platform::replace_file(origin_note(built), platform::file_stamp(workspace.installation.worker()));
+  base::replace_file(origin_note(built), base::file_stamp(workspace.installation.worker()));
   fs::remove_all(overlay->prefix);
   fs::rename(built.prefix, overlay->prefix);
   print(fmt::format("This harness now uses {} and its PyTorch. `harness setup --reset` undoes it.",

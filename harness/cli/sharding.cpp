@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/text.hpp"
 #include "cluster/job_folder.hpp"
 #include "suite/components.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::cli {
 namespace {
@@ -18,7 +18,7 @@ constexpr std::uint64_t usual_jobs = 16;
 
 // 0 for anything but a count.
 std::uint64_t count_in(const std::string& text) {
-  return static_cast<std::uint64_t>(std::max<std::int64_t>(value::parse_int(text).value_or(0), 0));
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(base::parse_int(text).value_or(0), 0));
 }
 
 std::string mark_of(const results::Shard& shard) {
@@ -31,7 +31,7 @@ std::optional<cluster::Split> split_of(const Options& options) {
   const ClusterOptions& given = options.cluster;
   cluster::Split split{.together = given.together};
   if (const auto& text = given.job ? given.job : given.shard) {
-    const std::vector<std::string> numbers = value::split(*text, '/');
+    const std::vector<std::string> numbers = base::split(*text, '/');
     split.index = numbers.size() == 2 ? count_in(numbers[0]) : 0;
     if (split.index == 0 || split.index > count_in(numbers[1])) {
       throw std::invalid_argument(

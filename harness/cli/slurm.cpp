@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/log.hpp"
 #include "cli/outputs.hpp"
 #include "cluster/sbatch_options.hpp"
 #include "runner/digest.hpp"
-#include "runner/log.hpp"
 #include "runner/surroundings.hpp"
 #include "suite/load.hpp"
 
@@ -70,12 +70,12 @@ cluster::JobSettings job_settings(const std::string& command, const Options& opt
           .command = command,
           .arguments = options.arguments,
           .sbatch = cluster::read_sbatch_options(options.cluster.sbatch),
-          .identity = runner::sha256(identity).substr(0, 16),
+          .identity = base::sha256(identity).substr(0, 16),
           .resume = options.resume};
 }
 
 void advise_resume(bool complete, bool lost_jobs, bool reported) {
-  const auto advise = [](const char* text) { runner::log(runner::Level::info, text); };
+  const auto advise = [](const char* text) { base::log(base::Level::info, text); };
   if (!complete) {
     advise("interrupted; add --resume to the same command to continue");
   } else if (lost_jobs) {

@@ -7,20 +7,20 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/json.hpp"
+#include "base/paths.hpp"
 #include "gate/exit_status.hpp"
-#include "platform/files.hpp"
 #include "platform/signals.hpp"
-#include "value/encoding.hpp"
-#include "value/json.hpp"
-#include "value/paths.hpp"
 
 namespace harness::cli {
 
 struct StoredFile {
   explicit StoredFile(std::string given)
-      : name(std::move(given)), path(value::resolve_path(name, std::filesystem::current_path())) {
+      : name(std::move(given)), path(base::resolve_path(name, std::filesystem::current_path())) {
     const platform::ExitOnInterrupt at_once(static_cast<int>(gate::ExitStatus::interrupted));
-    text = value::to_utf8(platform::read_file(path));
+    text = base::to_utf8(base::read_file(path));
   }
 
   // Passes the text to `parse`, and names the file in its errors.

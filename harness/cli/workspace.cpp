@@ -7,15 +7,15 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "base/log.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
 #include "cli/outputs.hpp"
 #include "gate/exit_status.hpp"
 #include "platform/signals.hpp"
-#include "results/text.hpp"
 #include "runner/case_process.hpp"
-#include "runner/log.hpp"
 #include "runner/selection.hpp"
 #include "suite/load.hpp"
-#include "value/paths.hpp"
 
 namespace harness::cli {
 namespace {
@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 host::SearchPath given_folders(const Options& options) {
   host::SearchPath folders;
   for (const std::string& text : options.plugin_path) {
-    folders.push_back(value::resolve_path(text, fs::current_path()));
+    folders.push_back(base::resolve_path(text, fs::current_path()));
     if (!fs::is_directory(folders.back())) {
       throw std::invalid_argument(fmt::format("--plugin-path '{}' isn't a folder", text));
     }
@@ -62,7 +62,7 @@ Workspace::Workspace(const Options& options)
   // Workers run in the suite's folder, but the user meant this from the current one.
   if (const char* const cache = std::getenv("HARNESS_CACHE_DIR");
       cache != nullptr && *cache != '\0') {
-    ::setenv("HARNESS_CACHE_DIR", value::resolve_path(cache, fs::current_path()).c_str(), 1);
+    ::setenv("HARNESS_CACHE_DIR", base::resolve_path(cache, fs::current_path()).c_str(), 1);
   }
 }
 
@@ -77,7 +77,7 @@ suite::Names Workspace::bundled_suites() const {
 }
 
 fs::path Workspace::find_suite(const std::string& name) const {
-  const fs::path file = value::resolve_path(name, fs::current_path());
+  const fs::path file = base::resolve_path(name, fs::current_path());
   std::error_code unreadable;
   if (fs::exists(file, unreadable) && !fs::is_directory(file, unreadable)) return name;
 
@@ -119,8 +119,7 @@ suite::Suite Workspace::load_suite(const Options& options, runner::PluginCatalog
   }
   std::erase_if(suite.reporters, [](const suite::Reporter& reporter) {
     const auto& obstacle = reporter.invocation.plugin->obstacle;
-    if (obstacle)
-      runner::log(runner::Level::warning, "a reporter is skipped: " + obstacle->message);
+    if (obstacle) base::log(base::Level::warning, "a reporter is skipped: " + obstacle->message);
     return obstacle.has_value();
   });
   runner::expand_cases(suite, workers);
@@ -128,6 +127,6 @@ suite::Suite Workspace::load_suite(const Options& options, runner::PluginCatalog
   return suite;
 }
 
-void print(std::string_view line) { std::puts(results::printable(line).c_str()); }
+void print(std::string_view line) { std::puts(base::printable(line).c_str()); }
 
 }  // namespace harness::cli

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/files.hpp"
 #include "cluster/job_folder.hpp"
 #include "cluster/parts.hpp"
-#include "platform/files.hpp"
 #include "runner/ab.hpp"
 #include "runner/case_run.hpp"
 
@@ -44,7 +44,7 @@ void fail_if_unfinished(Compared& row, const std::string& why, const std::string
 // Throws std::runtime_error, which says what is wrong with it.
 template <class Document>
 Document read_part(const std::filesystem::path& file, std::uint64_t index) {
-  auto document = results::read_document(platform::read_file(file));
+  auto document = results::read_document(base::read_file(file));
   auto* part = std::get_if<Document>(&document);
   if (part == nullptr || !part->shard || part->shard->index != index)
     throw std::runtime_error("it is another run's");

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "platform/files.hpp"
+#include "base/files.hpp"
 
 namespace harness::cluster {
 namespace {
@@ -35,9 +35,9 @@ fs::path shard_file(const fs::path& folder, std::uint64_t index, std::uint64_t c
 }
 
 JobFolder::JobFolder(fs::path path) : path_(std::move(path)) {
-  platform::prepare_to_write(path_ / state_file);
-  lock_ = platform::open_file(path_ / "lock", O_WRONLY | O_CREAT);
-  if (!platform::try_lock(lock_)) {
+  base::prepare_to_write(path_ / state_file);
+  lock_ = base::open_file(path_ / "lock", O_WRONLY | O_CREAT);
+  if (!base::try_lock(lock_)) {
     throw std::runtime_error(fmt::format(
         "another run is using '{}'; wait for it, or give this one another --out", path_.string()));
   }
@@ -46,7 +46,7 @@ JobFolder::JobFolder(fs::path path) : path_(std::move(path)) {
 JobState JobFolder::state() const {
   const fs::path file = path_ / state_file;
   try {
-    return fs::exists(file) ? value::decode_json<JobState>(platform::read_file(file)) : JobState{};
+    return fs::exists(file) ? value::decode_json<JobState>(base::read_file(file)) : JobState{};
   } catch (const value::FormatError& error) {
     throw std::runtime_error(
         fmt::format("'{}' is damaged: {}; remove it, once squeue shows none of its run's jobs",
@@ -55,7 +55,7 @@ JobState JobFolder::state() const {
 }
 
 void JobFolder::save(const JobState& state) const {
-  platform::replace_file(path_ / state_file, value::encode_json(state) + '\n');
+  base::replace_file(path_ / state_file, value::encode_json(state) + '\n');
 }
 
 void JobFolder::set_aside() const {

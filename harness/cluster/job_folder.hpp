@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "base/descriptor.hpp"
 #include "cluster/slurm.hpp"
-#include "platform/descriptor.hpp"
 
 namespace harness::cluster {
 
@@ -47,7 +47,7 @@ class JobFolder {
 
  private:
   std::filesystem::path path_;
-  platform::Descriptor lock_;
+  base::Descriptor lock_;
 };
 
 }  // namespace harness::cluster

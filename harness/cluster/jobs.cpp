@@ -5,20 +5,20 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
 #include "cluster/gather.hpp"
 #include "cluster/join.hpp"
 #include "cluster/waiting.hpp"
-#include "platform/files.hpp"
 #include "platform/signals.hpp"
-#include "runner/log.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::cluster {
 namespace {
 
 namespace fs = std::filesystem;
-using runner::Level;
-using runner::log;
+using base::Level;
+using base::log;
 using Indices = std::vector<std::uint64_t>;
 
 // It is the same for every run. Whatever a user wrote comes as arguments, which no shell reads.
@@ -104,10 +104,9 @@ class Submission {
 
   [[nodiscard]] std::string end_of_log(std::uint64_t index) const {
     constexpr std::size_t most = 1024;
-    const std::string text =
-        workers_.secrets.hidden(platform::read_file_or_empty(file(index, "log")));
+    const std::string text = workers_.secrets.hidden(base::read_file_or_empty(file(index, "log")));
     const std::size_t start = text.size() <= most ? 0 : text.size() - most;
-    return std::string(value::trim(std::string_view(text).substr(start)));
+    return std::string(base::trim(std::string_view(text).substr(start)));
   }
 
  private:
@@ -123,13 +122,13 @@ class Submission {
   // Of two options with one name sbatch takes the later.
   [[nodiscard]] std::vector<std::string> sbatch_arguments(const Indices& indices) const {
     const fs::path script_file = folder_.path() / "job.sh";
-    platform::replace_file(script_file, script);
+    base::replace_file(script_file, script);
     std::vector<std::string> arguments{"--job-name=" + settings_.name, "--output=/dev/null"};
     arguments.insert(arguments.end(), settings_.sbatch.begin(), settings_.sbatch.end());
     arguments.insert(
         arguments.end(),
         {fmt::format("--array={}", fmt::join(indices, ",")), script_file, fs::current_path(),
-         folder_.path(), platform::executable_path(), settings_.command, std::to_string(count_)});
+         folder_.path(), base::executable_path(), settings_.command, std::to_string(count_)});
     arguments.insert(arguments.end(), settings_.arguments.begin(), settings_.arguments.end());
     return arguments;
   }

@@ -8,9 +8,9 @@
 #include <regex>
 #include <system_error>
 
+#include "base/log.hpp"
+#include "base/text.hpp"
 #include "platform/child.hpp"
-#include "runner/log.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::cluster {
 namespace {
@@ -35,11 +35,11 @@ JobArray Slurm::submit(const std::vector<std::string>& arguments) const {
   command.insert(command.end(), arguments.begin(), arguments.end());
   const std::regex answer(R"((\d{1,10})(?:;(\S{1,200}))?)");
   JobArray array;
-  for (const std::string& line : value::split(ask(command), '\n')) {
+  for (const std::string& line : base::split(ask(command), '\n')) {
     if (std::smatch match; std::regex_match(line, match, answer)) {
       array = {match[1], match[2]};
     } else if (!line.empty()) {
-      runner::log(runner::Level::info, line);
+      base::log(base::Level::info, line);
     }
   }
   if (array.id.empty()) throw SlurmError("sbatch gave no job's id");
@@ -56,10 +56,10 @@ Jobs Slurm::look(const JobArray& array) const {
     if (std::string_view(error.what()).find("Invalid job id") == std::string_view::npos) throw;
   }
   Jobs jobs;
-  for (const std::string& line : value::split(listing, '\n')) {
-    const std::vector<std::string> cells = value::split(line, '|');
+  for (const std::string& line : base::split(listing, '\n')) {
+    const std::vector<std::string> cells = base::split(line, '|');
     if (cells.size() < 4) continue;
-    if (const auto index = value::parse_int(cells[0]))
+    if (const auto index = base::parse_int(cells[0]))
       jobs[static_cast<std::uint64_t>(*index)] = {cells[1], cells[2], cells[3]};
   }
   return jobs;
@@ -71,13 +71,12 @@ void Slurm::cancel(const JobArray& array) const {
 
 std::string Slurm::ask(const std::vector<std::string>& command) const {
   // People set these for their own use. They would hide our jobs, or keep sbatch from returning.
-  const platform::Launch launch{.command = command,
-                                .unset = {"SQUEUE_", "SCANCEL_", "SBATCH_WAIT="}};
+  const base::Launch launch{.command = command, .unset = {"SQUEUE_", "SCANCEL_", "SBATCH_WAIT="}};
   try {
     const auto [exit, text] = platform::listen_to(launch, true, std::chrono::minutes(5), guardian_);
     if (!exit) throw SlurmError(command[0] + " didn't answer in five minutes");
     if (!exit->is_clean())
-      throw SlurmError(fmt::format("{} failed: {}", command[0], value::trim(text)));
+      throw SlurmError(fmt::format("{} failed: {}", command[0], base::trim(text)));
     return text;
   } catch (const std::system_error& error) {
     throw SlurmError(fmt::format("{}; --slurm needs Slurm's commands on PATH", error.what()));

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/codec.hpp"
 #include "platform/guardian.hpp"
-#include "value/codec.hpp"
 
 namespace harness::cluster {
 

@@ -13,7 +13,7 @@ using value::List;
 using Settings = std::map<std::string, std::string>;
 
 std::string digest(const value::Value& value) {
-  return runner::sha256(value::to_json(value)).substr(0, 16);
+  return base::sha256(value::to_json(value)).substr(0, 16);
 }
 
 // Of values as results show them, which hold no secret and don't depend on the checkout's folder.

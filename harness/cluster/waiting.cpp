@@ -5,16 +5,16 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
+#include "base/text.hpp"
 #include "platform/signals.hpp"
-#include "runner/log.hpp"
 #include "runner/worker_process.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::cluster {
 namespace {
 
-using runner::Level;
-using runner::log;
+using base::Level;
+using base::log;
 using Clock = std::chrono::steady_clock;
 
 constexpr Seconds shortest_pause{0.25};
@@ -25,7 +25,7 @@ std::string tally(const Jobs& jobs) {
   std::map<std::string, std::size_t> counts;
   for (const auto& [index, job] : jobs) {
     const bool has_reason = job.state == "PENDING" && job.reason != "None";
-    ++counts[value::lower_case(job.state) + (has_reason ? " (" + job.reason + ')' : "")];
+    ++counts[base::lower_case(job.state) + (has_reason ? " (" + job.reason + ')' : "")];
   }
   std::vector<std::string> parts;
   parts.reserve(counts.size());

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "value/scalars.hpp"
+#include "base/text.hpp"
 
 namespace harness::host {
 namespace {
@@ -10,8 +10,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<fs::path> path_named_in(const fs::path& note) {
-  const std::string text = platform::read_file_or_empty(note);
-  const std::string_view path = value::trim(text);
+  const std::string text = base::read_file_or_empty(note);
+  const std::string_view path = base::trim(text);
   return path.empty() ? std::nullopt : std::optional<fs::path>(path);
 }
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "platform/files.hpp"
+#include "base/files.hpp"
 
 namespace harness::host {
 
@@ -12,7 +12,7 @@ struct Installation {
   std::filesystem::path prefix;
 
   // The one that this executable, in bin/, belongs to.
-  static Installation own() { return {platform::executable_path().parent_path().parent_path()}; }
+  static Installation own() { return {base::executable_path().parent_path().parent_path()}; }
 
   [[nodiscard]] std::filesystem::path worker() const {
     return prefix / "lib/harness/harness-worker";

@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <set>
 
-#include "platform/files.hpp"
-#include "value/paths.hpp"
-#include "value/scalars.hpp"
+#include "base/files.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
 
 namespace harness::host {
 
@@ -22,8 +22,8 @@ std::optional<Location> find_plugin(const std::string& name, const SearchPath& f
     }
   }
   for (const fs::path& folder : folders) {
-    const std::string note = platform::read_file_or_empty(folder / (name + left_out_extension));
-    if (!note.empty()) return Location{.left_out = std::string(value::trim(note))};
+    const std::string note = base::read_file_or_empty(folder / (name + left_out_extension));
+    if (!note.empty()) return Location{.left_out = std::string(base::trim(note))};
   }
   return std::nullopt;
 }
@@ -45,8 +45,8 @@ std::vector<std::string> plugin_names(const SearchPath& folders) {
 SearchPath search_path_from_environment() {
   SearchPath folders;
   const char* const text = std::getenv("HARNESS_PLUGIN_PATH");
-  for (const std::string& folder : value::split(text == nullptr ? "" : text, ':')) {
-    if (!folder.empty()) folders.push_back(value::resolve_path(folder, fs::current_path()));
+  for (const std::string& folder : base::split(text == nullptr ? "" : text, ':')) {
+    if (!folder.empty()) folders.push_back(base::resolve_path(folder, fs::current_path()));
   }
   return folders;
 }

@@ -1,8 +1,6 @@
 #include "platform/child.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,76 +12,11 @@
 
 #include "platform/sessions.hpp"
 
-extern char** environ;  // NOLINT(readability-redundant-declaration): macOS doesn't declare it
-
 namespace harness::platform {
-namespace {
 
-std::vector<std::string> environment_of(const Launch& launch) {
-  const std::map<std::string, std::string>& changes = launch.env;
-  std::vector<std::string> entries;
-  for (char* const* entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const auto starts_it = [&](const std::string& start) { return text.starts_with(start); };
-    if (std::ranges::any_of(launch.unset, starts_it)) continue;
-    if (!changes.contains(std::string(text.substr(0, text.find('='))))) entries.emplace_back(text);
-  }
-  for (const auto& [name, text] : changes) entries.push_back((name + '=').append(text));
-  return entries;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-struct SpawnSettings {
-  explicit SpawnSettings(const Launch& launch) {
-    const std::map<int, int>& descriptors = launch.descriptors;
-    ::posix_spawnattr_init(&attributes);
-    sigset_t signals;
-    sigemptyset(&signals);
-    ::posix_spawnattr_setsigmask(&attributes, &signals);
-    sigfillset(&signals);
-    if (launch.on_terminal) sigdelset(&signals, SIGTSTP);
-    ::posix_spawnattr_setsigdefault(&attributes, &signals);
-    const int apart = launch.on_terminal ? POSIX_SPAWN_SETPGROUP : POSIX_SPAWN_SETSID;
-    ::posix_spawnattr_setflags(
-        &attributes, static_cast<short>(apart | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK));
-
-    ::posix_spawn_file_actions_init(&actions);
-    for (const auto& [theirs, ours] : descriptors) {
-      ::posix_spawn_file_actions_adddup2(&actions, ours, theirs);
-    }
-    for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-      if (descriptors.contains(standard)) continue;
-      ::posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
-    }
-  }
-  SpawnSettings(const SpawnSettings&) = delete;
-  SpawnSettings& operator=(const SpawnSettings&) = delete;
-  ~SpawnSettings() {
-    ::posix_spawn_file_actions_destroy(&actions);
-    ::posix_spawnattr_destroy(&attributes);
-  }
-
-  posix_spawnattr_t attributes{};
-  posix_spawn_file_actions_t actions{};
-};
-
-}  // namespace
-
-Child::Child(const Launch& launch, const Guardian& guardian) : guardian_(guardian) {
-  std::vector<std::string> command = launch.command;
-  std::vector<std::string> environment = environment_of(launch);
-  const SpawnSettings settings(launch);
-  if (launch.on_terminal) terminal_.emplace();
-  errno = ::posix_spawnp(&pid_, command.at(0).c_str(), &settings.actions, &settings.attributes,
-                         pointers_to(command).data(), pointers_to(environment).data());
-  if (errno != 0) throw_errno("can't start '" + command[0] + "'");
+Child::Child(const base::Launch& launch, const Guardian& guardian) : guardian_(guardian) {
+  if (launch.isolation == base::Isolation::process_group) terminal_.emplace();
+  pid_ = base::spawn(launch);
   guard_only({pid_});
   if (terminal_) terminal_->give_to(pid_);
 }
@@ -118,21 +51,17 @@ bool Child::has_exited() const {
          info.si_pid != 0;
 }
 
-Exit Child::end() {
+base::Exit Child::end() {
   if (exit_) return *exit_;
   signal_sessions(sessions_, SIGKILL);
   guard_only({});
-  int status = 0;
-  while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
-  }
+  exit_ = base::wait_for_exit(pid_);
   terminal_.reset();
-  exit_ =
-      WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.code = WEXITSTATUS(status)};
   return *exit_;
 }
 
-Heard listen_to(Launch launch, bool with_errors, Seconds limit, const Guardian& guardian) {
-  Link pipe = make_pipe();
+Heard listen_to(base::Launch launch, bool with_errors, Seconds limit, const Guardian& guardian) {
+  base::Link pipe = base::make_pipe();
   launch.descriptors[STDOUT_FILENO] = pipe.far.number();
   if (with_errors) launch.descriptors[STDERR_FILENO] = pipe.far.number();
   Child child(launch, guardian);
@@ -143,7 +72,7 @@ Heard listen_to(Launch launch, bool with_errors, Seconds limit, const Guardian& 
     if (std::chrono::steady_clock::now() > deadline) return {.text = output};
     pollfd waiting{.fd = pipe.near.number(), .events = POLLIN};
     if (::poll(&waiting, 1, 1) <= 0) continue;
-    if (const auto more = read_some(pipe.near.number())) {
+    if (const auto more = base::read_some(pipe.near.number())) {
       output += *more;
     } else {
       pipe.near.close();

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "platform/files.hpp"
+#include "base/files.hpp"
 
 namespace harness::platform {
 
@@ -13,8 +13,8 @@ Claim::Claim(const std::filesystem::path& file) : path_(weakly_canonical(file)) 
   path_.replace_filename('.' + path_.filename().string().substr(0, longest_name) + ".lock");
   // The last holder may remove the lock's file between the opening and the locking.
   for (int attempt = 0; attempt < 10 && !is_in_place(); ++attempt) {
-    lock_ = open_file(path_, O_WRONLY | O_CREAT | O_NOFOLLOW);
-    if (try_lock(lock_)) continue;
+    lock_ = base::open_file(path_, O_WRONLY | O_CREAT | O_NOFOLLOW);
+    if (base::try_lock(lock_)) continue;
     lock_.close();
     return;
   }

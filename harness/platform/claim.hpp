@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "platform/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace harness::platform {
 
@@ -24,7 +24,7 @@ class Claim {
   [[nodiscard]] bool is_in_place() const;
 
   std::filesystem::path path_;
-  Descriptor lock_;
+  base::Descriptor lock_;
 };
 
 }  // namespace harness::platform

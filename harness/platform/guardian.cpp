@@ -42,9 +42,9 @@ namespace {
 }  // namespace
 
 Guardian::Guardian() {
-  Link link = make_socket_pair();
+  base::Link link = base::make_socket_pair();
   pid_ = ::fork();
-  if (pid_ < 0) throw_errno("can't start the guardian process");
+  if (pid_ < 0) base::throw_errno("can't start the guardian process");
   if (pid_ == 0) {
     link.near.close();
     stand_guard(link.far.number());
@@ -58,7 +58,7 @@ Guardian::~Guardian() {
 }
 
 void Guardian::tell(pid_t message) const {
-  send_some(socket_.number(), {reinterpret_cast<const char*>(&message), sizeof message});
+  base::send_some(socket_.number(), {reinterpret_cast<const char*>(&message), sizeof message});
 }
 
 }  // namespace harness::platform

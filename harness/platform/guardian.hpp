@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "platform/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace harness::platform {
 
@@ -24,7 +24,7 @@ class Guardian {
  private:
   void tell(pid_t message) const;
 
-  Descriptor socket_;
+  base::Descriptor socket_;
   pid_t pid_ = -1;
 };
 

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "platform/child.hpp"
-#include "platform/files.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::platform {
 namespace {
@@ -20,16 +20,16 @@ constexpr Seconds query_limit{10};
 constexpr std::int64_t busy_percent = 10;  // a desktop that is only being drawn stays below it
 
 std::string read_line(const fs::path& path) {
-  return std::string(value::trim(read_file_or_empty(path)));
+  return std::string(base::trim(base::read_file_or_empty(path)));
 }
 
 std::string cpu_model(const Guardian& guardian) {
-  for (const std::string& line : value::split(read_file_or_empty("/proc/cpuinfo"), '\n')) {
+  for (const std::string& line : base::split(base::read_file_or_empty("/proc/cpuinfo"), '\n')) {
     if (line.starts_with("model name"))
-      return std::string(value::trim(line.substr(line.find(':') + 1)));
+      return std::string(base::trim(line.substr(line.find(':') + 1)));
   }
   const auto brand = capture({"sysctl", "-n", "machdep.cpu.brand_string"}, query_limit, guardian);
-  return std::string(value::trim(brand.value_or("unknown CPU")));
+  return std::string(base::trim(brand.value_or("unknown CPU")));
 }
 
 // The rows of an nvidia-smi query that have at least `columns` fields.
@@ -38,9 +38,9 @@ std::vector<std::vector<std::string>> ask_nvidia(const std::string& query, std::
   const auto output =
       capture({"nvidia-smi", query, "--format=csv,noheader,nounits"}, query_limit, guardian);
   std::vector<std::vector<std::string>> rows;
-  for (const std::string& line : value::split(output.value_or(""), '\n')) {
-    std::vector<std::string> fields = value::split(line, ',');
-    for (std::string& field : fields) field = std::string(value::trim(field));
+  for (const std::string& line : base::split(output.value_or(""), '\n')) {
+    std::vector<std::string> fields = base::split(line, ',');
+    for (std::string& field : fields) field = std::string(base::trim(field));
     if (fields.size() >= columns) rows.push_back(std::move(fields));
   }
   return rows;
@@ -69,7 +69,7 @@ results::Gpu describe_device(const fs::path& device) {
     gpu.name = fmt::format("{} device {}:{}", driver, read_line(device / "vendor"),
                            read_line(device / "device"));
   }
-  if (const auto bytes = value::parse_int(read_line(device / "mem_info_vram_total"))) {
+  if (const auto bytes = base::parse_int(read_line(device / "mem_info_vram_total"))) {
     gpu.memory = Bytes{static_cast<std::uint64_t>(*bytes)};
   }
   return gpu;
@@ -115,7 +115,7 @@ std::set<std::string> gpu_processes(const Guardian& guardian) {
 std::set<std::string> gpu_load(const Guardian& guardian) {
   std::set<std::string> activity;
   const auto note_if_busy = [&](const std::string& name, const std::string& percent) {
-    if (value::parse_int(percent).value_or(0) >= busy_percent) {
+    if (base::parse_int(percent).value_or(0) >= busy_percent) {
       activity.insert(fmt::format("{} is {}% busy", name, percent));
     }
   };

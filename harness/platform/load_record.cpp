@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "platform/files.hpp"
-#include "value/scalars.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 namespace harness::platform {
 namespace {
@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 using Environment = std::map<std::string, std::string>;
 
 // LD_PRELOAD can't hold a path with a space or a colon, and this way no file is left behind.
-std::string path_of(const Descriptor& file) {
+std::string path_of(const base::Descriptor& file) {
   return fmt::format("/proc/{}/fd/{}", ::getpid(), file.number());
 }
 
@@ -48,9 +48,9 @@ fs::path source_of(const fs::path& file, const std::string& cache_prefix) {
 
 LoadRecord::LoadRecord([[maybe_unused]] const fs::path& recorder) {
 #ifdef __linux__
-  recorder_ = open_file(recorder, O_RDONLY);
-  record_ = Descriptor(::memfd_create("loaded", MFD_CLOEXEC));
-  if (!record_.is_open()) throw_errno("can't make a file in memory");
+  recorder_ = base::open_file(recorder, O_RDONLY);
+  record_ = base::Descriptor(::memfd_create("loaded", MFD_CLOEXEC));
+  if (!record_.is_open()) base::throw_errno("can't make a file in memory");
 #else
   throw std::runtime_error("only Linux can");
 #endif
@@ -68,7 +68,7 @@ Environment LoadRecord::added_to(Environment env) const {
 }
 
 Files LoadRecord::read(const Environment& env) const {
-  const std::vector<std::string> listed = value::split(read_file(path_of(record_)), '\0');
+  const std::vector<std::string> listed = base::split(base::read_file(path_of(record_)), '\0');
   const std::string cache_prefix = variable(env, "PYTHONPYCACHEPREFIX");
   Files files;
   for (const std::string& file : std::set(listed.begin(), listed.end())) {

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "platform/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace harness::platform {
 
@@ -25,8 +25,8 @@ class LoadRecord {
   [[nodiscard]] Files read(const std::map<std::string, std::string>& env) const;
 
  private:
-  Descriptor recorder_;
-  Descriptor record_;
+  base::Descriptor recorder_;
+  base::Descriptor record_;
 };
 
 }  // namespace harness::platform

@@ -9,7 +9,7 @@
 #include <sstream>
 #include <thread>
 
-#include "platform/files.hpp"
+#include "base/files.hpp"
 
 namespace harness::platform {
 
@@ -53,7 +53,7 @@ std::set<pid_t> sessions_with_children(const std::vector<pid_t>& processes) {
   for (const pid_t pid : processes) {
     sessions.insert(::getsid(pid));
     for (const fs::path& thread : threads_of(pid)) {
-      std::istringstream children(read_file_or_empty(thread / "children"));
+      std::istringstream children(base::read_file_or_empty(thread / "children"));
       for (pid_t child = 0; children >> child;) sessions.insert(::getsid(child));
     }
   }
@@ -66,7 +66,7 @@ void await_stopped(const std::vector<pid_t>& processes) {
   // A thread can stay in the kernel, as the parent of a stopped vfork child does.
   const auto deadline = std::chrono::steady_clock::now() + 250ms;
   const auto is_awake = [](const fs::path& thread) {
-    const std::string stat = read_file_or_empty(thread / "stat");
+    const std::string stat = base::read_file_or_empty(thread / "stat");
     const std::size_t state = stat.rfind(") ");  // after the name, which may hold anything
     return state != std::string::npos && stat.find_first_of("RSD", state) == state + 2;
   };

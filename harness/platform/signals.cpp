@@ -11,7 +11,7 @@
 #include <cstring>
 #include <utility>
 
-#include "platform/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace harness::platform {
 namespace {
@@ -47,10 +47,10 @@ bool is_ignored(int signal) {
 }  // namespace
 
 int wakeup_descriptor() {
-  static const Link wakeup = [] {
-    Link pipe = make_pipe();
-    set_nonblocking(pipe.near.number());
-    set_nonblocking(pipe.far.number());
+  static const base::Link wakeup = [] {
+    base::Link pipe = base::make_pipe();
+    base::set_nonblocking(pipe.near.number());
+    base::set_nonblocking(pipe.far.number());
     wakeup_writer = pipe.far.number();
     handle(SIGCHLD, on_signal);
     return pipe;
@@ -79,7 +79,7 @@ bool await_interrupt(std::chrono::duration<double> patience) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - steady_clock::now());
     if (left.count() <= 0) return false;
     pollfd waiting{.fd = wakeup_descriptor(), .events = POLLIN};
-    if (::poll(&waiting, 1, static_cast<int>(left.count())) > 0) read_some(waiting.fd);
+    if (::poll(&waiting, 1, static_cast<int>(left.count())) > 0) base::read_some(waiting.fd);
   }
   return true;
 }

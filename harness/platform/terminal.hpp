@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "platform/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace harness::platform {
 
@@ -21,7 +21,7 @@ class TerminalLoan {
   void give_to(pid_t group) const;
 
  private:
-  Descriptor terminal_;
+  base::Descriptor terminal_;
   void (*on_suspend_)(int) = std::signal(SIGTSTP, SIG_IGN);
   // A process in the background would be stopped for taking the terminal back.
   void (*on_background_write_)(int) = std::signal(SIGTTOU, SIG_IGN);

@@ -13,8 +13,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "platform/files.hpp"
-#include "value/scalars.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
 #ifdef __linux__
 #include <sched.h>
@@ -59,8 +59,8 @@ Seconds from_ticks(double ticks) {
 
 // A numeric field of /proc/PID/stat, counted as in proc(5). The name before it may hold anything.
 std::int64_t stat_field(const std::string& stat, std::size_t number) {
-  const auto fields = value::split(stat.substr(stat.rfind(')') + 1), ' ');
-  return number - 2 < fields.size() ? value::parse_int(fields[number - 2]).value_or(0) : 0;
+  const auto fields = base::split(stat.substr(stat.rfind(')') + 1), ' ');
+  return number - 2 < fields.size() ? base::parse_int(fields[number - 2]).value_or(0) : 0;
 }
 
 struct Descendant {
@@ -75,9 +75,9 @@ std::vector<Descendant> descendants() {
   std::multimap<std::int64_t, Descendant> children_of;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
-    const auto pid = value::parse_int(entry.path().filename().string());
+    const auto pid = base::parse_int(entry.path().filename().string());
     if (!pid) continue;
-    const std::string stat = read_file_or_empty(entry.path() / "stat");
+    const std::string stat = base::read_file_or_empty(entry.path() / "stat");
     const auto ticks = static_cast<double>(stat_field(stat, 16) + stat_field(stat, 17));
     children_of.insert({stat_field(stat, 4), {static_cast<pid_t>(*pid), from_ticks(ticks)}});
   }
@@ -91,7 +91,7 @@ std::vector<Descendant> descendants() {
 
 // Not getrusage, whose figure starts from the size of the parent at the exec.
 std::uint64_t peak_resident(pid_t pid) {
-  const std::string status = read_file_or_empty(proc(pid) / "status");
+  const std::string status = base::read_file_or_empty(proc(pid) / "status");
   constexpr std::string_view key = "VmHWM:";
   const std::size_t at = status.find(key);
   return at == std::string::npos ? 0 : std::stoull(status.substr(at + key.size())) * 1024;
@@ -118,7 +118,7 @@ Bytes peak_memory() {
 }
 
 std::optional<Seconds> others_cpu_time() {
-  std::istringstream line(read_file_or_empty("/proc/stat"));
+  std::istringstream line(base::read_file_or_empty("/proc/stat"));
   std::string label;
   line >> label;
   double busy = 0;
@@ -145,7 +145,7 @@ void pin_to(const std::vector<int>& cpus) {
   cpu_set_t set{};
   for (const int cpu : cpus) CPU_SET(cpu, &set);
   if (::sched_setaffinity(0, sizeof set, &set) != 0)
-    throw_errno("can't pin the process to its CPUs");
+    base::throw_errno("can't pin the process to its CPUs");
 }
 
 void die_with_parent() { ::prctl(PR_SET_PDEATHSIG, SIGKILL); }

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "value/json.hpp"
+#include "base/json.hpp"
 
 namespace harness::protocol {
 namespace {

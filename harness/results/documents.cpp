@@ -1,9 +1,9 @@
 // Reads and writes the two JSON documents, which share their outline.
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "results/comparison.hpp"
 #include "results/results.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::results {
 namespace {
@@ -49,7 +49,7 @@ void write_comparison(const Comparison& comparison, const TextSink& sink) {
 }
 
 std::variant<Results, Comparison> read_document(std::string_view json) {
-  if (value::trim(json).empty()) throw value::FormatError("it is empty");
+  if (base::trim(json).empty()) throw value::FormatError("it is empty");
   const value::Value tree = value::parse_json(json);
   const value::Value* schema = tree.find("schema");
   if (schema == nullptr)

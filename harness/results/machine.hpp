@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/codec.hpp"
 #include "results/units.hpp"
-#include "value/codec.hpp"
 
 namespace harness::results {
 

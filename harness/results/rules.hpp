@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/codec.hpp"
 #include "results/units.hpp"
-#include "value/codec.hpp"
 
 namespace harness::results {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "value/codec.hpp"
+#include "base/codec.hpp"
 
 namespace harness::results {
 

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <span>
 
-#include "value/codec.hpp"
-#include "value/scalars.hpp"
+#include "base/codec.hpp"
+#include "base/text.hpp"
 
 namespace harness {
 
@@ -30,16 +30,16 @@ struct Unit {
 using Units = std::span<const Unit>;
 
 std::optional<double> parse(std::string_view text, Units units) {
-  std::string lower = value::lower_case(value::trim(text));
+  std::string lower = base::lower_case(base::trim(text));
   // Typeset text has a no-break space before a unit.
   for (const std::string_view space : {"\u00a0", "\u202f"}) {
     if (const std::size_t at = lower.find(space); at != std::string::npos)
       lower.replace(at, space.size(), " ");
   }
   const std::size_t digits = lower.find_last_of("0123456789.") + 1;
-  const auto number = value::parse_float(lower.substr(0, digits));
+  const auto number = base::parse_float(lower.substr(0, digits));
   const auto unit =
-      std::ranges::find(units, value::trim(std::string_view(lower).substr(digits)), &Unit::name);
+      std::ranges::find(units, base::trim(std::string_view(lower).substr(digits)), &Unit::name);
   if (!number || *number < 0 || unit == units.end()) return std::nullopt;
   const double quantity = *number * unit->size;
   return std::isfinite(quantity) ? std::optional(quantity) : std::nullopt;

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "value/value.hpp"
+#include "base/value.hpp"
 
 namespace harness {
 

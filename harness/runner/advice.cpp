@@ -9,9 +9,9 @@
 #include <optional>
 #include <set>
 
+#include "base/text.hpp"
 #include "runner/stopping.hpp"
 #include "stats/series.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::runner {
 namespace {
@@ -137,7 +137,7 @@ Message if_work_repeats(const Evidence& seen) {
 // "sizes" for "sizes.3", and nothing unless the last step is an index.
 std::optional<std::string> list_of(const std::string& path) {
   const std::size_t dot = path.rfind('.');
-  if (dot == std::string::npos || !value::parse_int(path.substr(dot + 1))) return std::nullopt;
+  if (dot == std::string::npos || !base::parse_int(path.substr(dot + 1))) return std::nullopt;
   return path.substr(0, dot);
 }
 

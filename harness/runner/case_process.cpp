@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <map>
 
-#include "platform/files.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "runner/digest.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::runner {
 namespace {
@@ -27,8 +27,8 @@ std::map<std::string, std::string> with_thread_counts(const suite::Case& spec,
 }
 
 bool has_changed(const suite::Plugin& plugin) {
-  return platform::file_stamp(plugin.library) != plugin.stamp &&
-         sha256(platform::read_file_or_empty(plugin.library)) != plugin.description.plugin.sha256;
+  return base::file_stamp(plugin.library) != plugin.stamp &&
+         base::sha256(base::read_file_or_empty(plugin.library)) != plugin.description.plugin.sha256;
 }
 
 WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
@@ -63,7 +63,7 @@ void anchor_python_path(std::map<std::string, std::string>& env,
     env.try_emplace("PYTHONPATH", inherited);
   const auto variable = env.find("PYTHONPATH");
   if (variable == env.end() || variable->second.empty()) return;
-  std::vector<std::string> entries = value::split(variable->second, ':');
+  std::vector<std::string> entries = base::split(variable->second, ':');
   for (std::string& entry : entries) entry = folder / entry;
   variable->second = fmt::to_string(fmt::join(entries, ":"));
 }

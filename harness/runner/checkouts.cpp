@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "platform/files.hpp"
+#include "base/files.hpp"
 
 namespace harness::runner {
 namespace {
@@ -31,7 +31,7 @@ bool holds_packages(const fs::path& folder) {
 }
 
 bool have_same_bytes(const fs::path& one, const fs::path& other) {
-  return platform::read_file_or_empty(one) == platform::read_file_or_empty(other);
+  return base::read_file_or_empty(one) == base::read_file_or_empty(other);
 }
 
 // What a file is found by: a library's name, or a module's path from its top package.

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "runner/log.hpp"
+#include "base/log.hpp"
 
 namespace harness::runner {
 
 void log_settings(const suite::Case& spec) {
   const auto show = [&](std::string_view what, const std::string& json) {
-    log(Level::info, fmt::format("{}: {} {}", spec.id, what, json));
+    base::log(base::Level::info, fmt::format("{}: {} {}", spec.id, what, json));
   };
   show(spec.benchmark.use, value::to_json(spec.benchmark.shown));
   value::Map rules = *value::encode(spec.rules).get<value::Map>();

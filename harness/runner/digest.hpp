@@ -3,12 +3,10 @@
 #include <string>
 #include <string_view>
 
+#include "base/hash.hpp"
 #include "suite/suite.hpp"
 
 namespace harness::runner {
-
-// In hexadecimal.
-std::string sha256(std::string_view bytes);
 
 // Text that changes when its parameters, its plugin or its input files do.
 std::string identify(const suite::Invocation& invocation);

@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "platform/files.hpp"
-#include "runner/log.hpp"
+#include "base/files.hpp"
+#include "base/log.hpp"
 
 namespace harness::runner {
 namespace {
@@ -32,9 +32,9 @@ std::size_t for_each_line(const fs::path& path,
 }  // namespace
 
 Journal::Journal(fs::path file) : path_(std::move(file)) {
-  platform::prepare_to_write(path_);
-  file_ = platform::open_file(path_, O_WRONLY | O_CREAT | O_APPEND);
-  if (!platform::try_lock(file_)) {
+  base::prepare_to_write(path_);
+  file_ = base::open_file(path_, O_WRONLY | O_CREAT | O_APPEND);
+  if (!base::try_lock(file_)) {
     throw std::runtime_error(fmt::format(
         "another run of this suite is using '{}'; wait for it, or give this one another --out",
         path_.string()));
@@ -48,8 +48,9 @@ void Journal::start_afresh() {
   });
   if (has_unfinished_work) {
     const fs::path old = path_.string() + ".old";
-    platform::replace_file(old, platform::read_file(path_));
-    log(Level::info,
+    base::replace_file(old, base::read_file(path_));
+    base::log(
+        base::Level::info,
         fmt::format("starting afresh without --resume; the unfinished run's journal is now {}",
                     old.string()));
   }
@@ -69,8 +70,9 @@ void Journal::replay(const std::function<void(JournalEntry)>& take) {
     try {
       take(value::decode_json<JournalEntry>(line));
     } catch (const value::FormatError& error) {
-      log(Level::warning, fmt::format("{}:{}: this line is damaged, so its process runs again: {}",
-                                      path_.string(), number, error.what()));
+      base::log(base::Level::warning,
+                fmt::format("{}:{}: this line is damaged, so its process runs again: {}",
+                            path_.string(), number, error.what()));
     }
   }));
 }
@@ -86,7 +88,7 @@ bool Journal::is_whole() const {
 
 void Journal::cut_to(std::size_t size) {
   if (::ftruncate(file_.number(), static_cast<off_t>(size)) != 0) {
-    platform::throw_errno(fmt::format("can't write '{}'", path_.string()));
+    base::throw_errno(fmt::format("can't write '{}'", path_.string()));
   }
   if (size == 0) append_line(first_line);
 }
@@ -94,12 +96,12 @@ void Journal::cut_to(std::size_t size) {
 void Journal::append_line(const std::string& line) {
   if (is_broken_) return;
   try {
-    platform::write_all(file_.number(), line + '\n');
+    base::write_all(file_.number(), line + '\n');
   } catch (const std::system_error& error) {
     is_broken_ = true;
-    log(Level::warning,
-        fmt::format("can't write '{}' ({}), so --resume would repeat what runs from here on",
-                    path_.string(), error.code().message()));
+    base::log(base::Level::warning,
+              fmt::format("can't write '{}' ({}), so --resume would repeat what runs from here on",
+                          path_.string(), error.code().message()));
   }
 }
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <string>
 
-#include "platform/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "results/outcome.hpp"
 
 namespace harness::runner {
@@ -48,7 +48,7 @@ class Journal {
   void append_line(const std::string& line);
 
   std::filesystem::path path_;
-  platform::Descriptor file_;
+  base::Descriptor file_;
   bool is_broken_ = false;
 };
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "gate/sequential.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::runner {
 namespace {
@@ -32,7 +32,7 @@ void add_findings(const results::Case* was, const results::Case* is, Compared& r
   std::ranges::copy_if(is->findings, std::back_inserter(row.findings), is_worth_saying);
   row.fails = row.fails ||
               std::ranges::count(row.findings, Severity::error, &results::Finding::severity) > 0;
-  if (const std::string_view tail = value::trim(is->stderr_tail); !tail.empty())
+  if (const std::string_view tail = base::trim(is->stderr_tail); !tail.empty())
     row.reason.append("\n").append(tail);
   if (was == nullptr) return;
   for (const results::Finding& finding : was->findings) {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "platform/files.hpp"
+#include "base/files.hpp"
+#include "base/log.hpp"
 #include "runner/digest.hpp"
-#include "runner/log.hpp"
 
 namespace harness::runner {
 
@@ -34,8 +34,7 @@ const suite::Plugin* PluginCatalog::find(const std::string& name, const suite::L
 
 suite::Plugin PluginCatalog::describe(const std::string& name, const host::Location& location,
                                       const suite::Loading& loading) const {
-  suite::Plugin plugin{.library = location.library,
-                       .stamp = platform::file_stamp(location.library)};
+  suite::Plugin plugin{.library = location.library, .stamp = base::file_stamp(location.library)};
   if (location.library.empty()) {
     plugin.obstacle = {.status = results::Status::skipped,
                        .message = fmt::format("the plugin '{}' was left out of this build: {}",
@@ -48,10 +47,10 @@ suite::Plugin PluginCatalog::describe(const std::string& name, const host::Locat
                           .rules = {.timeout = loading.timeout}},
                          {.label = name, .env = loading.env});
     if (!worker.wait_for(Seconds(10)))
-      log(Level::info, fmt::format("the plugin '{}' is still loading", name));
+      base::log(base::Level::info, fmt::format("the plugin '{}' is still loading", name));
     protocol::Reply reply = worker.finish();
     plugin.description = std::move(reply.description);
-    plugin.description.plugin.sha256 = sha256(platform::read_file_or_empty(location.library));
+    plugin.description.plugin.sha256 = base::sha256(base::read_file_or_empty(location.library));
     if (reply.outcome.status != results::Status::ok) {
       reply.outcome.message =
           fmt::format("the plugin '{}' didn't load: {}", name, reply.outcome.message);

@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "base/paths.hpp"
+#include "base/text.hpp"
 #include "platform/child.hpp"
-#include "value/paths.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::runner {
 namespace {
@@ -37,11 +37,11 @@ bool is_program(const fs::path& file) {
 // Empty if there is none.
 fs::path locate_python(const std::string& given, const fs::path& folder) {
   if (given.empty()) return {};
-  const fs::path path = value::resolve_path(given, folder);
+  const fs::path path = base::resolve_path(given, folder);
   std::vector<fs::path> candidates{path, path / "bin/python", path / "bin/python3"};
   if (given.find('/') == std::string::npos) {
     const char* const inherited = std::getenv("PATH");
-    for (const auto& one : value::split(inherited == nullptr ? "/usr/bin:/bin" : inherited, ':'))
+    for (const auto& one : base::split(inherited == nullptr ? "/usr/bin:/bin" : inherited, ':'))
       candidates.push_back(fs::absolute(fs::path(one) / given));
   }
   const auto found = std::ranges::find_if(candidates, is_program);
@@ -88,13 +88,13 @@ suite::Python Pythons::examine(const fs::path& program) const {
                                                   /*with_errors=*/true, Seconds(120), guardian_);
     const std::size_t start = text.rfind(marker);
     const auto lines =
-        value::split(start == std::string::npos ? "" : text.substr(start + marker.size()), '\n');
+        base::split(start == std::string::npos ? "" : text.substr(start + marker.size()), '\n');
     if (exit && exit->is_clean() && lines.size() > 2) {
       python.executable = lines[0];
       python.stamp = lines[0] + lines[1];
       return python;
     }
-    cause = value::split(value::trim(text), '\n').back();
+    cause = base::split(base::trim(text), '\n').back();
     if (cause.empty() || !exit || exit->is_clean()) cause = "it doesn't answer as a Python does";
   } catch (const std::system_error& error) {
     cause = error.what();

@@ -8,9 +8,9 @@
 #include <system_error>
 #include <tuple>
 
+#include "base/log.hpp"
 #include "platform/signals.hpp"
 #include "results/units.hpp"
-#include "runner/log.hpp"
 
 namespace harness::runner {
 namespace {
@@ -138,26 +138,25 @@ bool Reporting::deliver(const Document& document) {
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const Output& output = outputs_[i];
     const platform::HoldInterrupts held(output.is_record ? platform::HoldInterrupts::all : 0);
-    // A case such as `make clean` may have removed the folder.
-    std::error_code reporter_will_say;
-    if (output.file) create_directories(output.file->parent_path(), reporter_will_say);
     if (!processes_[i]) processes_[i] = start(output);
     const results::Outcome outcome = hand_over(*processes_[i], document);
     const std::string& name = output.reporter.use;
     for (const results::Finding& finding : outcome.findings) {
-      log(finding.severity == Severity::info ? Level::info : Level::warning,
-          fmt::format("{}: {}", name, finding.message));
+      base::log(finding.severity == Severity::info ? base::Level::info : base::Level::warning,
+                fmt::format("{}: {}", name, finding.message));
     }
     if (is_failure(outcome.status)) {
-      log(Level::error, fmt::format("the reporter '{}' failed: {}", name, explain(outcome)));
+      base::log(base::Level::error,
+                fmt::format("the reporter '{}' failed: {}", name, explain(outcome)));
       all_worked = false;
     } else if (outcome.status == Status::skipped) {
-      log(Level::info, fmt::format("the reporter '{}' was skipped: {}", name, outcome.message));
+      base::log(base::Level::info,
+                fmt::format("the reporter '{}' was skipped: {}", name, outcome.message));
     } else if (output.file) {
       written.push_back(shortened(*output.file));
     }
   }
-  for (const std::string& file : written) log(Level::info, "wrote " + file);
+  for (const std::string& file : written) base::log(base::Level::info, "wrote " + file);
   return all_worked;
 }
 

@@ -6,11 +6,11 @@
 #include <numeric>
 #include <set>
 
+#include "base/log.hpp"
 #include "platform/signals.hpp"
 #include "runner/case_process.hpp"
 #include "runner/debugging.hpp"
 #include "runner/digest.hpp"
-#include "runner/log.hpp"
 
 namespace harness::runner {
 namespace {
@@ -62,9 +62,11 @@ std::size_t Rounds::resume() {
       ++taken;
     }
   });
-  log(Level::info, fmt::format("resuming: the journal has {} of this run's processes", taken));
+  base::log(base::Level::info,
+            fmt::format("resuming: the journal has {} of this run's processes", taken));
   for (const std::string& id : changed) {
-    log(Level::info,
+    base::log(
+        base::Level::info,
         fmt::format(
             "{} runs again: its settings, plugin or input, or the machine or commit, changed", id));
   }
@@ -142,7 +144,7 @@ std::string Rounds::fingerprint(const suite::Case& spec) const {
   if (settings_.debug) parts.emplace_back("debug");
   if (const std::string python = identify_python(spec); !python.empty()) parts.push_back(python);
   for (const suite::Invocation& check : spec.checks) parts.push_back(identify(check));
-  return sha256(value::encode_json(parts)).substr(0, 16);
+  return base::sha256(value::encode_json(parts)).substr(0, 16);
 }
 
 results::Update Rounds::update(UpdateKind kind, const CaseRun& run) const {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/log.hpp"
 #include "runner/conclusion.hpp"
 #include "runner/debugging.hpp"
-#include "runner/log.hpp"
 #include "runner/rounds.hpp"
 #include "runner/surroundings.hpp"
 
@@ -77,15 +77,18 @@ ExitStatus run_suite(const suite::Suite& suite, const Workers& workers,
 
   const auto [status, reported] = conclude(suite, workers, reporting, results);
   if (!results.complete) {
-    log(Level::info, settings.is_job ? "the job was told to stop"
+    base::log(base::Level::info, settings.is_job
+                                     ? "the job was told to stop"
                                      : "interrupted; add --resume to the same command to continue");
   } else if (reported) {
     journal.mark_complete();
     if (!settings.is_job) remove_spools(suite);
   } else if (journal.is_whole()) {
-    log(Level::info, "the measurements are in the journal; --resume writes the reports from it");
+    base::log(base::Level::info,
+              "the measurements are in the journal; --resume writes the reports from it");
   } else {
-    log(Level::info, "the journal isn't whole either; --resume measures what it lacks again");
+    base::log(base::Level::info,
+              "the journal isn't whole either; --resume measures what it lacks again");
   }
   return status;
 }

@@ -10,11 +10,11 @@
 #include <map>
 #include <stdexcept>
 
+#include "base/log.hpp"
+#include "base/text.hpp"
 #include "platform/hardware.hpp"
 #include "platform/usage.hpp"
-#include "runner/log.hpp"
 #include "suite/yaml.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::runner {
 namespace {
@@ -31,7 +31,7 @@ std::optional<results::Git> describe_checkout(const std::filesystem::path& folde
   if (!commit) return std::nullopt;
   // If git can't tell, the checkout isn't known to be clean.
   const auto changes = git({"status", "--porcelain", "--untracked-files=no"});
-  return results::Git{std::string(value::trim(*commit)), !changes || !changes->empty()};
+  return results::Git{std::string(base::trim(*commit)), !changes || !changes->empty()};
 }
 
 std::vector<results::Plugin> plugins_of(const suite::Suite& suite) {
@@ -63,7 +63,7 @@ results::Machine describe_machine(const Workers& workers) {
   results::Machine machine = std::move(reply.machine);
   platform::describe_hardware(machine, workers.guardian);
   machine.libraries.insert({{"harness", HARNESS_VERSION},
-                            {"spdlog", log_library_version()},
+                            {"spdlog", base::log_library_version()},
                             {"yaml-cpp", suite::yaml_library_version()}});
   // Named one by one, since the rest of the environment may hold secrets.
   for (const char* name :

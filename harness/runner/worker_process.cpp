@@ -11,10 +11,9 @@
 #include <cstdio>
 #include <system_error>
 
+#include "base/log.hpp"
+#include "base/text.hpp"
 #include "platform/signals.hpp"
-#include "results/text.hpp"
-#include "runner/log.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::runner {
 namespace {
@@ -26,9 +25,9 @@ constexpr std::size_t tail_size = 4096;
 constexpr std::size_t most_output_shown = 256U << 10U;
 
 // One read, if poll says that there is something. At the end of the stream it closes `from`.
-std::string read_ready(const pollfd& polled, platform::Descriptor& from) {
+std::string read_ready(const pollfd& polled, base::Descriptor& from) {
   if ((polled.revents & (POLLIN | POLLHUP | POLLERR)) == 0) return {};
-  auto bytes = platform::read_some(from.number());
+  auto bytes = base::read_some(from.number());
   if (!bytes) from.close();
   return std::move(bytes).value_or("");
 }
@@ -52,13 +51,13 @@ WorkerProcess::WorkerProcess(const Workers& workers, const protocol::Task& task,
 
 void WorkerProcess::start(std::vector<std::string> command) {
   platform::wakeup_descriptor();  // so that not even the quickest exit is missed
-  platform::Link socket = platform::make_socket_pair();
-  platform::Link errors = platform::make_pipe();
-  platform::Link output;
-  platform::Launch launch{.command = std::move(command),
-                          .env = options_.env,
-                          .descriptors = {{STDERR_FILENO, errors.far.number()},
-                                          {protocol::worker_socket, socket.far.number()}}};
+  base::Link socket = base::make_socket_pair();
+  base::Link errors = base::make_pipe();
+  base::Link output;
+  base::Launch launch{.command = std::move(command),
+                      .env = options_.env,
+                      .descriptors = {{STDERR_FILENO, errors.far.number()},
+                                      {protocol::worker_socket, socket.far.number()}}};
   if (!options_.wrap.empty()) {
     // The shell must outlive a Ctrl-C that was meant for a debugger.
     const char* const start = options_.on_terminal ? "trap : INT; " : "";
@@ -66,21 +65,21 @@ void WorkerProcess::start(std::vector<std::string> command) {
                           {"/bin/sh", "-c", start + options_.wrap + R"( "$0" "$@")"});
   }
   if (options_.on_terminal) {
-    launch.on_terminal = true;
+    launch.isolation = base::Isolation::process_group;
     launch.descriptors[STDIN_FILENO] = STDIN_FILENO;
     // Standard output may be carrying a report.
     launch.descriptors[STDOUT_FILENO] = launch.descriptors[STDERR_FILENO] = STDERR_FILENO;
   } else if (options_.output) {
     launch.descriptors[STDOUT_FILENO] = *options_.output;
   } else if (workers_.verbose || !options_.wrap.empty()) {
-    output = platform::make_pipe();
+    output = base::make_pipe();
     launch.descriptors[STDOUT_FILENO] = output.far.number();
   }
   child_.emplace(launch, workers_.guardian);
   socket_ = std::move(socket.near);
   errors_ = std::move(errors.near);
   output_ = std::move(output.near);
-  platform::set_nonblocking(socket_.number());
+  base::set_nonblocking(socket_.number());
 }
 
 void WorkerProcess::send(Tag tag, std::string_view payload) {
@@ -136,7 +135,7 @@ protocol::Reply WorkerProcess::finish() {
   while (wait_once()) {
   }
   const bool timed_out = child_ && !child_->has_exited();
-  const platform::Exit exit = child_ ? child_->end() : platform::Exit{};
+  const base::Exit exit = child_ ? child_->end() : base::Exit{};
   if (options_.on_terminal && (exit.signal == SIGINT || exit.code == 128 + SIGINT))
     throw Interrupted();  // only the worker's group got the Ctrl-C
   // Bounded, since a process that left the group may hold a pipe and go on writing.
@@ -168,9 +167,9 @@ bool WorkerProcess::exchange(Seconds wait) {
                                 {.fd = platform::wakeup_descriptor(), .events = POLLIN}}};
   if (::poll(polled.data(), polled.size(), static_cast<int>(std::ceil(wait.count() * 1000))) <= 0)
     return false;
-  if (polled[3].revents != 0) platform::read_some(polled[3].fd);
+  if (polled[3].revents != 0) base::read_some(polled[3].fd);
   if ((polled[0].revents & POLLOUT) != 0) {
-    outgoing_.erase(0, platform::send_some(socket_.number(), outgoing_).value_or(outgoing_.size()));
+    outgoing_.erase(0, base::send_some(socket_.number(), outgoing_).value_or(outgoing_.size()));
   }
 
   const std::string messages = read_ready(polled[0], socket_);
@@ -200,10 +199,10 @@ void WorkerProcess::handle(const protocol::Frame& frame) {
     stage_ = value::decode_json<protocol::Stage>(frame.payload);
   } else if (frame.tag == Tag::log) {
     const auto entry = value::decode_json<protocol::Log>(frame.payload);
-    const auto level = static_cast<Level>(std::min(entry.level, 3U));
+    const auto level = static_cast<base::Level>(std::min(entry.level, 3U));
     // Every process of a case would repeat the same information.
-    log(level == Level::info ? Level::debug : level,
-        fmt::format("{}: {}", options_.label, workers_.secrets.hidden(entry.message)));
+    base::log(level == base::Level::info ? base::Level::debug : level,
+              fmt::format("{}: {}", options_.label, workers_.secrets.hidden(entry.message)));
   } else if (frame.tag == Tag::block) {
     blocks_.push_back(value::decode_json<protocol::BlockDone>(frame.payload));
   } else if (frame.tag == Tag::finding) {
@@ -219,11 +218,11 @@ void WorkerProcess::show_output(std::string_view bytes) {
   if (bytes.empty() || output_shown_ > most_output_shown) return;
   if (!workers_.verbose && options_.wrap.empty()) return;
   output_shown_ += bytes.size();
-  std::fputs(results::printable(workers_.secrets.hidden(std::string(bytes))).c_str(), stderr);
+  std::fputs(base::printable(workers_.secrets.hidden(std::string(bytes))).c_str(), stderr);
   if (output_shown_ > most_output_shown) std::fputs("\n[more output is not shown]\n", stderr);
 }
 
-void WorkerProcess::judge(results::Outcome& outcome, platform::Exit exit, bool timed_out) const {
+void WorkerProcess::judge(results::Outcome& outcome, base::Exit exit, bool timed_out) const {
   if (is_failure(outcome.status)) return;  // the plugin's own account came first
   const std::string when = value::name_of(stage_);
   const auto end_with = [&](Status status, std::string message) {
@@ -260,7 +259,7 @@ protocol::Reply run_task(const Workers& workers, const protocol::Task& task,
 }
 
 std::string explain(const results::Outcome& outcome) {
-  const std::string_view tail = value::trim(outcome.stderr_tail);
+  const std::string_view tail = base::trim(outcome.stderr_tail);
   return tail.empty() ? outcome.message : fmt::format("{}\n{}", outcome.message, tail);
 }
 

@@ -78,7 +78,7 @@ class WorkerProcess {
   void receive(std::string_view bytes);
   void handle(const protocol::Frame& frame);
   void show_output(std::string_view bytes);
-  void judge(results::Outcome& outcome, platform::Exit exit, bool timed_out) const;
+  void judge(results::Outcome& outcome, base::Exit exit, bool timed_out) const;
   [[nodiscard]] std::string stderr_tail() const;
 
   const Workers& workers_;
@@ -87,7 +87,7 @@ class WorkerProcess {
   Clock::time_point limited_at_ = started_;
   std::optional<Clock::time_point> frozen_at_;
   Seconds timeout_;
-  platform::Descriptor socket_, errors_, output_;
+  base::Descriptor socket_, errors_, output_;
   std::optional<platform::Child> child_;
   protocol::FrameReader reader_;
   std::string outgoing_;

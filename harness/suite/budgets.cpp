@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "value/scalars.hpp"
+#include "base/text.hpp"
 
 namespace harness::suite {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using Kind = Node::Kind;
 
 std::optional<results::Quantity> parse_quantity(const std::string& text) {
-  if (const auto number = value::parse_float(text)) return {{*number, ""}};
+  if (const auto number = base::parse_float(text)) return {{*number, ""}};
   if (const auto time = results::parse_duration(text)) return {{time->count(), "s"}};
   if (const auto bytes = results::parse_bytes(text))
     return {{static_cast<double>(bytes->count), "B"}};

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "base/paths.hpp"
 #include "suite/params.hpp"
-#include "value/paths.hpp"
 
 namespace harness::suite {
 namespace {
@@ -164,7 +164,7 @@ std::vector<Reporter> Components::reporters(const Node& list, bool may_be_left_o
 }
 
 std::filesystem::path report_path(const std::string& text, const std::filesystem::path& folder) {
-  return text == "-" || text == "/dev/stdout" ? "-" : value::resolve_path(text, folder);
+  return text == "-" || text == "/dev/stdout" ? "-" : base::resolve_path(text, folder);
 }
 
 }  // namespace harness::suite

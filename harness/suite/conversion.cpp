@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/paths.hpp"
+#include "base/text.hpp"
 #include "results/units.hpp"
 #include "suite/param_type.hpp"
-#include "value/paths.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::suite {
 namespace {
@@ -20,16 +20,16 @@ using value::Value;
 // text. The plugin can still read either as what it likes.
 Value infer(const Node& node) {
   if (node.quoted) return node.text;
-  const std::string word = value::lower_case(node.text);
+  const std::string word = base::lower_case(node.text);
   if (word == "true" || word == "false") return word == "true";
   const bool has_leading_zero =
       word.size() > 1 && word[0] == '0' && word[1] >= '0' && word[1] <= '9';
   if (has_leading_zero) return node.text;
   if (word.find_first_of(".e") == std::string::npos || word.starts_with("0x")) {
-    const auto whole = value::parse_int(node.text);
+    const auto whole = base::parse_int(node.text);
     return whole ? Value(*whole) : Value(node.text);
   }
-  const auto real = value::parse_float(node.text);
+  const auto real = base::parse_float(node.text);
   return real ? Value(*real) : Value(node.text);
 }
 
@@ -39,11 +39,11 @@ std::optional<Value> read_scalar(const Node& node, Type type) {
   };
   switch (type) {
     case Type::boolean:
-      return wrap(value::parse_bool(node.text));
+      return wrap(base::parse_bool(node.text));
     case Type::integer:
-      return wrap(value::parse_int(node.text));
+      return wrap(base::parse_int(node.text));
     case Type::real:
-      return wrap(value::parse_float(node.text));
+      return wrap(base::parse_float(node.text));
     case Type::string:
     case Type::path:
     case Type::output:
@@ -51,7 +51,7 @@ std::optional<Value> read_scalar(const Node& node, Type type) {
       return node.text;
     case Type::duration:
       if (const auto time = results::parse_duration(node.text)) return time->count();
-      return wrap(value::parse_float(node.text));
+      return wrap(base::parse_float(node.text));
     case Type::any:
       return infer(node);
     default:
@@ -78,7 +78,7 @@ Node without_name(Node node) {
   std::error_code unreadable;
   const std::size_t colon = node.text.find_last_of(":/");
   if (colon != std::string::npos && node.text[colon] == ':' &&
-      !exists(value::resolve_path(node.text, node.place.source->folder), unreadable)) {
+      !exists(base::resolve_path(node.text, node.place.source->folder), unreadable)) {
     node.text.resize(colon);
   }
   return node;
@@ -133,7 +133,7 @@ class Converter {
     if (type == Type::path || type == Type::source) {
       if (!is_choice && !node.text.empty()) {
         const Node file = type == Type::source ? without_name(node) : node;
-        invocation_.inputs.push_back(value::resolve_path(file.text, folder));
+        invocation_.inputs.push_back(base::resolve_path(file.text, folder));
         if (type == Type::source && file.text.ends_with(".py"))
           invocation_.has_python_source = true;
         mistakes_.expect_file(file, invocation_.inputs.back(), choices);

@@ -6,11 +6,11 @@
 #include <set>
 #include <system_error>
 
-#include "platform/files.hpp"
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/paths.hpp"
 #include "suite/allowance.hpp"
 #include "suite/yaml.hpp"
-#include "value/encoding.hpp"
-#include "value/paths.hpp"
 
 namespace harness::suite {
 namespace {
@@ -47,7 +47,7 @@ class Reader {
  private:
   // `label` is the file's path from the current folder, as messages show it.
   void read(const fs::path& label, const Place& named_at) {
-    const fs::path file = value::resolve_path(label.string(), fs::current_path());
+    const fs::path file = base::resolve_path(label.string(), fs::current_path());
     std::error_code unreadable;
     const fs::path identity = fs::weakly_canonical(file, unreadable);
     if (std::ranges::count(reading_, identity) > 0 || reading_.size() == max_depth) {
@@ -75,7 +75,7 @@ class Reader {
   Node parse(const fs::path& file, const fs::path& label, const Place& named_at) {
     std::string text;
     try {
-      text = value::to_utf8(platform::read_file(file, max_file_size));
+      text = base::to_utf8(base::read_file(file, max_file_size));
     } catch (const std::system_error& error) {
       std::string message = error.what();
       if (error.code() == std::errc::file_too_large)
@@ -83,9 +83,11 @@ class Reader {
       mistakes_.add(named_at, std::move(message));
       return {};
     }
-    // YAML takes a lone carriage return as a line break, but yaml-cpp doesn't.
-    for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
-      if (text[at + 1] != '\n') text[at] = '\n';
+    // YAML takes a lone carriage return as a line break, but yaml-cpp doesn't. Text with zero bytes
+    // is left alone: yaml-cpp knows UTF-16 with no mark by its first character, and decodes it.
+    const bool is_utf8 = text.find('\0') == std::string::npos;
+    for (std::size_t at = 0; is_utf8 && at < text.size(); ++at) {
+      if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
     }
     const auto source = std::make_shared<Source>(Source{label.string(), file.parent_path(), true});
     Node root = parse_yaml(text, source, mistakes_);
@@ -98,8 +100,8 @@ class Reader {
     if (!mistakes_.expect(includes, Kind::list, "include")) return;
     for (const Node& item : includes.children) {
       if (!mistakes_.expect(item, Kind::scalar, "include")) continue;
-      if (mistakes_.expect_file(item, value::resolve_path(item.text, item.place.source->folder))) {
-        read(value::resolve_path(item.text, label_folder), item.place);
+      if (mistakes_.expect_file(item, base::resolve_path(item.text, item.place.source->folder))) {
+        read(base::resolve_path(item.text, label_folder), item.place);
       }
     }
   }

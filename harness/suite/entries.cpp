@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "suite/budgets.hpp"
 #include "suite/measure.hpp"
 #include "suite/param_type.hpp"
 #include "suite/params.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::suite {
 namespace {
@@ -20,7 +20,7 @@ bool looks_secret(const std::string& name) {
   constexpr auto words = std::to_array<std::string_view>(
       {"token", "secret", "password", "passwd", "key", "apikey", "credential", "credentials"});
   return std::ranges::any_of(
-      value::split(value::lower_case(name), '_'),
+      base::split(base::lower_case(name), '_'),
       [&](const std::string& word) { return std::ranges::count(words, word) > 0; });
 }
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <regex>
 
+#include "base/paths.hpp"
 #include "suite/components.hpp"
 #include "suite/document.hpp"
 #include "suite/entries.hpp"
 #include "suite/variables.hpp"
-#include "value/paths.hpp"
 
 namespace harness::suite {
 namespace {
@@ -42,7 +42,7 @@ std::vector<fs::path> plugin_folders(const Node& list, Mistakes& mistakes) {
   std::vector<fs::path> folders;
   for (const Node& item : list.children) {
     if (mistakes.expect(item, Kind::scalar, "plugin_path")) {
-      folders.push_back(value::resolve_path(item.text, item.place.source->folder));
+      folders.push_back(base::resolve_path(item.text, item.place.source->folder));
     }
   }
   return folders;

@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
+#include "base/text.hpp"
 #include "results/units.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::suite {
 namespace {
@@ -26,9 +26,9 @@ Node list_of_one(const Node& node) {
 // where both are values.
 const Node* find_value(const Node& axis, const Node& wanted) {
   auto found = std::ranges::find(axis.children, wanted.shown(), &Node::shown);
-  if (const auto number = value::parse_float(wanted.text); number && found == axis.children.end()) {
+  if (const auto number = base::parse_float(wanted.text); number && found == axis.children.end()) {
     found = std::ranges::find(axis.children, number,
-                              [](const Node& item) { return value::parse_float(item.text); });
+                              [](const Node& item) { return base::parse_float(item.text); });
   }
   return found == axis.children.end() ? nullptr : &*found;
 }

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "platform/usage.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::suite {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::int64_t max_calls = 1'000'000'000'000;
 constexpr std::int64_t max_cpus = 1024;
 
 std::optional<std::int64_t> in_range(std::string_view text, std::int64_t least, std::int64_t most) {
-  const auto number = value::parse_int(text);
+  const auto number = base::parse_int(text);
   return number && *number >= least && *number <= most ? number : std::nullopt;
 }
 
@@ -51,8 +51,8 @@ bool read_cpus(const std::string& text, Rules& rules) {
   const bool is_list = text.starts_with('[') && text.ends_with(']');
   std::vector<int> cpus;
   for (const std::string& part :
-       value::split(is_list ? text.substr(1, text.size() - 2) : text, ',')) {
-    const std::vector<std::string> ends = value::split(part, '-');
+       base::split(is_list ? text.substr(1, text.size() - 2) : text, ',')) {
+    const std::vector<std::string> ends = base::split(part, '-');
     const auto first = in_range(ends.front(), 0, max_cpus - 1);
     const auto last = in_range(ends.back(), first.value_or(0), max_cpus - 1);
     if (ends.size() > 2 || !first || !last) return false;
@@ -134,7 +134,7 @@ void apply_measure(const Node& measure, Rules& rules, Mistakes& mistakes) {
     const Node* node = measure.find(key.name);
     if (node == nullptr) continue;
     const std::string text = node->is(Node::Kind::scalar) ? node->text : node->shown();
-    if (!key.read(value::lower_case(value::trim(text)), rules)) {
+    if (!key.read(base::lower_case(base::trim(text)), rules)) {
       mistakes.wrong_type(*node, key.name, key.expected);
     } else if (key.name == "cpus" && rules.cpus) {
       check_cpus_exist(*node, *rules.cpus, mistakes);

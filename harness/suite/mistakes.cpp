@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "value/scalars.hpp"
+#include "base/text.hpp"
 
 namespace harness::suite {
 namespace {
@@ -36,12 +36,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::optional<std::string> closest(std::string_view wrong, const Names& known) {
   if (wrong.size() > longest_quoted) return std::nullopt;
-  const std::string word = value::lower_case(wrong);
+  const std::string word = base::lower_case(wrong);
   std::optional<std::string> best;
   std::size_t best_distance = std::max<std::size_t>(1, (word.size() + 1) / 3) + 1;
   for (const std::string& name : known) {
     if (name.size() >= word.size() + best_distance) continue;
-    const std::size_t distance = edit_distance(word, value::lower_case(name));
+    const std::size_t distance = edit_distance(word, base::lower_case(name));
     if (distance < best_distance) std::tie(best, best_distance) = std::pair(name, distance);
   }
   if (best || word.size() < 3) return best;

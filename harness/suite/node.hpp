@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "value/value.hpp"
+#include "base/value.hpp"
 
 namespace harness::suite {
 

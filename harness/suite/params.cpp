@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.hpp"
 #include "suite/conversion.hpp"
 #include "suite/yaml.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::suite {
 
@@ -53,7 +53,7 @@ void Params::set(const Node& setting) {
   }
   if (is_dotted) {
     for (const std::string& step :
-         value::split(setting.key.substr(parameter->name.size() + 1), '.')) {
+         base::split(setting.key.substr(parameter->name.size() + 1), '.')) {
       target = descend(*target, step, setting);
       if (target == nullptr) return;
     }
@@ -69,7 +69,7 @@ Node* Params::descend(Node& parent, const std::string& step, const Node& setting
     if (Node* child = parent.find(step)) return child;
     return &parent.children.emplace_back(Node{.key = step, .key_place = setting.key_place});
   }
-  const auto index = value::parse_int(step);
+  const auto index = base::parse_int(step);
   if (parent.is(Node::Kind::list) && index && *index >= 0 &&
       std::cmp_less(*index, parent.children.size())) {
     return &parent.children[static_cast<std::size_t>(*index)];

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "value/scalars.hpp"
+#include "base/text.hpp"
 
 namespace harness::suite {
 namespace {
@@ -33,7 +33,7 @@ std::optional<std::vector<Piece>> split_pieces(std::string_view text) {
     const std::size_t end = text.find('}', at);
     if (end == std::string_view::npos) return std::nullopt;
     if (at > 0) pieces.push_back({std::string(text.substr(0, at))});
-    pieces.push_back({std::string(value::trim(text.substr(at + 2, end - at - 2))), true});
+    pieces.push_back({std::string(base::trim(text.substr(at + 2, end - at - 2))), true});
     text.remove_prefix(end + 1);
   }
   if (!text.empty()) pieces.push_back({std::string(text)});

@@ -10,6 +10,7 @@
 #include <sstream>
 #include <utility>
 
+#include "base/yaml_hint.hpp"
 #include "suite/allowance.hpp"
 
 namespace harness::suite {
@@ -168,23 +169,10 @@ class Builder final : public YAML::EventHandler {
   YAML::Mark last_mark_;
 };
 
-// The usual causes of a syntax error, going by the line that it is on.
 std::string syntax_hint(const std::string& text, const YAML::Mark& mark, bool is_file) {
-  std::istringstream lines(text);
-  std::string line;
-  for (int index = 0; index <= mark.line; ++index) {
-    line.clear();
-    std::getline(lines, line);
-  }
-  if (text.find(":\u00a0") != std::string::npos)
-    return "; replace the no-break space after a colon";
-  if (line.starts_with("```")) return "; remove the Markdown fence";
-  if (line.find("${") != std::string::npos && line.find_first_of("{[") < line.find("${")) {
-    return R"(; inside {...} or [...] a variable needs quotes: "${name}")";
-  }
-  if (line.find('\t') < line.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
-  if (!is_file) return "; the value is YAML, so put text like this in quotes";
-  return "; check the indentation, brackets and quotes here and on the line before";
+  return base::yaml_syntax_hint(text, mark.line)
+      .value_or(is_file ? "; check the indentation, brackets and quotes here and on the line before"
+                        : "; the value is YAML, so put text like this in quotes");
 }
 
 }  // namespace

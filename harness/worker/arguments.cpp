@@ -4,8 +4,8 @@
 
 #include <stdexcept>
 
-#include "value/paths.hpp"
-#include "value/scalars.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
 
 namespace harness::worker {
 namespace {
@@ -80,11 +80,11 @@ auto Arguments::read_as(const harness_value& node, const char* expected, Parse p
 }
 
 bool Arguments::as_bool(const harness_value& node) {
-  return read_as(node, "true or false", value::parse_bool);
+  return read_as(node, "true or false", base::parse_bool);
 }
 
 std::int64_t Arguments::as_int(const harness_value& node) {
-  return read_as(node, "a whole number", value::parse_int);
+  return read_as(node, "a whole number", base::parse_int);
 }
 
 double Arguments::as_float(const harness_value& node) {
@@ -92,7 +92,7 @@ double Arguments::as_float(const harness_value& node) {
     mark_read(*node.value, node.path);
     return *number;
   }
-  return read_as(node, "a number", value::parse_float);
+  return read_as(node, "a number", base::parse_float);
 }
 
 const std::string& Arguments::as_string(const harness_value& node) {
@@ -104,7 +104,7 @@ const std::string& Arguments::as_path(const harness_value& node) {
   if (text.empty()) return keep(text);
   const auto written = written_.find(node.path);
   return keep(
-      value::resolve_path(text, written == written_.end() ? folder_ : written->second.folder));
+      base::resolve_path(text, written == written_.end() ? folder_ : written->second.folder));
 }
 
 const std::string& Arguments::as_json(const harness_value& node) {

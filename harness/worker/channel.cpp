@@ -4,18 +4,18 @@
 
 #include <cstdlib>
 
-#include "platform/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace harness::worker {
 
 Channel::Channel(int socket) : socket_(socket), owner_(::getpid()) {
-  platform::set_close_on_exec(socket);
+  base::set_close_on_exec(socket);
 }
 
 protocol::Frame Channel::receive() {
   while (true) {
     if (auto frame = reader_.next()) return std::move(*frame);
-    const auto bytes = platform::read_some(socket_);
+    const auto bytes = base::read_some(socket_);
     if (!bytes) std::_Exit(EXIT_FAILURE);
     reader_.feed(*bytes);
   }
@@ -26,7 +26,7 @@ void Channel::send_text(protocol::Tag tag, std::string_view payload) {
   const std::string frame = protocol::encode_frame(tag, payload);
   const std::scoped_lock lock(sending_);
   for (std::string_view rest = frame; !rest.empty();) {
-    const auto sent = platform::send_some(socket_, rest);
+    const auto sent = base::send_some(socket_, rest);
     if (!sent) std::_Exit(EXIT_FAILURE);
     rest.remove_prefix(*sent);
   }

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <string_view>
 
+#include "base/codec.hpp"
 #include "protocol/frame.hpp"
-#include "value/codec.hpp"
 
 namespace harness::worker {
 

@@ -2,14 +2,14 @@
 
 #include <vector>
 
+#include "base/encoding.hpp"
 #include "host/abi_structs.hpp"
-#include "value/encoding.hpp"
 #include "worker/event_bus.hpp"
 
 namespace harness::worker {
 
 results::Compilation to_compilation(const harness_event& event, std::uint64_t sample) {
-  const auto text = [](const char* theirs) { return value::only_utf8(host::text(theirs)); };
+  const auto text = [](const char* theirs) { return base::only_utf8(host::text(theirs)); };
   results::Compilation compilation{.name = text(event.name),
                                    .scope = text(event.scope),
                                    .cause = text(event.cause),

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <system_error>
 
-#include "platform/files.hpp"
+#include "base/files.hpp"
 
 namespace harness::worker {
 
@@ -20,18 +20,18 @@ void Destination::write(std::string_view bytes) {
     return;
   }
   try {
-    platform::write_all(STDOUT_FILENO, bytes);
+    base::write_all(STDOUT_FILENO, bytes);
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::broken_pipe) throw;  // `| head` has seen all that it wants
   }
 }
 
 void Destination::commit() const {
-  if (file_) platform::replace_file(*file_, content_);
+  if (file_) base::replace_file(*file_, content_);
 }
 
 unsigned Destination::terminal_columns() const {
-  return file_ ? 0 : platform::terminal_columns(STDOUT_FILENO);
+  return file_ ? 0 : base::terminal_columns(STDOUT_FILENO);
 }
 
 }  // namespace harness::worker

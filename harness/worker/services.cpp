@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "base/encoding.hpp"
 #include "host/abi_structs.hpp"
 #include "platform/scheduling.hpp"
-#include "value/encoding.hpp"
 #include "worker/context.hpp"
 #include "worker/destination.hpp"
 #include "worker/document_feed.hpp"
@@ -154,7 +154,7 @@ void add_reporting(harness_host& table) {
   table.section = [](harness_context* /*context*/, const char* json) {
     return attempt([&] {
       try {
-        session().ledger.add(value::decode_json<results::Section>(value::only_utf8(text(json))));
+        session().ledger.add(value::decode_json<results::Section>(base::only_utf8(text(json))));
       } catch (const value::FormatError& error) {
         throw std::runtime_error(fmt::format("a section isn't valid: {}", error.what()));
       }
@@ -200,7 +200,7 @@ void add_benchmarks(harness_host& table) {
   };
   table.data = [](harness_context* /*context*/, const char* name, const char* json) {
     return attempt([&] {
-      session().ledger.set_data(text(name), value::parse_json(value::only_utf8(text(json))));
+      session().ledger.set_data(text(name), value::parse_json(base::only_utf8(text(json))));
     });
   };
   table.python = [](harness_context* context) { return context->task.python.c_str(); };

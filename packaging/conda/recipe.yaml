@@ -45,6 +45,7 @@ requirements:
     - libvulkan-headers 1.4.*
     - libvulkan-loader 1.4.*
     - nlohmann_json 3.12.*
+    - rapidjson 1.1.*
     - onnx 1.21.*
     - onnxruntime-cpp 1.24.* *cpu*
     - openssl 3.6.*

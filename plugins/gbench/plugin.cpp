@@ -9,10 +9,10 @@
 #include <fstream>
 #include <set>
 
+#include "base/encoding.hpp"
+#include "base/text.hpp"
 #include "program/program.hpp"
 #include "results/google_benchmark_json.hpp"
-#include "value/encoding.hpp"
-#include "value/scalars.hpp"
 
 HARNESS_PLUGIN("gbench", HARNESS_VERSION);
 
@@ -87,7 +87,7 @@ void list_benchmarks(Expansion& expansion) {
                              "--benchmark_list_tests=true"}),
       listing.path());
   std::set<std::string> seen;
-  for (const std::string& name : value::split(listing.read(), '\n')) {
+  for (const std::string& name : base::split(listing.read(), '\n')) {
     if (!name.empty() && seen.insert(name).second) expansion.add_case(name, {{"benchmark", name}});
   }
   if (seen.empty()) throw Error("the program lists no benchmark; check 'executable' and 'filter'");
@@ -97,7 +97,7 @@ results::Case run_once(const std::vector<std::string>& command, const ScratchFil
                        const std::string& name) {
   programs::run(command);
   // It exits with 0 whatever happened, so the report has to be read for errors.
-  const auto run = results::read_google_benchmark_json(value::only_utf8(report.read()));
+  const auto run = results::read_google_benchmark_json(base::only_utf8(report.read()));
   if (run) {
     const auto found = std::ranges::find(run->cases, name, &results::Case::id);
     if (found != run->cases.end()) return *found;

@@ -20,7 +20,7 @@ target_link_libraries(onnx_gpu_model
 harness_add_plugin(onnx-gpu
   SOURCES input_settings.cpp plugin.cpp reference/backend.cpp reference/runtime.cpp
           reference/values.cpp sample/detector.cpp sample/model_writer.cpp
-  LIBRARIES harness_sample_cache onnx_gpu_model harness_files harness_program harness::value
+  LIBRARIES harness_sample_cache onnx_gpu_model harness_files harness_program harness::base
             ${CMAKE_DL_LIBS})
 # The conversions to and from fp16 come from libgcc's static half, as older systems' libgcc_s lacks them.
 target_link_libraries(onnx_gpu_model INTERFACE $<$<CXX_COMPILER_ID:GNU>:gcc>)
@@ -49,7 +49,7 @@ add_library(onnx_gpu_plan STATIC
   ops/resize_taps.cpp ops/selection.cpp ops/view.cpp ops/walk.cpp ops/window.cpp
   plan/blocks.cpp plan/fusion.cpp plan/plan.cpp plan/planner.cpp plan/pool.cpp plan/storage.cpp
   vulkan/device_info.cpp)
-target_link_libraries(onnx_gpu_plan PUBLIC onnx_gpu_model PRIVATE harness::value)
+target_link_libraries(onnx_gpu_plan PUBLIC onnx_gpu_model PRIVATE harness::base)
 
 include(shaders.cmake)
 file(CONFIGURE OUTPUT vma.cpp CONTENT "#define VMA_IMPLEMENTATION\n#include <vk_mem_alloc.h>\n")

@@ -5,8 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "base/text.hpp"
 #include "checking/checking.hpp"
-#include "value/scalars.hpp"
 
 HARNESS_PLUGIN("rank-promotion", HARNESS_VERSION);
 
@@ -14,7 +14,7 @@ namespace {
 
 // By PyTorch's and ONNX's names: aten::add_, aten::__and__ and Add are add, and and add.
 bool broadcasts(std::string op) {
-  static const std::vector<std::string> names = harness::value::split(
+  static const std::vector<std::string> names = harness::base::split(
       "add sub subtract rsub mul multiply div divide true_divide floor_divide fmod mod remainder "
       "pow float_power addcdiv addcmul atan2 arctan2 copysign hypot lerp logaddexp xlogy sum "
       "eq equal ne not_equal ge greater_equal greaterorequal gt greater le less_equal lessorequal "
@@ -26,7 +26,7 @@ bool broadcasts(std::string op) {
   op.erase(0, op.rfind(':') + 1);
   op.erase(0, op.find_first_not_of('_'));
   op.erase(op.find_last_not_of('_') + 1);
-  return std::ranges::count(names, harness::value::lower_case(op)) > 0;
+  return std::ranges::count(names, harness::base::lower_case(op)) > 0;
 }
 
 // A number has no shape to get wrong, and a layer means to broadcast its own weights.

@@ -19,7 +19,7 @@ add_library(taco_dataset STATIC
   dataset/row.cpp dataset/sample_dataset.cpp dataset/sampler.cpp)
 target_link_libraries(taco_dataset
   PUBLIC harness_npy taco_video Threads::Threads
-  PRIVATE harness_files harness::value nlohmann_json::nlohmann_json)
+  PRIVATE harness_files harness::base nlohmann_json::nlohmann_json)
 
 harness_add_plugin(taco-loader
   SOURCES plugin.cpp profile/clip.cpp profile/cold.cpp profile/disk_usage.cpp profile/info.cpp

@@ -22,7 +22,7 @@ endif()
 
 add_library(torch_train_image_set STATIC images/augmentation.cpp images/image_set.cpp)
 target_link_libraries(torch_train_image_set
-  PUBLIC harness::sdk PRIVATE harness_files harness::value yaml-cpp::yaml-cpp)
+  PUBLIC harness::sdk PRIVATE harness_files harness::base yaml-cpp::yaml-cpp)
 
 find_package(OpenCV 4.5 CONFIG QUIET COMPONENTS core imgcodecs imgproc)
 find_package(PNG QUIET)

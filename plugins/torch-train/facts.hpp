@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/codec.hpp"
 #include "overview/overview.hpp"
-#include "value/codec.hpp"
 
 namespace torch_train {
 

@@ -4,6 +4,8 @@
 
 #include <tuple>
 
+#include "base/encoding.hpp"
+#include "base/text.hpp"
 #include "facts.hpp"
 #include "libtorch/annotation.hpp"
 #include "memory/memory.hpp"
@@ -11,8 +13,6 @@
 #include "overview/report.hpp"
 #include "profile_report.hpp"
 #include "program/program.hpp"
-#include "value/encoding.hpp"
-#include "value/scalars.hpp"
 
 namespace torch_train {
 namespace {
@@ -25,7 +25,7 @@ bool is_python(State& state) {
 }
 
 void check_device_name(const std::string& name) {
-  const auto index = harness::value::parse_int(name.starts_with("cuda:") ? name.substr(5) : "");
+  const auto index = harness::base::parse_int(name.starts_with("cuda:") ? name.substr(5) : "");
   const bool is_numbered =
       index && *index >= 0 && *index < 100 && name == "cuda:" + std::to_string(*index);
   if (!is_numbered && name != "auto" && name != "cpu" && name != "cuda" && name != "mps")
@@ -55,7 +55,7 @@ void warn_of_unused_gpu(State& state) {
 }
 
 Facts facts_in(const std::string& json) {
-  return harness::value::decode_json<Facts>(harness::value::only_utf8(json));
+  return harness::value::decode_json<Facts>(harness::base::only_utf8(json));
 }
 
 Facts run_in_python(State& state, const std::string& stage) {

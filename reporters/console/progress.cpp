@@ -4,13 +4,13 @@
 
 #include <cmath>
 
-#include "results/text.hpp"
+#include "base/text.hpp"
 #include "support/verdicts.hpp"
 
 namespace harness::reporters {
 namespace {
 
-using results::one_line;
+using base::one_line;
 
 std::string clock_text(Seconds time) {
   const auto seconds = static_cast<long>(std::ceil(time.count()));

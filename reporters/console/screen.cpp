@@ -5,13 +5,12 @@
 #include <numeric>
 #include <optional>
 
-#include "results/text.hpp"
-#include "value/scalars.hpp"
+#include "base/text.hpp"
 
 namespace harness::reporters {
 namespace {
 
-using results::one_line;
+using base::one_line;
 
 constexpr std::size_t gap = 2;
 constexpr std::size_t hang = 4;  // the indent of a note's further lines
@@ -19,9 +18,9 @@ constexpr std::size_t hang = 4;  // the indent of a note's further lines
 // Its lines, broken between words so that they fit. With no columns, they are as they were.
 std::vector<std::string> wrapped(const std::string& text, std::size_t columns) {
   std::vector<std::string> lines;
-  for (const std::string& part : value::split(text, '\n')) {
+  for (const std::string& part : base::split(text, '\n')) {
     std::optional<std::size_t> width;
-    for (const std::string& word : value::split(part, ' ')) {
+    for (const std::string& word : base::split(part, ' ')) {
       const std::size_t own = display_width(word);
       if (width && (columns == 0 || *width + 1 + own <= columns)) {
         *width += 1 + own;
@@ -95,7 +94,7 @@ void Screen::note(Ink ink, const std::string& kind, const std::string& subject,
   const std::string label = kind + ':';
   const std::string text =
       fmt::format("{} {}{}{}", label, one_line(subject), subject.empty() ? "" : ": ",
-                  results::printable(value::trim(message)));
+                  base::printable(base::trim(message)));
   const std::vector<std::string> lines = wrapped(text, style_.columns);
   line(0, style_.paint(ink, label) + lines.front().substr(label.size()));
   for (std::size_t i = 1; i < lines.size(); ++i) line(hang, lines[i]);

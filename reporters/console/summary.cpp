@@ -6,15 +6,15 @@
 #include <map>
 #include <ranges>
 
+#include "base/text.hpp"
 #include "console/screen.hpp"
-#include "results/text.hpp"
 #include "support/notes.hpp"
 #include "support/verdicts.hpp"
 
 namespace harness::reporters {
 namespace {
 
-using results::one_line;
+using base::one_line;
 
 std::string more(std::string_view what, std::size_t count) {
   return fmt::format("and {} more {}, in the Markdown, HTML and JSON reports", count, what);

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 #include <harness/plugin.hpp>
 
+#include "base/text.hpp"
 #include "csv/sheet.hpp"
 #include "results/comparison.hpp"
 #include "support/axes.hpp"
-#include "value/scalars.hpp"
 
 HARNESS_PLUGIN("csv", HARNESS_VERSION);
 
@@ -25,7 +25,7 @@ void add_row(Sheet& sheet, const std::string& id) {
   sheet.add_row();
   sheet.set("id", id);
   for (const Axis& axis : axes_of(id)) {
-    const auto number = value::parse_float(axis.value);
+    const auto number = base::parse_float(axis.value);
     sheet.set("matrix." + axis.name, number ? value::Value(*number) : value::Value(axis.value));
   }
 }
@@ -44,7 +44,7 @@ void set_change(Sheet& sheet, const std::string& prefix, const results::Change& 
 }
 
 Sheet sheet_of(const results::Results& run) {
-  Sheet sheet(value::split(
+  Sheet sheet(base::split(
       "id,use,status,median,ci95_low,ci95_high,mean,stddev,min,max,p10,p90,p99,cpu_time,"
       "peak_memory,setup_time,first_call_time,processes,samples,timing,sample_input,message,"
       "findings",
@@ -80,7 +80,7 @@ Sheet sheet_of(const results::Results& run) {
 }
 
 Sheet sheet_of(const results::Comparison& comparison) {
-  Sheet sheet(value::split(
+  Sheet sheet(base::split(
       "id,metric,unit,verdict,fails,base,new,ratio,ci_low,ci_high,confidence,threshold,by_mean,"
       "mean_base,mean_new,mean_ratio,mean_ci_low,mean_ci_high,pairs,sample_input,reason,findings",
       ','));

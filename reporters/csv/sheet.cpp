@@ -6,7 +6,7 @@
 #include <array>
 #include <set>
 
-#include "results/text.hpp"
+#include "base/text.hpp"
 
 namespace harness::reporters {
 namespace {
@@ -22,7 +22,7 @@ bool starts_formula(std::string_view text) {
 }  // namespace
 
 std::string csv_field(const std::string& text) {
-  const std::string shown = results::printable(text);  // which has no tab or carriage return
+  const std::string shown = base::printable(text);  // which has no tab or carriage return
   std::string field;
   for (std::size_t i = 0; i < shown.size(); ++i) {
     // Where the list separator is a semicolon, a spreadsheet doesn't see these quotes as a field's,

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "value/codec.hpp"
+#include "base/codec.hpp"
 
 namespace harness::reporters {
 

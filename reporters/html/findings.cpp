@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "html/pages.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::reporters::html {
 namespace {
@@ -13,8 +13,8 @@ Html note(const Note& one) {
   if (!one.check.empty()) heading += Html{" ", tag("b", one.check)};
   if (const auto& [name, index] = one.subject; !name.empty())
     heading += Html{" ", tag("a", {{"href", '#' + anchor_of(index)}}, name)};
-  Html all{tag("div", heading), tag("p", std::string(value::trim(one.message)))};
-  if (const std::string output(value::trim(one.output)); !output.empty())
+  Html all{tag("div", heading), tag("p", std::string(base::trim(one.message)))};
+  if (const std::string output(base::trim(one.output)); !output.empty())
     all += tag("pre", {{"title", "The end of its standard error"}}, output);
   return tag("div.note", all);
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "results/text.hpp"
+#include "base/text.hpp"
 
 namespace harness::reporters::html {
 namespace {
@@ -21,7 +21,7 @@ unsigned direction_control(std::string_view text) {
 }  // namespace
 
 Html::Html(const std::string& text) {
-  const std::string shown = results::printable(text);
+  const std::string shown = base::printable(text);
   for (std::size_t i = 0; i < shown.size(); ++i) {
     if (const unsigned code = direction_control(std::string_view(shown).substr(i)); code != 0) {
       markup_ += fmt::format("\\u{:04x}", code);

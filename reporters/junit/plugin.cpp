@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "results/text.hpp"
+#include "base/text.hpp"
 #include "support/verdicts.hpp"
 
 HARNESS_PLUGIN("junit", HARNESS_VERSION);
@@ -23,7 +23,7 @@ struct Test {
 // Fit for both attributes and content. XML can't hold control characters at all.
 std::string escaped(const std::string& raw) {
   std::string safe;
-  for (const char c : results::printable(raw)) {
+  for (const char c : base::printable(raw)) {
     const bool is_special = std::string_view("&<>\"\n").find(c) != std::string_view::npos;
     safe += is_special ? fmt::format("&#{};", int{c}) : std::string(1, c);
   }

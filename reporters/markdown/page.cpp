@@ -6,17 +6,16 @@
 #include <algorithm>
 #include <locale>
 
-#include "results/text.hpp"
+#include "base/text.hpp"
 #include "support/notes.hpp"
 #include "support/verdicts.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::reporters {
 namespace {
 
 // Text that stays text anywhere inside a line.
 std::string escaped(std::string_view raw) {
-  const std::string text = results::printable(raw);
+  const std::string text = base::printable(raw);
   const auto is_word = [&](std::size_t i) {
     return i < text.size() && std::isalnum(text[i], std::locale::classic());
   };
@@ -85,7 +84,7 @@ class Page {
   }
 
   void code(std::string_view raw) {
-    const std::string text = results::printable(value::trim(raw));
+    const std::string text = base::printable(base::trim(raw));
     std::string fence = "```";
     while (text.find(fence) != std::string::npos) fence += '`';
     block(fmt::format("{0}text\n{1}\n{0}\n", fence, text));
@@ -138,7 +137,7 @@ void add_case(Page& page, const results::Case& result) {
   if (result.status != results::Status::ok)
     facts.push_back({"Status", value::name_of(result.status) + ": " + result.message});
   page.facts(facts);
-  if (!value::trim(result.stderr_tail).empty()) {
+  if (!base::trim(result.stderr_tail).empty()) {
     page.paragraph("The end of its standard error:");
     page.code(result.stderr_tail);
   }

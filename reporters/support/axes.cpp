@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "results/units.hpp"
-#include "value/scalars.hpp"
 
 namespace harness::reporters {
 namespace {
 
 std::optional<double> number_in(std::string_view text) {
-  if (const auto whole = value::parse_int(text)) return static_cast<double>(*whole);
-  if (const auto real = value::parse_float(text)) return real;
+  if (const auto whole = base::parse_int(text)) return static_cast<double>(*whole);
+  if (const auto real = base::parse_float(text)) return real;
   if (const auto time = results::parse_duration(text)) return time->count();
   if (const auto size = results::parse_bytes(text)) return static_cast<double>(size->count);
   return std::nullopt;

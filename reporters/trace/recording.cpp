@@ -13,8 +13,8 @@
 #include <thread>
 #include <vector>
 
-#include "value/encoding.hpp"
-#include "value/json.hpp"
+#include "base/encoding.hpp"
+#include "base/json.hpp"
 
 namespace harness::reporters {
 namespace {
@@ -36,7 +36,7 @@ struct Slice {
 Microseconds now() { return Clock::now().time_since_epoch(); }
 
 // Names are cut, so that a bound on the events bounds the file.
-value::Value text(const std::string& theirs) { return value::only_utf8(theirs.substr(0, 300)); }
+value::Value text(const std::string& theirs) { return base::only_utf8(theirs.substr(0, 300)); }
 
 std::string thread_name() {
   std::array<char, 64> name{};

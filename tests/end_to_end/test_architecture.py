@@ -5,12 +5,12 @@ import re
 import pytest
 from driver import ROOT
 
-MODEL = {"value", "stats", "results"}
+MODEL = {"base", "stats", "results"}
 MAY_INCLUDE = {
     "sdk": set(),
-    "value": set(),
+    "base": set(),
     "stats": set(),
-    "results": {"value", "stats"},
+    "results": {"base", "stats"},
     "gate": MODEL,
     "protocol": MODEL,
     "platform": MODEL,

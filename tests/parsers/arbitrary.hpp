@@ -1,9 +1,9 @@
 // Any struct that the codec knows, filled from its list of fields.
 #pragma once
 
+#include "base/codec.hpp"
 #include "parser.hpp"
 #include "results/rules.hpp"
-#include "value/codec.hpp"
 
 namespace parsers {
 

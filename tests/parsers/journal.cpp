@@ -4,21 +4,21 @@
 #include <algorithm>
 
 #include "arbitrary.hpp"
-#include "platform/files.hpp"
-#include "runner/log.hpp"
+#include "base/files.hpp"
+#include "base/log.hpp"
 
 namespace {
 std::size_t warnings = 0;
 }  // namespace
 
-void harness::runner::log(Level level, std::string_view /*message*/) {
+void harness::base::log(Level level, std::string_view /*message*/) {
   if (level == Level::warning) ++warnings;
 }
 
 namespace parsers {
 namespace {
 
-using harness::platform::read_file;
+using harness::base::read_file;
 using harness::runner::Journal;
 using harness::runner::JournalEntry;
 using harness::value::encode_json;

@@ -2,14 +2,14 @@
 #include "results/results.hpp"
 
 #include "arbitrary.hpp"
+#include "base/encoding.hpp"
 #include "results/comparison.hpp"
-#include "value/encoding.hpp"
 
 namespace parsers {
 namespace {
 
 using namespace harness::results;
-using harness::value::to_utf8;
+using harness::base::to_utf8;
 
 std::string text_of(const std::variant<Results, Comparison>& document) {
   std::string text;

@@ -5,15 +5,15 @@
 
 #include <cmath>
 
+#include "base/text.hpp"
 #include "parser.hpp"
-#include "value/scalars.hpp"
 
 namespace parsers {
 namespace {
 
 using namespace harness::results;
-using harness::value::parse_float;
-using harness::value::parse_int;
+using harness::base::parse_float;
+using harness::base::parse_int;
 
 bool is_near(double a, double b, double share) { return std::abs(a - b) <= share * b; }
 

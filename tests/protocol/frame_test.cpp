@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "value/json.hpp"
+#include "base/json.hpp"
 
 namespace harness::protocol {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "results/text.hpp"
+#include "base/text.hpp"
 
 namespace harness::results {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "backends.hpp"
+#include "base/text.hpp"
 #include "reference/runtime.hpp"
 #include "reference/values.hpp"
-#include "value/scalars.hpp"
 
 namespace onnx_gpu {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 std::string add_provider(Ort::SessionOptions& options, const std::string& name) {
   std::vector<std::string> available = Ort::GetAvailableProviders();
   for (std::string& one : available) one = one.substr(0, one.rfind("ExecutionProvider"));
-  using harness::value::lower_case;
+  using harness::base::lower_case;
   const auto found = std::ranges::find(available, lower_case(name), lower_case);
   if (found == available.end()) {
     throw harness::Error(fmt::format("this build of it has no provider '{}', only {}", name,

@@ -2,7 +2,7 @@
 
 #include <onnx/onnx_pb.h>
 
-#include "files/files.hpp"
+#include "base/files.hpp"
 
 namespace onnx_gpu {
 namespace {
@@ -92,7 +92,7 @@ ModelWriter::Names ModelWriter::split(const std::string& value, std::int64_t axi
 }
 
 void ModelWriter::save(const std::filesystem::path& file) const {
-  harness::files::write(file, model_->SerializeAsString());
+  harness::base::write_file(file, model_->SerializeAsString());
 }
 
 }  // namespace onnx_gpu

@@ -7,7 +7,7 @@
 #include <array>
 #include <cctype>
 
-#include "value/scalars.hpp"
+#include "base/text.hpp"
 
 namespace onnx_gpu::vulkan {
 
@@ -17,7 +17,7 @@ const char* name_of(DeviceKind kind) {
 }
 
 std::size_t choose_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
-  using harness::value::lower_case;
+  using harness::base::lower_case;
   // A longer number is a model's, as in "4090".
   const bool is_index = wanted.size() <= 2 && std::ranges::all_of(wanted, [](unsigned char letter) {
                           return std::isdigit(letter) != 0;

@@ -9,7 +9,7 @@
 #include <functional>
 #include <iterator>
 
-#include "files/files.hpp"
+#include "base/files.hpp"
 
 namespace onnx_gpu::vulkan {
 namespace {
@@ -40,7 +40,7 @@ Pipelines::Pipelines(const Device& device, const fs::path& folder) : device_(dev
     file_ = folder / fmt::format("{:x}-{:x}-{:02x}", properties.vendorID, properties.deviceID,
                                  fmt::join(properties.pipelineCacheUUID, ""));
     saved_ = read_cache(file_);
-    harness::files::remove_old_drafts(folder);
+    harness::base::remove_old_drafts(folder);
   }
   cache_ = create(device_, vkCreatePipelineCache, vkDestroyPipelineCache,
                   {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
@@ -119,9 +119,7 @@ void Pipelines::save() {
   if (data.size() == saved_.size()) return;
 
   try {
-    harness::files::make_whole(file_, [&](const fs::path& draft) {
-      harness::files::write(draft, checksum_of(data) + '\n' + data);
-    });
+    harness::base::replace_file(file_, checksum_of(data) + '\n' + data);
   } catch (const std::runtime_error&) {
     harness::log(harness::LogLevel::warning, "can't write the pipeline cache " + file_.string());
   }

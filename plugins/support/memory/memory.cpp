@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "memory/control_group.hpp"
+#include "base/control_group.hpp"
 #include "results/units.hpp"
 
 namespace harness::memory {
@@ -18,7 +18,7 @@ std::size_t usable() {
     rlimit limit{};
     if (::getrlimit(resource, &limit) == 0) bytes = std::min<std::size_t>(bytes, limit.rlim_cur);
   }
-  return std::min(bytes, control_group_limit());
+  return std::min(bytes, base::control_group_limit());
 }
 
 void require(double bytes, const std::string& what, const std::string& way_out) {

@@ -16,7 +16,7 @@
 #include <string>
 #include <string_view>
 
-#include "files/files.hpp"
+#include "base/files.hpp"
 
 namespace harness::npy {
 namespace {
@@ -258,7 +258,7 @@ void write(const fs::path& file, Type type, const std::vector<std::int64_t>& sha
            std::span<const std::byte> data) {
   try {
     if (bytes_in(type, shape) != data.size()) throw Error("the data doesn't fill its shape");
-    files::make_whole(file, [&](const fs::path& draft) {
+    base::make_whole(file, [&](const fs::path& draft) {
       std::ofstream out(draft, std::ios::binary);
       out << header_for(type, shape);
       out.write(reinterpret_cast<const char*>(data.data()),

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "files/files.hpp"
+#include "base/files.hpp"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -45,12 +45,12 @@ fs::path cache_folder(const std::string& name) {
 
 fs::path cached(const std::string& name, const std::function<void(const fs::path&)>& generate) {
   fs::path file = folder() / name;
-  files::remove_old_drafts(folder());
+  base::remove_old_drafts(folder());
   std::error_code unreadable;
   if (fs::exists(file, unreadable)) return file;
   log(LogLevel::info, "generating " + file.string());
   try {
-    files::make_whole(file, generate);
+    base::make_whole(file, generate);
   } catch (const std::exception& error) {
     // Another run may have made it meanwhile.
     if (!fs::exists(file, unreadable)) {

@@ -1,17 +1,22 @@
 #include "dataset.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
 
-#include "descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "executor/parallel_for.hpp"
 #include "row.hpp"
 
 namespace taco {
 namespace {
+
+using harness::base::Descriptor;
+
+constexpr int folder_flags = O_RDONLY | O_CLOEXEC | O_DIRECTORY;
 
 namespace fs = std::filesystem;
 
@@ -39,7 +44,7 @@ std::string fault_of(const Descriptor& folder, const std::string& name) {
 std::optional<Objection> look_for_each_camera(const Descriptor& root, const std::string& folder,
                                               const Sequence& sequence, const char* suffix,
                                               const char* what) {
-  const Descriptor inside(folder.c_str(), O_DIRECTORY, root.number());
+  const Descriptor inside(::openat(root.number(), folder.c_str(), folder_flags));
   if (!inside.is_open())
     return Objection{fmt::format("the {} folder is {}", what, state_from_errno()), folder};
   for (const std::string& camera : sequence.cameras) {
@@ -94,7 +99,7 @@ std::string Dataset::why_left_out() const {
 
 Dataset index_dataset(const fs::path& root, const fs::path& csv, const Shape& shape,
                       Calibrated calibrated) {
-  const Descriptor folder(root.c_str(), O_DIRECTORY);
+  const Descriptor folder(::open(root.c_str(), folder_flags));
   if (!folder.is_open()) {
     throw harness::Error(fmt::format("can't open the dataset's folder {}: {}", root.string(),
                                      std::generic_category().message(errno)));

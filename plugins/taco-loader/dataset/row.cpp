@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "csv.hpp"
-#include "value/scalars.hpp"
 
 namespace taco {
 namespace {
@@ -22,7 +22,7 @@ std::optional<std::size_t> parse_count(std::string_view cell) {
   std::ranges::replace(text, ',', '.');
   if (const std::size_t point = text.find('.'); point <= 3 && text.size() == point + 4)
     return std::nullopt;
-  const auto number = value::parse_float(text);
+  const auto number = base::parse_float(text);
   if (!number || *number < 0 || *number > 1e9 || std::floor(*number) != *number)
     return std::nullopt;
   return static_cast<std::size_t>(*number);
@@ -30,12 +30,12 @@ std::optional<std::size_t> parse_count(std::string_view cell) {
 
 // Only a plain no counts. Otherwise the files decide.
 bool says_no(std::string_view cell) {
-  return value::parse_bool(cell) == false || parse_count(cell) == 0U;
+  return base::parse_bool(cell) == false || parse_count(cell) == 0U;
 }
 
 bool is_blank(std::string_view cell) {
   if (cell.size() > 4) return false;
-  const std::string word = value::lower_case(cell);
+  const std::string word = base::lower_case(cell);
   return word.empty() || word == "nan" || word == "n/a" || word == "#n/a" || word == "null";
 }
 
@@ -49,8 +49,8 @@ std::vector<std::string> cameras_in(const Csv& csv, std::optional<std::size_t> c
   const std::string_view cell = csv.cell(column);
   std::vector<std::string> names;
   if (is_blank(cell)) return names;
-  for (const std::string& part : value::split(cell, ';')) {
-    const std::string_view name = value::trim(part);
+  for (const std::string& part : base::split(cell, ';')) {
+    const std::string_view name = base::trim(part);
     if (!name.empty() && std::ranges::count(names, name) == 0) names.emplace_back(name);
     if (names.size() > most_cameras)
       csv.fail(fmt::format("the row lists more than {} cameras", most_cameras));
@@ -106,7 +106,7 @@ class RowReader {
   }
 
   [[nodiscard]] std::optional<Objection> objection_to_content(const Sequence& sequence) const {
-    const std::string status = value::lower_case(csv_.cell(status_));
+    const std::string status = base::lower_case(csv_.cell(status_));
     if (calibrated_ != Calibrated::any && status == "bad") return Objection{"calib_status is bad"};
     if (calibrated_ == Calibrated::good && status != "good")
       return Objection{"calib_status isn't good", fmt::format("'{}'", csv_.cell(status_))};

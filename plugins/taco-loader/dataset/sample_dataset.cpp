@@ -9,8 +9,8 @@
 #include <numbers>
 #include <random>
 
+#include "base/files.hpp"
 #include "executor/parallel_for.hpp"
-#include "files/files.hpp"
 #include "npy/npy.hpp"
 #include "video/video_writer.hpp"
 
@@ -107,7 +107,7 @@ void write_calibration(const fs::path& file) {
                     first_serial + camera, width, width / 2, height / 2, std::cos(angle),
                     std::sin(angle), -std::sin(angle), height));
   }
-  harness::files::write(file, fmt::format("{{\n{}\n}}\n", fmt::join(entries, ",\n")));
+  harness::base::write_file(file, fmt::format("{{\n{}\n}}\n", fmt::join(entries, ",\n")));
 }
 
 // Returns its row of the CSV. Its files are copies of the `parts`, or for the large masks, links.
@@ -154,7 +154,7 @@ void write_sample_dataset(const fs::path& root) {
   write_masks(parts / "masks");
   std::string csv = header;
   for (const Scene& scene : scenes) csv += write_sequence(root, parts, scene);
-  harness::files::write(root / "taco_info.csv", csv);
+  harness::base::write_file(root / "taco_info.csv", csv);
   fs::remove_all(parts);
 }
 

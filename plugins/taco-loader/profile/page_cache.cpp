@@ -1,12 +1,14 @@
 #include "page_cache.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <optional>
 
-#include "dataset/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "names.hpp"
 
 #ifdef __linux__
@@ -20,7 +22,8 @@ namespace {
 #ifdef __linux__
 // Nothing if the kernel won't say. It calls every page cached to anyone who couldn't write the
 // file.
-std::optional<bool> is_cached(const std::filesystem::path& file, const Descriptor& open) {
+std::optional<bool> is_cached(const std::filesystem::path& file,
+                              const harness::base::Descriptor& open) {
   struct statfs system{};
   if (::fstatfs(open.number(), &system) == 0 && system.f_type == TMPFS_MAGIC) return true;
   struct stat status{};
@@ -43,7 +46,7 @@ std::optional<bool> is_cached(const std::filesystem::path& file, const Descripto
 PageCache::Outcome PageCache::evict_file([[maybe_unused]] const std::filesystem::path& file,
                                          [[maybe_unused]] int attempts) {
 #ifdef __linux__
-  const Descriptor open(file.c_str());
+  const harness::base::Descriptor open(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   if (!open.is_open()) return Outcome::evicted;  // loading it will say why
   // Pages that are being read ahead, or that a download hasn't written out yet, go only later.
   for (int attempt = 0; attempt < attempts; ++attempt) {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <harness/plugin.hpp>
 
-#include "files/files.hpp"
+#include "base/files.hpp"
 
 namespace taco {
 
@@ -36,7 +36,7 @@ void save_sample(const std::filesystem::path& folder, const Sample& sample,
                                                      {"start", sample.draw.start},
                                                      {"context", context},
                                                      {"target", target}};
-  harness::files::write(folder / "sample.json", description.json() + '\n');
+  harness::base::write_file(folder / "sample.json", description.json() + '\n');
 }
 
 }  // namespace taco

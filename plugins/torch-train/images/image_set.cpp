@@ -11,18 +11,19 @@
 #include <optional>
 #include <sstream>
 
+#include "base/encoding.hpp"
+#include "base/paths.hpp"
+#include "base/text.hpp"
+#include "base/yaml_hint.hpp"
 #include "files/files.hpp"
-#include "value/encoding.hpp"
-#include "value/paths.hpp"
-#include "value/scalars.hpp"
 
 namespace torch_train {
 namespace {
 
 namespace fs = std::filesystem;
 using harness::Error;
-using harness::value::lower_case;
-using harness::value::trim;
+using harness::base::lower_case;
+using harness::base::trim;
 
 constexpr std::size_t most_description_mib = 1;
 constexpr std::size_t most_list_mib = 256;
@@ -44,24 +45,16 @@ fs::path resolve(std::string text, const fs::path& folder) {
   std::error_code absent;
   if (text.find('\\') != std::string::npos && !exists(folder / text, absent))
     std::ranges::replace(text, '\\', '/');
-  return harness::value::resolve_path(text, folder).lexically_normal();
+  return harness::base::resolve_path(text, folder).lexically_normal();
 }
 
 // To follow the news that `path` is missing.
 std::string encoding_hint(const fs::path& path) {
   const std::string& name = path.native();
-  if (harness::value::only_utf8(name) != name)
+  if (harness::base::only_utf8(name) != name)
     return "; its name isn't UTF-8, so save the file that names it as UTF-8";
   const bool is_ascii = std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; });
   return is_ascii ? "" : "; macOS and Linux may encode an accent differently, so copy the name";
-}
-
-// The usual causes of a syntax error.
-std::string syntax_hint(const std::string& text) {
-  if (text.starts_with("```")) return "; remove the Markdown fence";
-  if (text.find(":\u00a0") != std::string::npos)
-    return "; replace the no-break space after a colon";
-  return text.find("\n\t") == std::string::npos ? "" : "; indent with spaces, not tabs";
 }
 
 YAML::Node parse(const fs::path& file) {
@@ -74,7 +67,8 @@ YAML::Node parse(const fs::path& file) {
   } catch (const YAML::DeepRecursion& error) {
     throw error_at(error.mark, "it is nested too deeply");
   } catch (const YAML::Exception& error) {
-    throw error_at(error.mark, error.msg + syntax_hint(text));
+    throw error_at(error.mark,
+                   error.msg + harness::base::yaml_syntax_hint(text, error.mark.line).value_or(""));
   }
 }
 
@@ -149,11 +143,11 @@ class Reader {
     if (mapping.IsNull()) return;
     if (!mapping.IsMap()) refuse(mapping, "'label_mapping' must map a mask's values to classes");
     for (const auto& entry : mapping) {
-      const auto from = harness::value::parse_int(entry.first.Scalar());
+      const auto from = harness::base::parse_int(entry.first.Scalar());
       const bool is_ignored =
           entry.second.IsNull() || lower_case(entry.second.Scalar()) == "ignore_label";
       const auto to = is_ignored ? std::optional<std::int64_t>(ignored_label)
-                                 : harness::value::parse_int(entry.second.Scalar());
+                                 : harness::base::parse_int(entry.second.Scalar());
       if (!from || !to || *to < 0 || (*to >= set_.classes && *to != ignored_label)) {
         refuse(entry.first, fmt::format("'label_mapping' must map whole numbers to ignore_label or "
                                         "a class from 0 to {}",

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "value/codec.hpp"
+#include "base/codec.hpp"
 
 namespace torch_train {
 

@@ -7,7 +7,7 @@
 #include <map>
 #include <span>
 
-#include "value/scalars.hpp"
+#include "base/text.hpp"
 
 namespace torch_train {
 namespace {
@@ -45,7 +45,7 @@ struct Tree {
 };
 
 Path path_of(const std::string& dotted, std::size_t depth = -1) {
-  Path path = dotted.empty() ? Path{} : harness::value::split(dotted, '.');
+  Path path = dotted.empty() ? Path{} : harness::base::split(dotted, '.');
   path.resize(std::min(path.size(), depth));
   return path;
 }

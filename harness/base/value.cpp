@@ -1,4 +1,4 @@
-#include "value/value.hpp"
+#include "base/value.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

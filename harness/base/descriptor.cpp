@@ -1,4 +1,4 @@
-#include "platform/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <system_error>
 
-namespace harness::platform {
+namespace harness::base {
 namespace {
 
 Link own(const std::array<int, 2>& ends) {
@@ -88,4 +88,4 @@ void throw_errno(const std::string& doing) {
   throw std::system_error(errno, std::generic_category(), doing);
 }
 
-}  // namespace harness::platform
+}  // namespace harness::base

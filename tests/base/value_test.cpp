@@ -2,14 +2,15 @@
 
 #include <cmath>
 
-#include "value/codec.hpp"
-#include "value/encoding.hpp"
-#include "value/scalars.hpp"
+#include "base/codec.hpp"
+#include "base/encoding.hpp"
+#include "base/text.hpp"
 
 namespace harness::value {
 namespace {
 
 using namespace std::string_literals;
+using namespace base;
 
 TEST(Scalars, WholeNumbers) {
   EXPECT_EQ(parse_int("007"), 7);

@@ -1,10 +1,11 @@
-#include "platform/files.hpp"
+#include "base/files.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <random>
 #include <system_error>
 
@@ -12,7 +13,7 @@
 #include <mach-o/dyld.h>
 #endif
 
-namespace harness::platform {
+namespace harness::base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -30,14 +31,9 @@ auto on_file(const char* verb, const fs::path& path, Action action) {
 
 [[noreturn]] void fail(std::errc error) { throw std::system_error(std::make_error_code(error)); }
 
-// Machines and containers that share a folder may have processes with the same id.
-std::string draft_name() {
-  return ".harness-" + std::to_string(::getpid()) + '-' + std::to_string(std::random_device()()) +
-         ".tmp";
-}
+constexpr std::string_view draft_prefix = ".draft-";
 
-void write_durably(const Descriptor& file, std::string_view bytes) {
-  write_all(file.number(), bytes);
+void sync(const Descriptor& file) {
   if (::fsync(file.number()) != 0) throw_errno("can't flush");
 }
 
@@ -47,7 +43,8 @@ bool write_unnamed([[maybe_unused]] const fs::path& path, [[maybe_unused]] std::
 #ifdef O_TMPFILE
   const Descriptor file(::open(path.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
   if (!file.is_open()) return false;
-  write_durably(file, bytes);
+  write_all(file.number(), bytes);
+  sync(file);
   const std::string link = "/proc/self/fd/" + std::to_string(file.number());
   return ::linkat(AT_FDCWD, link.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
 #else
@@ -55,27 +52,24 @@ bool write_unnamed([[maybe_unused]] const fs::path& path, [[maybe_unused]] std::
 #endif
 }
 
-// A hidden neighbour of the target, so that renaming it is atomic.
-class Draft {
- public:
-  explicit Draft(const fs::path& target)
-      : target_(fs::weakly_canonical(target)), path_(target_.parent_path() / draft_name()) {}
+// A hidden neighbour of the target, so that renaming it is atomic. Its name has a random part,
+// since threads share a process id, and so may machines or containers that share the folder.
+struct Draft {
+  explicit Draft(const fs::path& wanted)
+      : target(fs::weakly_canonical(fs::absolute(wanted))),
+        path(target.parent_path() / (std::string(draft_prefix) + std::to_string(::getpid()) + '-' +
+                                     std::to_string(std::random_device()()))) {
+    fs::create_directories(target.parent_path());
+  }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
-  ~Draft() { ::unlink(path_.c_str()); }
-
-  [[nodiscard]] Descriptor create() const {
-    return open_file(path_, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
+  ~Draft() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
   }
 
-  void commit(std::string_view bytes) const {
-    if (!write_unnamed(path_, bytes)) write_durably(create(), bytes);
-    fs::rename(path_, target_);
-  }
-
- private:
-  fs::path target_;
-  fs::path path_;
+  fs::path target;
+  fs::path path;
 };
 
 }  // namespace
@@ -89,6 +83,7 @@ Descriptor open_file(const fs::path& path, int flags) {
 std::string read_file(const fs::path& path, std::size_t limit) {
   return on_file("read", path, [&] {
     const Descriptor file = open_file(path, O_RDONLY);
+    if (fs::is_regular_file(path) && fs::file_size(path) > limit) fail(std::errc::file_too_large);
     std::string bytes;
     while (const auto more = read_some(file.number())) {
       bytes += *more;
@@ -106,13 +101,29 @@ std::string read_file_or_empty(const fs::path& path) {
   }
 }
 
+void write_file(const fs::path& path, std::string_view bytes) {
+  on_file("write", path,
+          [&] { write_all(open_file(path, O_WRONLY | O_CREAT | O_TRUNC).number(), bytes); });
+}
+
+void make_whole(const fs::path& target, const std::function<void(const fs::path&)>& make) {
+  const Draft draft(target);
+  make(draft.path);
+  // Otherwise a power cut could leave the new name on an empty file.
+  if (fs::is_directory(draft.path)) {
+    for (const auto& entry : fs::recursive_directory_iterator(draft.path))
+      sync(open_file(entry.path(), O_RDONLY));
+  }
+  sync(open_file(draft.path, O_RDONLY));
+  fs::rename(draft.path, draft.target);
+}
+
 void replace_file(const fs::path& path, std::string_view bytes) {
   on_file("write", path, [&] {
-    if (fs::is_other(path)) {
-      write_all(open_file(path, O_WRONLY).number(), bytes);
-    } else {
-      Draft(path).commit(bytes);
-    }
+    if (fs::is_other(path)) return write_file(path, bytes);
+    make_whole(path, [&](const fs::path& draft) {
+      if (!write_unnamed(draft, bytes)) write_file(draft, bytes);
+    });
   });
 }
 
@@ -120,10 +131,19 @@ void prepare_to_write(const fs::path& path) {
   on_file("write", path, [&] {
     if (fs::is_directory(path) || !path.has_filename()) fail(std::errc::is_a_directory);
     if (fs::exists(path) && ::access(path.c_str(), W_OK) != 0) throw_errno("not writable");
-    if (fs::is_other(path)) return;
-    fs::create_directories(fs::absolute(path).parent_path());
-    Draft(path).create().close();
+    if (!fs::is_other(path)) write_file(Draft(path).path, "");
   });
+}
+
+void remove_old_drafts(const fs::path& folder) {
+  const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
+  std::error_code unreadable;
+  for (fs::directory_iterator entry(folder, unreadable); entry != fs::directory_iterator();
+       entry.increment(unreadable)) {
+    if (!entry->path().filename().string().starts_with(draft_prefix)) continue;
+    std::error_code gone;
+    if (entry->last_write_time(gone) < yesterday && !gone) fs::remove_all(entry->path(), gone);
+  }
 }
 
 std::string file_stamp(const fs::path& path) {
@@ -150,4 +170,4 @@ fs::path executable_path() {
 #endif
 }
 
-}  // namespace harness::platform
+}  // namespace harness::base

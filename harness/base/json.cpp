@@ -1,4 +1,4 @@
-#include "value/json.hpp"
+#include "base/json.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,11 +1,11 @@
-#include "memory/control_group.hpp"
+#include "base/control_group.hpp"
 
 #include <algorithm>
 #include <fstream>
 #include <limits>
 #include <string>
 
-namespace harness::memory {
+namespace harness::base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -45,4 +45,4 @@ std::size_t control_group_limit(const fs::path& root) {
   return least;
 }
 
-}  // namespace harness::memory
+}  // namespace harness::base

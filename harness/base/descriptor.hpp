@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-namespace harness::platform {
+namespace harness::base {
 
 class Descriptor {
  public:
@@ -61,4 +61,4 @@ void fill_standard_descriptors();
 // Throws for the current errno.
 [[noreturn]] void throw_errno(const std::string& doing);
 
-}  // namespace harness::platform
+}  // namespace harness::base

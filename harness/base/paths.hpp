@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace harness::value {
+namespace harness::base {
 
 // `path` made absolute from `folder`, with a leading ~ as the home folder.
 inline std::filesystem::path resolve_path(std::string_view path,
@@ -23,4 +23,4 @@ inline std::filesystem::path resolve_path(std::string_view path,
   return resolved;
 }
 
-}  // namespace harness::value
+}  // namespace harness::base

@@ -1,11 +1,11 @@
-// The supervisor's log, on standard error. Plugins' messages come here too.
+// The supervisor's log, on standard error. A plugin logs through the SDK, which sends it here.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-namespace harness::runner {
+namespace harness::base {
 
 enum class Level : std::uint8_t { debug, info, warning, error };
 
@@ -16,4 +16,4 @@ void log(Level level, std::string_view message);
 
 std::string log_library_version();
 
-}  // namespace harness::runner
+}  // namespace harness::base

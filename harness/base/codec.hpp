@@ -19,8 +19,8 @@
 #include <utility>
 #include <vector>
 
-#include "value/json.hpp"
-#include "value/value.hpp"
+#include "base/json.hpp"
+#include "base/value.hpp"
 
 namespace harness::value {
 

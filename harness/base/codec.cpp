@@ -1,6 +1,6 @@
-#include "value/codec.hpp"
+#include "base/codec.hpp"
 
-#include "value/scalars.hpp"
+#include "base/text.hpp"
 
 namespace harness::value::detail {
 
@@ -12,7 +12,7 @@ void mismatch(std::string_view expected) {
 
 std::int64_t expect_whole(const Value& value) {
   if (const auto* whole = value.get<std::int64_t>()) return *whole;
-  const auto whole = value.number() ? parse_int(to_text(value)) : std::nullopt;
+  const auto whole = value.number() ? base::parse_int(to_text(value)) : std::nullopt;
   if (!whole) mismatch("a whole number");
   return *whole;
 }

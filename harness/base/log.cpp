@@ -1,4 +1,4 @@
-#include "runner/log.hpp"
+#include "base/log.hpp"
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
@@ -6,16 +6,16 @@
 
 #include <array>
 
-#include "platform/descriptor.hpp"
-#include "results/text.hpp"
+#include "base/descriptor.hpp"
+#include "base/text.hpp"
 
-namespace harness::runner {
+namespace harness::base {
 
 void start_log(bool verbose) {
   spdlog::set_default_logger(spdlog::stderr_logger_st("harness"));
   spdlog::set_level(verbose ? spdlog::level::debug : spdlog::level::info);
   // On a terminal, a progress bar may be on the line.
-  spdlog::set_pattern(platform::can_redraw(STDERR_FILENO) ? "\r\x1b[Kharness: %v" : "harness: %v");
+  spdlog::set_pattern(can_redraw(STDERR_FILENO) ? "\r\x1b[Kharness: %v" : "harness: %v");
 }
 
 void log(Level level, std::string_view message) {
@@ -23,11 +23,11 @@ void log(Level level, std::string_view message) {
                               spdlog::level::err};
   constexpr std::array labels{"", "", "warning: ", "error: "};
   const auto index = static_cast<std::size_t>(level);
-  spdlog::log(levels.at(index), "{}{}", labels.at(index), results::printable(message));
+  spdlog::log(levels.at(index), "{}{}", labels.at(index), printable(message));
 }
 
 std::string log_library_version() {
   return fmt::format("{}.{}.{}", SPDLOG_VER_MAJOR, SPDLOG_VER_MINOR, SPDLOG_VER_PATCH);
 }
 
-}  // namespace harness::runner
+}  // namespace harness::base

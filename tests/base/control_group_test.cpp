@@ -1,10 +1,10 @@
-#include "memory/control_group.hpp"
+#include "base/control_group.hpp"
 
 #include <limits>
 
-#include "scratch.hpp"
+#include "plugins/scratch.hpp"
 
-namespace harness::memory {
+namespace harness::base {
 namespace {
 
 using ControlGroup = Scratch;
@@ -44,4 +44,4 @@ TEST_F(ControlGroup, FindsAGroupThatIsMountedAtTheTop) {
 }
 
 }  // namespace
-}  // namespace harness::memory
+}  // namespace harness::base

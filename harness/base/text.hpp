@@ -1,4 +1,4 @@
-// What a piece of text means once its type is known. None of this depends on the locale.
+// Users' text: parsing it, and making it safe to show. None of this depends on the locale.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace harness::value {
+namespace harness::base {
 
 // true, yes, on, false, no and off, in any letter case.
 std::optional<bool> parse_bool(std::string_view text);
@@ -22,4 +22,10 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 
-}  // namespace harness::value
+// Spells out the control characters but newlines, so that text can't steer a terminal.
+std::string printable(std::string_view text);
+
+// The same, with newlines as spaces.
+std::string one_line(std::string_view text);
+
+}  // namespace harness::base

@@ -1,0 +1,98 @@
+#include "base/spawn.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <string_view>
+
+#include "base/descriptor.hpp"
+
+extern char** environ;  // NOLINT(readability-redundant-declaration): macOS doesn't declare it
+
+namespace harness::base {
+namespace {
+
+std::vector<std::string> environment_of(const Launch& launch) {
+  const std::map<std::string, std::string>& changes = launch.env;
+  std::vector<std::string> entries;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const auto starts_it = [&](const std::string& start) { return text.starts_with(start); };
+    if (std::ranges::any_of(launch.unset, starts_it)) continue;
+    if (!changes.contains(std::string(text.substr(0, text.find('='))))) entries.emplace_back(text);
+  }
+  for (const auto& [name, text] : changes) entries.push_back((name + '=').append(text));
+  return entries;
+}
+
+std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+struct SpawnSettings {
+  explicit SpawnSettings(const Launch& launch) {
+    ::posix_spawnattr_init(&attributes);
+    ::posix_spawn_file_actions_init(&actions);
+    for (const auto& [theirs, ours] : launch.descriptors)
+      ::posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+    if (launch.isolation == Isolation::none) return;
+
+    const bool is_session = launch.isolation == Isolation::session;
+    sigset_t signals;
+    sigemptyset(&signals);
+    ::posix_spawnattr_setsigmask(&attributes, &signals);
+    sigfillset(&signals);
+    if (!is_session) sigdelset(&signals, SIGTSTP);
+    ::posix_spawnattr_setsigdefault(&attributes, &signals);
+    const int apart = is_session ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP;
+    ::posix_spawnattr_setflags(
+        &attributes, static_cast<short>(apart | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK));
+    for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+      if (launch.descriptors.contains(standard)) continue;
+      ::posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
+    }
+  }
+  SpawnSettings(const SpawnSettings&) = delete;
+  SpawnSettings& operator=(const SpawnSettings&) = delete;
+  ~SpawnSettings() {
+    ::posix_spawn_file_actions_destroy(&actions);
+    ::posix_spawnattr_destroy(&attributes);
+  }
+
+  posix_spawnattr_t attributes{};
+  posix_spawn_file_actions_t actions{};
+};
+
+}  // namespace
+
+pid_t spawn(const Launch& launch) {
+  // A benchmark may be timing this call, so the environment is copied only if it must change.
+  const bool inherits = launch.env.empty() && launch.unset.empty();
+  const auto environment = inherits ? std::vector<std::string>{} : environment_of(launch);
+  const SpawnSettings settings(launch);
+  pid_t child = -1;
+  errno = ::posix_spawnp(&child, launch.command.at(0).c_str(), &settings.actions,
+                         &settings.attributes, pointers_to(launch.command).data(),
+                         inherits ? environ : pointers_to(environment).data());
+  if (errno != 0) throw_errno("can't start '" + launch.command[0] + "'");
+  return child;
+}
+
+Exit wait_for_exit(pid_t child) {
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) throw_errno("lost a child process");
+  }
+  return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.code = WEXITSTATUS(status)};
+}
+
+}  // namespace harness::base
