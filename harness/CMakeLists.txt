@@ -47,9 +47,9 @@ harness_add_part(loader FOLDER host
 target_compile_definitions(harness_loader PRIVATE BOOST_DLL_USE_STD_FS)
 
 harness_add_part(suite
-  SOURCES allowance.cpp budgets.cpp components.cpp conversion.cpp document.cpp entries.cpp load.cpp
-          matrix.cpp measure.cpp mistakes.cpp node.cpp overrides.cpp param_type.cpp params.cpp
-          variables.cpp yaml.cpp
+  SOURCES budgets.cpp components.cpp conversion.cpp diagnostics.cpp document.cpp entries.cpp
+          load.cpp matrix.cpp measure.cpp node.cpp overrides.cpp param_type.cpp params.cpp
+          size_limit.cpp variables.cpp yaml.cpp
   PUBLIC harness::platform harness::protocol
   PRIVATE yaml-cpp::yaml-cpp)
 target_compile_definitions(harness_suite PRIVATE HARNESS_YAML_VERSION="${yaml-cpp_VERSION}")
@@ -60,18 +60,24 @@ harness_add_part(worker
           runtime.cpp sampler.cpp services.cpp stages.cpp warm_up.cpp watched.cpp
   PUBLIC harness::loader harness::platform Threads::Threads)
 
-harness_add_part(runner
-  SOURCES ab.cpp advice.cpp block_plan.cpp case_process.cpp case_run.cpp checkouts.cpp
-          conclusion.cpp debugging.cpp digest.cpp journal.cpp pair.cpp paired_case.cpp
-          plugin_catalog.cpp pythons.cpp readers.cpp rehearsal.cpp rounds.cpp run.cpp secrets.cpp
-          selection.cpp stopping.cpp surroundings.cpp worker_process.cpp
-  PUBLIC harness::gate harness::search harness::hash_and_log harness::suite)
-target_compile_definitions(harness_runner PUBLIC HARNESS_VERSION="${PROJECT_VERSION}")
+harness_add_part(supervisor
+  SOURCES case_process.cpp environment.cpp plugin_catalog.cpp pythons.cpp secrets.cpp selection.cpp
+          worker_process.cpp
+  PUBLIC harness::hash_and_log harness::search harness::suite)
+target_compile_definitions(harness_supervisor PUBLIC HARNESS_VERSION="${PROJECT_VERSION}")
 
-harness_add_part(cluster
-  SOURCES gather.cpp job_folder.cpp jobs.cpp join.cpp parts.cpp plan.cpp sbatch_options.cpp
+harness_add_part(revisions SOURCES checkouts.cpp dry_run.cpp PUBLIC harness::supervisor)
+harness_add_part(report
+  SOURCES conclusion.cpp reporting.cpp warnings.cpp
+  PUBLIC harness::gate harness::supervisor)
+harness_add_part(experiment
+  SOURCES ab.cpp arm.cpp block_plan.cpp debugging.cpp engine.cpp fingerprint.cpp journal.cpp
+          paired_case.cpp replicate.cpp run.cpp stopping.cpp
+  PUBLIC harness::report harness::revisions)
+harness_add_part(execute
+  SOURCES gather.cpp job_folder.cpp jobs.cpp join.cpp partition.cpp parts.cpp sbatch_options.cpp
           slurm.cpp split.cpp waiting.cpp
-  PUBLIC harness::runner
+  PUBLIC harness::experiment
   PRIVATE Boost::headers)
 
 add_executable(harness-worker worker/google_benchmark.cpp worker/main.cpp)
@@ -90,7 +96,7 @@ add_executable(harness
   cli/list.cpp cli/main.cpp cli/merge.cpp cli/new.cpp cli/options.cpp cli/outputs.cpp
   cli/plugins.cpp cli/policy.cpp cli/report.cpp cli/run.cpp cli/setup.cpp cli/sharding.cpp
   cli/slurm.cpp cli/workspace.cpp)
-target_link_libraries(harness PRIVATE harness::cluster CLI11::CLI11)
+target_link_libraries(harness PRIVATE harness::execute CLI11::CLI11)
 harness_place_target(harness bin)
 add_dependencies(harness harness-worker python-worker)
 

@@ -14,22 +14,22 @@ set(quick_to_compile $<$<NOT:$<BOOL:${HARNESS_SANITIZE}>>:-O0>)
 add_executable(unit_tests
   base/control_group_test.cpp
   base/value_test.cpp
+  experiment/block_plan_test.cpp
+  experiment/stopping_test.cpp
   gate/budget_test.cpp
   gate/compare_test.cpp
   gate/sequential_test.cpp
   plugins/diagnosis_test.cpp
   plugins/scan_test.cpp ../plugins/debug-nans/scan.cpp
   protocol/frame_test.cpp
+  report/warnings_test.cpp
   results/case_test.cpp
   results/units_test.cpp
-  runner/advice_test.cpp
-  runner/block_plan_test.cpp
-  runner/stopping_test.cpp
   stats/stats_test.cpp
   worker/sampler_test.cpp)
 target_include_directories(unit_tests PRIVATE . ../plugins ../plugins/support)
 target_link_libraries(unit_tests
-  PRIVATE harness::runner harness::sdk harness::worker torch_train_diagnosis
+  PRIVATE harness::experiment harness::sdk harness::worker torch_train_diagnosis
           GTest::gmock_main)
 target_compile_options(unit_tests PRIVATE ${quick_to_compile})
 add_subdirectory(parsers)

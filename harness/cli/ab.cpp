@@ -1,4 +1,4 @@
-#include "runner/ab.hpp"
+#include "experiment/ab.hpp"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@
 #include "cli/slurm.hpp"
 #include "cli/workspace.hpp"
 #include "platform/claim.hpp"
-#include "runner/conclusion.hpp"
+#include "report/conclusion.hpp"
 
 namespace harness::cli {
 namespace {
@@ -62,8 +62,8 @@ std::string short_form(const SideOptions& side) {
   return text;
 }
 
-runner::AbSide load_side(Workspace& workspace, runner::PluginCatalog& catalog,
-                         const Options& options, std::size_t index) {
+experiment::AbSide load_side(Workspace& workspace, supervisor::PluginCatalog& catalog,
+                             const Options& options, std::size_t index) {
   return {workspace.load_suite(options, catalog), workspace.find_suite(options.subject),
           options.subject + short_form(options.ab.sides.at(index))};
 }
@@ -81,7 +81,7 @@ void refuse_revision(const std::string& name) {
 }
 
 // A folder that lacks the plugin would leave both sides with the installed one.
-void expect_other_plugins(const runner::Both<runner::AbSide>& sides) {
+void expect_other_plugins(const gate::Both<experiment::AbSide>& sides) {
   std::map<std::string, std::filesystem::path> libraries;
   for (const suite::Case& spec : sides[0].suite.cases)
     libraries[spec.id] = spec.benchmark.call.library;
@@ -97,7 +97,7 @@ void expect_other_plugins(const runner::Both<runner::AbSide>& sides) {
 }
 
 // Not the suites' reporters, whose files hold runs.
-std::vector<runner::Output> outputs_of(const runner::Both<runner::AbSide>& sides,
+std::vector<report::Output> outputs_of(const gate::Both<experiment::AbSide>& sides,
                                        const std::string& stem, const Options& options,
                                        Workspace& workspace) {
   return plan_outputs(options, usual_reporters(), workspace.catalog, stem,
@@ -105,9 +105,9 @@ std::vector<runner::Output> outputs_of(const runner::Both<runner::AbSide>& sides
 }
 
 // A comparison has no journal whose lock would keep a second one from replacing its reports.
-std::list<platform::Claim> claim_files(const std::vector<runner::Output>& outputs) {
+std::list<platform::Claim> claim_files(const std::vector<report::Output>& outputs) {
   std::list<platform::Claim> claims;
-  for (const runner::Output& output : outputs) {
+  for (const report::Output& output : outputs) {
     if (!output.file || is_other(*output.file) || claims.emplace_back(*output.file).is_held())
       continue;
     throw std::runtime_error(
@@ -118,20 +118,21 @@ std::list<platform::Claim> claim_files(const std::vector<runner::Output>& output
   return claims;
 }
 
-gate::ExitStatus ab_on_slurm(const runner::Both<runner::AbSide>& sides, const results::Shard& shard,
-                             const Options& options, Workspace& workspace) {
-  const runner::Workers& workers = workspace.workers;
-  const cluster::JobSettings settings =
+gate::ExitStatus ab_on_slurm(const gate::Both<experiment::AbSide>& sides,
+                             const results::Shard& shard, const Options& options,
+                             Workspace& workspace) {
+  const supervisor::Workers& workers = workspace.workers;
+  const execute::JobSettings settings =
       job_settings("ab", options, shard,
                    {{sides[0].suite, sides[0].file}, {sides[1].suite, sides[1].file}}, workers);
-  runner::Reporting reporting(outputs_of(sides, "comparison", options, workspace),
+  report::Reporting reporting(outputs_of(sides, "comparison", options, workspace),
                               std::filesystem::current_path(), workers);
-  results::Comparison blank = runner::blank_comparison(sides, workers);
+  results::Comparison blank = experiment::blank_comparison(sides, workers);
   blank.shard = shard;
 
-  const cluster::JobFolder folder(job_folder(options, "comparison"));
-  const auto joined = cluster::run_as_jobs(blank, folder, settings, workers);
-  const runner::Conclusion conclusion = runner::conclude(reporting, joined.whole);
+  const execute::JobFolder folder(job_folder(options, "comparison"));
+  const auto joined = execute::run_as_jobs(blank, folder, settings, workers);
+  const report::Conclusion conclusion = report::conclude(reporting, joined.whole);
   advise_resume(joined.whole.complete, joined.lost_jobs, conclusion.reported);
   return conclusion.status;
 }
@@ -152,32 +153,32 @@ gate::ExitStatus ab(const Options& options) {
   const Options of_base = options_of(options, 0);
   const Options of_new = options_of(options, 1);
   Workspace workspace(of_new);
-  runner::PluginCatalog base_catalog = workspace.make_catalog(of_base);
-  runner::Both<runner::AbSide> sides{load_side(workspace, base_catalog, of_base, 0),
-                                     load_side(workspace, workspace.catalog, of_new, 1)};
+  supervisor::PluginCatalog base_catalog = workspace.make_catalog(of_base);
+  gate::Both<experiment::AbSide> sides{load_side(workspace, base_catalog, of_base, 0),
+                                       load_side(workspace, workspace.catalog, of_new, 1)};
   if (base_only.plugin_path != new_only.plugin_path && !options.ab.allow_shared_files)
     expect_other_plugins(sides);
 
-  runner::align_cases(sides);
+  experiment::align_cases(sides);
 
-  runner::AbSettings settings{.installation = workspace.installation,
-                              .policy = policy,
-                              .wrap = options.wrap,
-                              .one_at_a_time = options.ab.one_at_a_time,
-                              .allow_shared_files = options.ab.allow_shared_files};
+  experiment::AbSettings settings{.installation = workspace.installation,
+                                  .policy = policy,
+                                  .wrap = options.wrap,
+                                  .one_at_a_time = options.ab.one_at_a_time,
+                                  .allow_shared_files = options.ab.allow_shared_files};
   if (split) {
     const results::Shard& shard =
-        settings.shard.emplace(cluster::shard_of(sides, settings, *split));
+        settings.shard.emplace(execute::shard_of(sides, settings, *split));
     if (options.cluster.job) {
       settings.outputs = job_outputs(job_folder(options, "comparison"), shard, workspace);
-      return job_status(runner::run_ab(std::move(sides), workspace.workers, settings),
+      return job_status(experiment::run_ab(std::move(sides), workspace.workers, settings),
                         settings.outputs);
     }
     if (options.cluster.slurm) return ab_on_slurm(sides, trimmed(shard), options, workspace);
   }
   settings.outputs = outputs_of(sides, stem_of("comparison", settings.shard), options, workspace);
   const auto claims = claim_files(settings.outputs);
-  return runner::run_ab(std::move(sides), workspace.workers, settings);
+  return experiment::run_ab(std::move(sides), workspace.workers, settings);
 }
 
 }  // namespace harness::cli

@@ -14,14 +14,14 @@ gate::ExitStatus check(const Options& options) {
 
   bool would_fail = false;
   std::set<std::string> said;
-  const auto tell = [&](const std::optional<results::Outcome>& obstacle) {
-    if (!obstacle || !said.insert(obstacle->message).second) return;
-    would_fail = would_fail || is_failure(obstacle->status);
-    base::log(is_failure(obstacle->status) ? base::Level::error : base::Level::warning,
-              runner::explain(*obstacle));
+  const auto tell = [&](const std::optional<results::Outcome>& skip_reason) {
+    if (!skip_reason || !said.insert(skip_reason->message).second) return;
+    would_fail = would_fail || is_failure(skip_reason->status);
+    base::log(is_failure(skip_reason->status) ? base::Level::error : base::Level::warning,
+              supervisor::explain(*skip_reason));
   };
-  for (const suite::Case& one : suite.cases) tell(one.obstacle);
-  for (const suite::Invocation& analyzer : suite.analyzers) tell(analyzer.plugin->obstacle);
+  for (const suite::Case& one : suite.cases) tell(one.skip_reason);
+  for (const suite::Invocation& analyzer : suite.analyzers) tell(analyzer.plugin->skip_reason);
   if (would_fail) return gate::ExitStatus::case_failed;
 
   const std::size_t count = suite.cases.size();

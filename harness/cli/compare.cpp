@@ -48,7 +48,7 @@ gate::ExitStatus compare(const Options& options) {
   comparison.title = options.overrides.title.value_or(comparison.title);
   std::ranges::move(findings, std::back_inserter(comparison.findings));
 
-  runner::Reporting reporting(plan_outputs(options, {"console"}, workspace.catalog, "comparison",
+  report::Reporting reporting(plan_outputs(options, {"console"}, workspace.catalog, "comparison",
                                            {base.path, changed.path}),
                               std::filesystem::current_path(), workspace.workers);
   const bool reported =

@@ -7,7 +7,7 @@
 #include "cli/setup.hpp"
 #include "cli/workspace.hpp"
 #include "platform/usage.hpp"
-#include "runner/surroundings.hpp"
+#include "supervisor/environment.hpp"
 
 namespace harness::cli {
 namespace {
@@ -41,7 +41,7 @@ void show_machine(const results::Machine& machine) {
 }
 
 void show_conditions(const Workspace& workspace, const results::Machine& machine) {
-  runner::Watch watch(workspace.workers, machine.cpus);
+  supervisor::LoadMonitor watch(workspace.workers, machine.cpus);
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
   std::vector<results::Finding> findings = watch.findings();
   if (machine.frequency_scaling == true) {
@@ -90,8 +90,8 @@ bool show_plugins(Workspace& workspace) {
     const suite::Plugin* plugin = workspace.find_plugin(name);
     if (plugin == nullptr) continue;
     const results::Plugin& about = plugin->description.plugin;
-    if (plugin->obstacle) {
-      print_row(name, runner::explain(*plugin->obstacle));
+    if (plugin->skip_reason) {
+      print_row(name, supervisor::explain(*plugin->skip_reason));
       all_load = all_load && plugin->library.parent_path() != workspace.installation.plugins();
     } else {
       print_row(name, fmt::format(
@@ -108,7 +108,7 @@ bool show_plugins(Workspace& workspace) {
 gate::ExitStatus doctor(const Options& options) {
   Workspace workspace(options);
   print(fmt::format("harness {} in {}", HARNESS_VERSION, workspace.installation.prefix.string()));
-  const results::Machine machine = runner::describe_machine(workspace.workers);
+  const results::Machine machine = supervisor::describe_machine(workspace.workers);
   show_machine(machine);
   show_conditions(workspace, machine);
   show_python(workspace, options.overrides.python);

@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "cli/options.hpp"
 #include "platform/signals.hpp"
-#include "runner/worker_process.hpp"
+#include "supervisor/worker_process.hpp"
 
 namespace {
 
@@ -25,11 +25,11 @@ ExitStatus dispatch(int count, const char* const* arguments) try {
   platform::catch_signals();
   const ExitStatus status = request->command(request->options);
   return platform::take_interrupt() ? ExitStatus::interrupted : status;
-} catch (const harness::runner::Interrupted&) {
+} catch (const harness::supervisor::Interrupted&) {
   return ExitStatus::interrupted;
-} catch (const harness::suite::SuiteError& mistakes) {
+} catch (const harness::suite::SuiteError& diagnostics) {
   // With no prefix, so that editors can jump to file:line:column.
-  std::fprintf(stderr, "%s\n", harness::base::printable(mistakes.what()).c_str());
+  std::fprintf(stderr, "%s\n", harness::base::printable(diagnostics.what()).c_str());
   return ExitStatus::bad_input;
 } catch (const std::bad_alloc&) {
   std::fputs("harness: error: out of memory; give it more, or a smaller suite or results file\n",

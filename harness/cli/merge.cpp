@@ -5,9 +5,9 @@
 #include "cli/outputs.hpp"
 #include "cli/stored.hpp"
 #include "cli/workspace.hpp"
-#include "cluster/join.hpp"
-#include "cluster/parts.hpp"
-#include "runner/conclusion.hpp"
+#include "execute/join.hpp"
+#include "execute/parts.hpp"
+#include "report/conclusion.hpp"
 #include "suite/load.hpp"
 
 namespace harness::cli {
@@ -18,15 +18,15 @@ using results::Comparison;
 using results::Results;
 
 template <class Document>
-std::vector<Document> whole_set(std::vector<cluster::Part<Document>> parts) {
-  cluster::expect_whole(parts);
+std::vector<Document> whole_set(std::vector<execute::Part<Document>> parts) {
+  execute::expect_whole(parts);
   std::vector<Document> documents;
   documents.reserve(parts.size());
   for (auto& part : parts) documents.push_back(std::move(part.document));
   return documents;
 }
 
-runner::Reporting reporting_of(const Options& options, const std::string& name,
+report::Reporting reporting_of(const Options& options, const std::string& name,
                                Workspace& workspace) {
   std::vector<std::filesystem::path> inputs;
   inputs.reserve(options.cluster.parts.size());
@@ -40,27 +40,27 @@ ExitStatus merge_parts(std::vector<Results> parts, const Options& options) {
   Workspace workspace(options);
   const suite::Suite suite = suite::load_analyzers(
       parts.front().shard.value_or(results::Shard{}).analyzers, workspace.catalog);
-  workspace.workers.secrets = runner::Secrets(suite.secrets);
-  Results whole = cluster::join(std::move(parts));
+  workspace.workers.secrets = supervisor::Secrets(suite.secrets);
+  Results whole = execute::join(std::move(parts));
   whole.title = options.overrides.title.value_or(whole.title);
-  runner::Reporting reporting =
+  report::Reporting reporting =
       reporting_of(options, whole.suite.empty() ? "results" : whole.suite, workspace);
-  return runner::conclude(suite, workspace.workers, reporting, whole).status;
+  return report::conclude(suite, workspace.workers, reporting, whole).status;
 }
 
 ExitStatus merge_parts(std::vector<Comparison> parts, const Options& options) {
   Workspace workspace(options);
-  Comparison whole = cluster::join(std::move(parts));
+  Comparison whole = execute::join(std::move(parts));
   whole.title = options.overrides.title.value_or(whole.title);
-  runner::Reporting reporting = reporting_of(options, "comparison", workspace);
-  return runner::conclude(reporting, whole).status;
+  report::Reporting reporting = reporting_of(options, "comparison", workspace);
+  return report::conclude(reporting, whole).status;
 }
 
 }  // namespace
 
 ExitStatus merge(const Options& options) {
-  std::vector<cluster::Part<Results>> runs;
-  std::vector<cluster::Part<Comparison>> comparisons;
+  std::vector<execute::Part<Results>> runs;
+  std::vector<execute::Part<Comparison>> comparisons;
   for (const std::string& name : options.cluster.parts) {
     auto document = StoredFile(name).read(results::read_document);
     if (auto* run = std::get_if<Results>(&document)) {

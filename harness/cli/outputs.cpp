@@ -25,7 +25,7 @@ fs::path default_file(const std::string& folder, const std::string& suite_name,
   return base::resolve_path(folder, fs::current_path()) / fmt::format("{}.{}", stem, extension);
 }
 
-std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
+std::vector<report::Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
                                          const std::string& folder, const std::string& suite_name,
                                          const std::vector<fs::path>& inputs) {
   // A report sent to standard output by name has it to itself, so that it can be piped.
@@ -37,9 +37,9 @@ std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& rep
        "the journal"}};
   for (const fs::path& input : inputs)
     taken[fs::weakly_canonical(fs::absolute(input), unreadable)] = "a file being read";
-  std::vector<runner::Output> outputs;
+  std::vector<report::Output> outputs;
   for (const auto& [reporter, path] : reporters) {
-    runner::Output& output = outputs.emplace_back(runner::Output{.reporter = reporter});
+    report::Output& output = outputs.emplace_back(report::Output{.reporter = reporter});
     const std::string& extension = reporter.component->extension;
     if (path == "/dev/stderr") output.stream = STDERR_FILENO;  // a worker's own is a pipe
     if (path == "-" || path == "/dev/stderr") continue;
@@ -63,7 +63,7 @@ std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& rep
   return outputs;
 }
 
-std::vector<runner::Output> plan_outputs(const Options& options, suite::Names by_default,
+std::vector<report::Output> plan_outputs(const Options& options, suite::Names by_default,
                                          suite::Catalog& catalog, const std::string& name,
                                          const std::vector<fs::path>& inputs) {
   suite::Overrides overrides = options.overrides;

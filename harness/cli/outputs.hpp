@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/options.hpp"
-#include "runner/readers.hpp"
+#include "report/reporting.hpp"
 #include "suite/catalog.hpp"
 #include "suite/suite.hpp"
 
@@ -21,12 +21,12 @@ std::filesystem::path default_file(const std::string& folder, const std::string&
 
 // Creates the folders. Throws if a file can't be written, is wanted twice, or is an input or the
 // journal.
-std::vector<runner::Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
+std::vector<report::Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
                                          const std::string& folder, const std::string& suite_name,
                                          const std::vector<std::filesystem::path>& inputs);
 
 // The same with no suite: for the reporters `by_default`, and those that the options name.
-std::vector<runner::Output> plan_outputs(const Options& options, suite::Names by_default,
+std::vector<report::Output> plan_outputs(const Options& options, suite::Names by_default,
                                          suite::Catalog& catalog, const std::string& name,
                                          const std::vector<std::filesystem::path>& inputs);
 

@@ -58,10 +58,11 @@ gate::ExitStatus plugins(const Options& options) {
       throw std::invalid_argument(fmt::format("unknown plugin '{}'{}", name,
                                               suite::suggest(name, workspace.catalog.names())));
     }
-    if (plugin->obstacle) {
-      print(runner::explain(*plugin->obstacle));
+    if (plugin->skip_reason) {
+      print(supervisor::explain(*plugin->skip_reason));
       // A folder may well hold other libraries, so only a plugin asked for by name has to load.
-      if (wants_one && is_failure(plugin->obstacle->status)) status = gate::ExitStatus::case_failed;
+      if (wants_one && is_failure(plugin->skip_reason->status))
+        status = gate::ExitStatus::case_failed;
     } else {
       print(fmt::format("{} {} ({})", name, plugin->description.plugin.version,
                         plugin->library.string()));

@@ -22,7 +22,7 @@ gate::ExitStatus report(const Options& options) {
 
   const auto by_default =
       options.overrides.reports.empty() ? suite::Names{"console"} : suite::Names{};
-  runner::Reporting reporting(
+  report::Reporting reporting(
       plan_outputs(options, by_default, workspace.catalog, name, {file.path}),
       std::filesystem::current_path(), workspace.workers);
   const bool reported = reporting.deliver([&](const results::TextSink& sink) { sink(file.text); });

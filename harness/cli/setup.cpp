@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 using host::Installation;
 
 // A LibTorch source takes 2 GB to compile.
-constexpr unsigned most_jobs = 8;
+constexpr unsigned max_jobs = 8;
 
 fs::path origin_note(const Installation& overlay) { return overlay.prefix / "origin.txt"; }
 
@@ -60,7 +60,7 @@ bool succeeds(base::Launch launch, const platform::Guardian& guardian) {
         error.what()));
   }
   while (!child->has_exited()) {
-    if (platform::take_interrupt()) throw runner::Interrupted();
+    if (platform::take_interrupt()) throw supervisor::Interrupted();
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
   return child->end().is_clean();
@@ -89,7 +89,7 @@ void build(const Workspace& workspace, const fs::path& python, const fs::path& f
   step.command = {cmake, "--build", folder, "--target", "install"};
   if (std::getenv("CMAKE_BUILD_PARALLEL_LEVEL") == nullptr) {
     step.env["CMAKE_BUILD_PARALLEL_LEVEL"] =
-        std::to_string(std::clamp(std::thread::hardware_concurrency(), 1U, most_jobs));
+        std::to_string(std::clamp(std::thread::hardware_concurrency(), 1U, max_jobs));
   }
   if (!succeeds(step, workspace.workers.guardian))
     throw std::runtime_error("the build for " + python.string() + " failed, as shown above");

@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
-#include "cluster/job_folder.hpp"
+#include "execute/job_folder.hpp"
 #include "suite/components.hpp"
 
 namespace harness::cli {
@@ -22,14 +22,14 @@ std::uint64_t count_in(const std::string& text) {
 }
 
 std::string mark_of(const results::Shard& shard) {
-  return '.' + cluster::shard_stem(shard.index, shard.count);
+  return '.' + execute::shard_stem(shard.index, shard.count);
 }
 
 }  // namespace
 
-std::optional<cluster::Split> split_of(const Options& options) {
+std::optional<execute::Split> split_of(const Options& options) {
   const ClusterOptions& given = options.cluster;
-  cluster::Split split{.together = given.together};
+  execute::Split split{.together = given.together};
   if (const auto& text = given.job ? given.job : given.shard) {
     const std::vector<std::string> numbers = base::split(*text, '/');
     split.index = numbers.size() == 2 ? count_in(numbers[0]) : 0;

@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "cli/options.hpp"
-#include "cluster/split.hpp"
+#include "execute/split.hpp"
 
 namespace harness::cli {
 
 // For --shard, --slurm and its jobs. Under --slurm the count is the most that is wanted.
-std::optional<cluster::Split> split_of(const Options& options);
+std::optional<execute::Split> split_of(const Options& options);
 
 // "NAME.shard-1-of-4", or NAME itself if there is no shard.
 std::string stem_of(const std::string& name, const std::optional<results::Shard>& shard);

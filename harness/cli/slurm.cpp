@@ -7,10 +7,10 @@
 
 #include "base/log.hpp"
 #include "cli/outputs.hpp"
-#include "cluster/sbatch_options.hpp"
-#include "runner/digest.hpp"
-#include "runner/surroundings.hpp"
+#include "execute/sbatch_options.hpp"
+#include "experiment/fingerprint.hpp"
 #include "suite/load.hpp"
+#include "supervisor/environment.hpp"
 
 namespace harness::cli {
 namespace {
@@ -18,16 +18,16 @@ namespace {
 namespace fs = std::filesystem;
 
 // All that a journal would notice, but for the machine, which isn't this one.
-std::string identity_of(const suite::Suite& suite, const runner::Workers& workers) {
-  const auto git = runner::describe_run(suite, {}, workers).git;
+std::string identity_of(const suite::Suite& suite, const supervisor::Workers& workers) {
+  const auto git = supervisor::describe_run(suite, {}, workers).git;
   std::string identity = git ? git->commit : "";
   for (const suite::Case& spec : suite.cases) {
-    identity += runner::identify(spec.benchmark) + value::encode_json(spec.env) +
-                runner::identify_python(spec);
-    for (const suite::Invocation& check : spec.checks) identity += runner::identify(check);
+    identity += experiment::identify(spec.benchmark) + value::encode_json(spec.env) +
+                experiment::identify_python(spec);
+    for (const suite::Invocation& check : spec.checks) identity += experiment::identify(check);
   }
   for (const suite::Reporter& reporter : suite.reporters) {
-    if (reporter.invocation.call.spool) identity += runner::identify(reporter.invocation);
+    if (reporter.invocation.call.spool) identity += experiment::identify(reporter.invocation);
   }
   return identity;
 }
@@ -38,14 +38,14 @@ fs::path job_folder(const Options& options, const std::string& name) {
   return default_file(options.out, name, "slurm");
 }
 
-std::vector<runner::Output> job_outputs(const fs::path& folder, const results::Shard& shard,
+std::vector<report::Output> job_outputs(const fs::path& folder, const results::Shard& shard,
                                         Workspace& workspace) {
-  const fs::path file = cluster::shard_file(folder, shard.index, shard.count, "json");
+  const fs::path file = execute::shard_file(folder, shard.index, shard.count, "json");
   return plan_outputs(suite::load_reporters({.reports = {{"json", file}}}, workspace.catalog),
                       folder, "job", {});
 }
 
-gate::ExitStatus job_status(gate::ExitStatus status, const std::vector<runner::Output>& outputs) {
+gate::ExitStatus job_status(gate::ExitStatus status, const std::vector<report::Output>& outputs) {
   const bool has_results = fs::exists(outputs.front().file.value_or(""));
   return has_results && status != gate::ExitStatus::interrupted ? gate::ExitStatus::fine : status;
 }
@@ -55,9 +55,9 @@ results::Shard trimmed(results::Shard shard) {
   return shard;
 }
 
-cluster::JobSettings job_settings(const std::string& command, const Options& options,
+execute::JobSettings job_settings(const std::string& command, const Options& options,
                                   const results::Shard& shard, const std::vector<JobInput>& inputs,
-                                  const runner::Workers& workers) {
+                                  const supervisor::Workers& workers) {
   std::string identity = value::encode_json(shard) + options.wrap;
   for (const auto& [suite, file] : inputs) {
     if (!fs::is_regular_file(file) || file == "/dev/stdin") {
@@ -69,7 +69,7 @@ cluster::JobSettings job_settings(const std::string& command, const Options& opt
   return {.name = "harness-" + command,
           .command = command,
           .arguments = options.arguments,
-          .sbatch = cluster::read_sbatch_options(options.cluster.sbatch),
+          .sbatch = execute::read_sbatch_options(options.cluster.sbatch),
           .identity = base::sha256(identity).substr(0, 16),
           .resume = options.resume};
 }

@@ -7,19 +7,19 @@
 #include <vector>
 
 #include "cli/workspace.hpp"
-#include "cluster/jobs.hpp"
-#include "runner/readers.hpp"
+#include "execute/jobs.hpp"
+#include "report/reporting.hpp"
 
 namespace harness::cli {
 
 std::filesystem::path job_folder(const Options& options, const std::string& name);
 
 // A job has one report: its JSON, in the job folder.
-std::vector<runner::Output> job_outputs(const std::filesystem::path& folder,
+std::vector<report::Output> job_outputs(const std::filesystem::path& folder,
                                         const results::Shard& shard, Workspace& workspace);
 
 // A job that left its results has done its work, whatever they say.
-gate::ExitStatus job_status(gate::ExitStatus status, const std::vector<runner::Output>& outputs);
+gate::ExitStatus job_status(gate::ExitStatus status, const std::vector<report::Output>& outputs);
 
 // With no shard that would be empty.
 results::Shard trimmed(results::Shard shard);
@@ -30,9 +30,9 @@ struct JobInput {
   std::filesystem::path file;
 };
 
-cluster::JobSettings job_settings(const std::string& command, const Options& options,
+execute::JobSettings job_settings(const std::string& command, const Options& options,
                                   const results::Shard& shard, const std::vector<JobInput>& inputs,
-                                  const runner::Workers& workers);
+                                  const supervisor::Workers& workers);
 
 // Says what --resume would do, if anything.
 void advise_resume(bool complete, bool lost_jobs, bool reported);

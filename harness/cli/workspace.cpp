@@ -13,9 +13,9 @@
 #include "cli/outputs.hpp"
 #include "gate/exit_status.hpp"
 #include "platform/signals.hpp"
-#include "runner/case_process.hpp"
-#include "runner/selection.hpp"
 #include "suite/load.hpp"
+#include "supervisor/case_process.hpp"
+#include "supervisor/selection.hpp"
 
 namespace harness::cli {
 namespace {
@@ -87,17 +87,17 @@ fs::path Workspace::find_suite(const std::string& name) const {
   if (fs::is_directory(file, unreadable)) {
     throw std::invalid_argument(fmt::format("'{}' is a folder; name the suite file in it", name));
   }
-  suite::Mistakes mistakes;
-  mistakes.expect_file(suite::to_node(name, suite::option_place("SUITE")), file, bundled);
-  mistakes.raise();
+  suite::Diagnostics diagnostics;
+  diagnostics.expect_file(suite::to_node(name, suite::option_place("SUITE")), file, bundled);
+  diagnostics.raise();
   return name;
 }
 
-runner::PluginCatalog Workspace::make_catalog(const Options& options) const {
+supervisor::PluginCatalog Workspace::make_catalog(const Options& options) const {
   return {workers, given_folders(options), installation.plugins()};
 }
 
-suite::Suite Workspace::load_suite(const Options& options, runner::PluginCatalog& plugins) {
+suite::Suite Workspace::load_suite(const Options& options, supervisor::PluginCatalog& plugins) {
   const platform::ExitOnInterrupt at_once(static_cast<int>(gate::ExitStatus::interrupted));
   suite::Overrides overrides = options.overrides;
   overrides.default_reporters = usual_reporters();
@@ -109,21 +109,23 @@ suite::Suite Workspace::load_suite(const Options& options, runner::PluginCatalog
   suite::Suite suite = suite::load(find_suite(options.subject), overrides, plugins);
   if (std::error_code absent; fs::equivalent(suite.folder, installation.suites(), absent)) {
     suite.project = users_project(suite);
-    for (suite::Case& one : suite.cases) runner::anchor_python_path(one.env, fs::current_path());
+    for (suite::Case& one : suite.cases)
+      supervisor::anchor_python_path(one.env, fs::current_path());
   }
   secrets.insert(suite.secrets.begin(), suite.secrets.end());
-  workers.secrets = runner::Secrets(secrets);
+  workers.secrets = supervisor::Secrets(secrets);
   for (suite::Case& one : suite.cases) {
-    if (one.obstacle)
-      workers.secrets.hide_in(*one.obstacle);  // found before the secrets were known
+    if (one.skip_reason)
+      workers.secrets.hide_in(*one.skip_reason);  // found before the secrets were known
   }
   std::erase_if(suite.reporters, [](const suite::Reporter& reporter) {
-    const auto& obstacle = reporter.invocation.plugin->obstacle;
-    if (obstacle) base::log(base::Level::warning, "a reporter is skipped: " + obstacle->message);
-    return obstacle.has_value();
+    const auto& skip_reason = reporter.invocation.plugin->skip_reason;
+    if (skip_reason)
+      base::log(base::Level::warning, "a reporter is skipped: " + skip_reason->message);
+    return skip_reason.has_value();
   });
-  runner::expand_cases(suite, workers);
-  if (options.filter) runner::filter_cases(suite, *options.filter);
+  supervisor::expand_cases(suite, workers);
+  if (options.filter) supervisor::filter_cases(suite, *options.filter);
   return suite;
 }
 

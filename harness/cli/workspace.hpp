@@ -6,8 +6,8 @@
 
 #include "cli/options.hpp"
 #include "host/installation.hpp"
-#include "runner/plugin_catalog.hpp"
 #include "suite/suite.hpp"
+#include "supervisor/plugin_catalog.hpp"
 
 namespace harness::cli {
 
@@ -27,14 +27,14 @@ struct Workspace {
 
   // Checked, expanded and filtered. It points into this workspace.
   suite::Suite load_suite(const Options& options) { return load_suite(options, catalog); }
-  suite::Suite load_suite(const Options& options, runner::PluginCatalog& plugins);
+  suite::Suite load_suite(const Options& options, supervisor::PluginCatalog& plugins);
 
   // For a suite that has other plugin folders than the workspace's.
-  [[nodiscard]] runner::PluginCatalog make_catalog(const Options& options) const;
+  [[nodiscard]] supervisor::PluginCatalog make_catalog(const Options& options) const;
 
   host::Installation installation = host::Installation::own();
-  runner::Workers workers;
-  runner::PluginCatalog catalog;
+  supervisor::Workers workers;
+  supervisor::PluginCatalog catalog;
   std::map<std::string, std::string> secrets;  // of all the suites loaded
 };
 

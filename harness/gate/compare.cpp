@@ -35,7 +35,7 @@ results::Comparison compare(const results::Results& before, const results::Resul
   const std::size_t elsewhere =
       after.shard ? after.shard->plan.size() - after.shard->own_ids().size() : 0;
   const double confidence =
-      confidence_for(count_tests(matches, policy) + most_tests(elsewhere, policy));
+      confidence_for(count_tests(matches, policy) + max_tests(elsewhere, policy));
   const std::vector<std::string> unlike = hardware_differences(before, after);
   if (!unlike.empty() && !policy.allow_unlike_machines) {
     throw std::invalid_argument(

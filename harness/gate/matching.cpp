@@ -72,7 +72,7 @@ double count_tests(const std::vector<Match>& matches, const Policy& policy) {
   return tests;
 }
 
-double most_tests(std::size_t cases, const Policy& policy) {
+double max_tests(std::size_t cases, const Policy& policy) {
   double each = 0;
   for (const Metric& metric : policy.metrics) each += tests_of(metric);
   return each * static_cast<double>(cases);

@@ -23,7 +23,7 @@ double count_tests(const std::vector<Match>& matches, const Policy& policy);
 
 // The most tests that this many cases could make. A shard counts the other shards' cases so, since
 // the error rate is the whole suite's.
-double most_tests(std::size_t cases, const Policy& policy);
+double max_tests(std::size_t cases, const Policy& policy);
 
 // Whether any case has it, on either side.
 bool is_measured(const std::vector<Match>& matches, const Metric& metric);

@@ -130,7 +130,7 @@ std::optional<Judgement> one_sided(const Case* was, const Case* is, const std::s
   return {{Verdict::skipped, "it only reports facts"}};
 }
 
-// Whatever befell the case as a whole is said once, under its time.
+// A case's failure is reported on its time row only, so that other metrics don't repeat it.
 bool has_row(const Case* was, const Case* is, const std::string& metric) {
   if (metric == "time") return true;
   const auto is_ok = [](const Case* side) { return side != nullptr && side->status == Status::ok; };

@@ -11,8 +11,8 @@ using results::Block;
 using results::Verdict;
 
 constexpr std::uint64_t first_look = 6;
-constexpr double most_with_set_up = 3;  // times max_time
-constexpr double most_pairs = 10'000;
+constexpr double max_with_set_up = 3;  // times max_time
+constexpr double max_pairs = 10'000;
 
 // Other processes' time comes off a block only if it can come off its neighbour too.
 double mean_of(std::span<const Block> blocks, std::span<const Block> others) {
@@ -60,11 +60,11 @@ Looks::Looks(double tests, results::Count pairs, Seconds max_time)
 
 Looks::Next Looks::after_pair(Seconds spent, Seconds with_set_up) {
   const auto count = static_cast<double>(++count_);
-  spent_ += std::max(spent, with_set_up / most_with_set_up);
-  const double fit = std::floor(std::min(most_pairs, max_time_ / spent_ * count));
+  spent_ += std::max(spent, with_set_up / max_with_set_up);
+  const double fit = std::floor(std::min(max_pairs, max_time_ / spent_ * count));
   const double planned =
-      std::max<double>(fewest_pairs, pairs_.fixed ? static_cast<double>(*pairs_.fixed) : fit);
-  if (count_ == fewest_pairs && !pairs_.fixed) {
+      std::max<double>(min_pairs, pairs_.fixed ? static_cast<double>(*pairs_.fixed) : fit);
+  if (count_ == min_pairs && !pairs_.fixed) {
     for (std::uint64_t at = first_look; static_cast<double>(at) <= 0.8 * planned; at += at / 2)
       early_.push_back(at);
   }

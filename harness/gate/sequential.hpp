@@ -11,7 +11,7 @@
 
 namespace harness::gate {
 
-inline constexpr std::uint64_t fewest_pairs = 5;
+inline constexpr std::uint64_t min_pairs = 5;
 
 // Adds a pair of processes, whose blocks were taken in turn. Each needs at least one.
 //

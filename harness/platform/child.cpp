@@ -60,7 +60,8 @@ base::Exit Child::end() {
   return *exit_;
 }
 
-Heard listen_to(base::Launch launch, bool with_errors, Seconds limit, const Guardian& guardian) {
+Captured run_captured(base::Launch launch, bool with_errors, Seconds limit,
+                      const Guardian& guardian) {
   base::Link pipe = base::make_pipe();
   launch.descriptors[STDOUT_FILENO] = pipe.far.number();
   if (with_errors) launch.descriptors[STDERR_FILENO] = pipe.far.number();
@@ -83,7 +84,7 @@ Heard listen_to(base::Launch launch, bool with_errors, Seconds limit, const Guar
 
 std::optional<std::string> capture(const std::vector<std::string>& command, Seconds limit,
                                    const Guardian& guardian) try {
-  const auto [exit, text] = listen_to({.command = command}, false, limit, guardian);
+  const auto [exit, text] = run_captured({.command = command}, false, limit, guardian);
   return exit && exit->is_clean() ? std::optional(text) : std::nullopt;
 } catch (const std::system_error&) {
   return std::nullopt;

@@ -45,14 +45,15 @@ class Child {
   std::optional<base::Exit> exit_;
 };
 
-struct Heard {
+struct Captured {
   std::optional<base::Exit> exit;  // nothing if it ran out of time
   std::string text;
 };
 
 // Runs a program for its standard output, and `with_errors` its standard error mixed in. Throws
 // std::system_error if it can't be started.
-Heard listen_to(base::Launch launch, bool with_errors, Seconds limit, const Guardian& guardian);
+Captured run_captured(base::Launch launch, bool with_errors, Seconds limit,
+                      const Guardian& guardian);
 
 // A program's standard output, or nothing if it is missing, fails or takes longer than `limit`.
 std::optional<std::string> capture(const std::vector<std::string>& command, Seconds limit,

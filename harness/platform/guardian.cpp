@@ -16,7 +16,7 @@
 namespace harness::platform {
 namespace {
 
-[[noreturn]] void stand_guard(int socket) {
+[[noreturn]] void guard_sessions(int socket) {
   ::setsid();
 #ifdef __linux__
   ::prctl(PR_SET_NAME, "guardian");  // out of reach of `killall -9 harness`
@@ -47,7 +47,7 @@ Guardian::Guardian() {
   if (pid_ < 0) base::throw_errno("can't start the guardian process");
   if (pid_ == 0) {
     link.near.close();
-    stand_guard(link.far.number());
+    guard_sessions(link.far.number());
   }
   socket_ = std::move(link.near);
 }

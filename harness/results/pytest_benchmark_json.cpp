@@ -9,7 +9,7 @@ namespace {
 using Samples = std::vector<double>;
 
 // A test's rounds are cut into this many runs, which stand in for processes.
-constexpr std::size_t most_runs = 10;
+constexpr std::size_t max_runs = 10;
 
 struct Statistics {
   Samples data;  // left out of saved files, unless --benchmark-save-data is given
@@ -86,7 +86,7 @@ struct File {
 
 std::vector<Samples> runs_of(const Statistics& statistics) {
   const Samples& rounds = statistics.data;
-  std::vector<Samples> runs(std::min(rounds.size(), most_runs));
+  std::vector<Samples> runs(std::min(rounds.size(), max_runs));
   for (std::size_t i = 0; i < rounds.size(); ++i)
     runs[i * runs.size() / rounds.size()].push_back(rounds[i]);
   if (!runs.empty()) return runs;

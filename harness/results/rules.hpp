@@ -16,6 +16,9 @@ namespace harness::results {
 // The fewest that `processes: auto` gives a case.
 inline constexpr std::uint64_t first_rounds = 5;
 
+// Below this, the compiler has removed the body: no CPU does anything in a tenth of a nanosecond.
+inline constexpr Seconds shortest_real_time{1e-10};
+
 // A count, or `auto`.
 struct Count {
   std::optional<std::uint64_t> fixed;

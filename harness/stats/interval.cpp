@@ -11,7 +11,7 @@ namespace harness::stats {
 namespace {
 
 constexpr double confidence = 0.95;
-constexpr std::size_t fewest_for_ranks = 6;
+constexpr std::size_t min_for_ranks = 6;
 
 Interval t_interval(Values values) {
   const auto count = static_cast<double>(values.size());
@@ -51,7 +51,7 @@ std::optional<Interval> median_interval(Values values) {
   if (values.size() < 2) return std::nullopt;
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
-  return sorted.size() < fewest_for_ranks ? widened_range(sorted) : between_ranks(sorted);
+  return sorted.size() < min_for_ranks ? widened_range(sorted) : between_ranks(sorted);
 }
 
 }  // namespace harness::stats

@@ -15,8 +15,8 @@ bool has_levelled(Values series, double tolerance) {
 }
 
 Trend trend(Values series) {
-  constexpr std::size_t most_compared = 100;
-  const std::size_t stride = (series.size() + most_compared - 1) / most_compared;
+  constexpr std::size_t max_compared = 100;
+  const std::size_t stride = (series.size() + max_compared - 1) / max_compared;
   double score = 0;
   double n = 0;
   for (std::size_t later = 0; later < series.size(); later += stride, ++n) {

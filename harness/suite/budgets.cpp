@@ -24,41 +24,41 @@ std::optional<results::Quantity> parse_quantity(const std::string& text) {
 }
 
 std::optional<results::Quantity> read_limit(const Node& node, const std::string& metric,
-                                            Mistakes& mistakes) {
+                                            Diagnostics& diagnostics) {
   auto limit = node.is(Kind::scalar) ? parse_quantity(node.text) : std::nullopt;
   const bool is_memory = metric == "peak_memory";
   if (metric.starts_with(results::counter_prefix)) {
     if (limit) return limit;
-    mistakes.wrong_type(node, metric,
-                        "a number, with a unit such as ms, MiB, /s or % if it has one");
+    diagnostics.wrong_type(node, metric,
+                           "a number, with a unit such as ms, MiB, /s or % if it has one");
   } else {
     if (limit && limit->unit == (is_memory ? "B" : "s")) return limit;
-    mistakes.wrong_type(node, metric,
-                        is_memory ? "a size with its unit, such as 512MiB"
-                                  : "a duration with its unit, such as 20ms");
+    diagnostics.wrong_type(node, metric,
+                           is_memory ? "a size with its unit, such as 512MiB"
+                                     : "a duration with its unit, such as 20ms");
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-std::vector<results::Budget> read_budgets(const Node& budgets, Mistakes& mistakes) {
+std::vector<results::Budget> read_budgets(const Node& budgets, Diagnostics& diagnostics) {
   std::vector<results::Budget> read;
-  if (!mistakes.expect(budgets, Kind::map, "budgets")) return read;
+  if (!diagnostics.expect(budgets, Kind::map, "budgets")) return read;
   Names metrics = results::metric_names();
   metrics.push_back(fmt::format("{}NAME", results::counter_prefix));
   for (const Node& node : budgets.children) {
     const auto add = [&](const Node& limit, bool is_minimum) {
-      if (auto quantity = read_limit(limit, node.key, mistakes)) {
+      if (auto quantity = read_limit(limit, node.key, diagnostics)) {
         read.push_back({node.key, is_minimum, std::move(*quantity)});
       }
     };
     if (!node.key.starts_with(results::counter_prefix) &&
         std::ranges::count(metrics, node.key) == 0) {
-      mistakes.add(node.key_place, fmt::format("unknown key '{}' in 'budgets'{}", node.key,
-                                               suggest(node.key, metrics)));
+      diagnostics.add(node.key_place, fmt::format("unknown key '{}' in 'budgets'{}", node.key,
+                                                  suggest(node.key, metrics)));
     } else if (node.is(Kind::map) && !node.children.empty()) {
-      mistakes.check_keys(node, {"min", "max"}, "a budget");
+      diagnostics.check_keys(node, {"min", "max"}, "a budget");
       for (const Node& limit : node.children) add(limit, limit.key == "min");
     } else {
       add(node, false);
@@ -67,10 +67,10 @@ std::vector<results::Budget> read_budgets(const Node& budgets, Mistakes& mistake
   return read;
 }
 
-std::optional<Ratio> read_threshold(const Node& threshold, Mistakes& mistakes) {
+std::optional<Ratio> read_threshold(const Node& threshold, Diagnostics& diagnostics) {
   if (threshold.is(Kind::null)) return std::nullopt;
   const auto ratio = results::parse_percentage(threshold.text);
-  if (!ratio) mistakes.wrong_type(threshold, "threshold", "a percentage, such as 5%");
+  if (!ratio) diagnostics.wrong_type(threshold, "threshold", "a percentage, such as 5%");
   return ratio;
 }
 

@@ -1,4 +1,4 @@
-// What a suite needs to know about plugins and Pythons. The runner finds it out, in other
+// What a suite needs to know about plugins and Pythons. The supervisor finds it out, in other
 // processes.
 #pragma once
 
@@ -19,7 +19,7 @@ struct Plugin {
   std::string stamp;  // of the file, when it was described
   protocol::Description description;
   // Set if it can't be used: skipped if the build left it out, or how loading it failed.
-  std::optional<results::Outcome> obstacle;
+  std::optional<results::Outcome> skip_reason;
 };
 
 struct Python {

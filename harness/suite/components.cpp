@@ -52,7 +52,7 @@ std::string why_unknown(const std::string& use, const std::string& plugin, Role 
 
 std::optional<Invocation> Components::find(const Node& use, Role role, const Loading& loading) {
   if (!use.is(Kind::scalar)) {
-    mistakes_.wrong_type(use, "use", "PLUGIN/NAME");
+    diagnostics_.wrong_type(use, "use", "PLUGIN/NAME");
     return std::nullopt;
   }
   const std::size_t slash = use.text.find('/');
@@ -62,10 +62,10 @@ std::optional<Invocation> Components::find(const Node& use, Role role, const Loa
 
   Invocation found{.use = use.shown(), .plugin = catalog_.find(plugin_name, loading)};
   if (found.plugin == nullptr) {
-    mistakes_.add(use.place, why_unknown(use.text, plugin_name, role, catalog_));
+    diagnostics_.add(use.place, why_unknown(use.text, plugin_name, role, catalog_));
     return std::nullopt;
   }
-  if (found.plugin->obstacle) return found;
+  if (found.plugin->skip_reason) return found;
 
   Names candidates;
   found.component = choose(*found.plugin, role, name, was_named, candidates);
@@ -75,16 +75,16 @@ std::optional<Invocation> Components::find(const Node& use, Role role, const Loa
   }
   const std::string kind = value::name_of(role);
   if (candidates.empty()) {
-    mistakes_.add(
+    diagnostics_.add(
         use.place,
         fmt::format("the plugin '{0}' has no {1}; `harness plugins {0}` shows what it has",
                     plugin_name, kind));
   } else if (was_named) {
-    mistakes_.add(use.place, fmt::format("unknown {} '{}' in the plugin '{}'{}", kind, name,
-                                         plugin_name, suggest(name, candidates)));
+    diagnostics_.add(use.place, fmt::format("unknown {} '{}' in the plugin '{}'{}", kind, name,
+                                            plugin_name, suggest(name, candidates)));
   } else {
-    mistakes_.add(use.place, fmt::format("write {}/NAME, with one of {}", plugin_name,
-                                         fmt::join(candidates, ", ")));
+    diagnostics_.add(use.place, fmt::format("write {}/NAME, with one of {}", plugin_name,
+                                            fmt::join(candidates, ", ")));
   }
   return std::nullopt;
 }
@@ -93,19 +93,19 @@ std::optional<Invocation> Components::read_item(const Node& item, Role role,
                                                 const Loading& loading) {
   const std::string what = "a " + value::name_of(role) + "'s entry";
   if (item.is(Kind::map)) {
-    mistakes_.check_keys(
+    diagnostics_.check_keys(
         item, role == Role::checker ? Names{"use", "params", "severity"} : Names{"use", "params"},
         what);
     if (item.find("use") == nullptr) {
-      mistakes_.add(item.place, what + " needs 'use', as in {use: NAME, params: {...}}");
+      diagnostics_.add(item.place, what + " needs 'use', as in {use: NAME, params: {...}}");
       return std::nullopt;
     }
   }
   const Node& use = item.is(Kind::map) ? item["use"] : item;
   auto invocation = find(use, role, loading);
   if (!invocation) return std::nullopt;
-  Params params(*invocation, use.place, folder_, mistakes_);
-  if (mistakes_.expect(item["params"], Kind::map, "params")) {
+  Params params(*invocation, use.place, folder_, diagnostics_);
+  if (diagnostics_.expect(item["params"], Kind::map, "params")) {
     for (const Node& setting : item["params"].children) {
       if (role != Role::reporter || setting.key != "path") params.set(setting);
     }
@@ -116,13 +116,13 @@ std::optional<Invocation> Components::read_item(const Node& item, Role role,
 
 void Components::add_checks(const Node& list, const Loading& loading,
                             std::vector<Invocation>& checks) {
-  if (!mistakes_.expect(list, Kind::list, "checks")) return;
+  if (!diagnostics_.expect(list, Kind::list, "checks")) return;
   for (const Node& item : list.children) {
     auto check = read_item(item, Role::checker, loading);
     std::optional<results::Severity> severity;
     if (const Node* written = item.find("severity")) {
       severity = value::from_name<results::Severity>(written->text);
-      if (!severity) mistakes_.wrong_type(*written, "severity", "info, warning or error");
+      if (!severity) diagnostics_.wrong_type(*written, "severity", "info, warning or error");
     }
     if (!check) continue;
     check->call.severity = severity;
@@ -144,17 +144,17 @@ std::vector<Invocation> Components::analyzers(const Node& list) {
 
 std::vector<Reporter> Components::reporters(const Node& list, bool may_be_left_out) {
   std::vector<Reporter> all;
-  if (!mistakes_.expect(list, Kind::list, "reporters")) return all;
+  if (!diagnostics_.expect(list, Kind::list, "reporters")) return all;
   for (const Node& item : list.children) {
     auto invocation = read_item(item, Role::reporter, {.folder = folder_});
     const Node& path = item["params"]["path"];
-    const bool has_path = mistakes_.expect(path, Kind::scalar, "path");
+    const bool has_path = diagnostics_.expect(path, Kind::scalar, "path");
     if (!invocation) continue;
     // A case can be reported as failed for want of its plugin, but a report can't.
-    const auto& obstacle = invocation->plugin->obstacle;
-    if (obstacle && (is_failure(obstacle->status) || !may_be_left_out)) {
-      mistakes_.add(item.place, fmt::format("can't use the reporter '{}': {}", invocation->use,
-                                            obstacle->message));
+    const auto& skip_reason = invocation->plugin->skip_reason;
+    if (skip_reason && (is_failure(skip_reason->status) || !may_be_left_out)) {
+      diagnostics_.add(item.place, fmt::format("can't use the reporter '{}': {}", invocation->use,
+                                               skip_reason->message));
       continue;
     }
     all.push_back({std::move(*invocation)});

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "suite/catalog.hpp"
-#include "suite/mistakes.hpp"
+#include "suite/diagnostics.hpp"
 #include "suite/node.hpp"
 #include "suite/suite.hpp"
 
@@ -15,8 +15,8 @@ namespace harness::suite {
 class Components {
  public:
   // `folder` is the suite's.
-  Components(Catalog& catalog, std::filesystem::path folder, Mistakes& mistakes)
-      : catalog_(catalog), folder_(std::move(folder)), mistakes_(mistakes) {}
+  Components(Catalog& catalog, std::filesystem::path folder, Diagnostics& diagnostics)
+      : catalog_(catalog), folder_(std::move(folder)), diagnostics_(diagnostics) {}
 
   // With no parameters yet. PLUGIN alone will do if it has just one component in that role.
   std::optional<Invocation> find(const Node& use, protocol::Role role, const Loading& loading);
@@ -25,7 +25,7 @@ class Components {
   // replaces an earlier one of the same name.
   void add_checks(const Node& list, const Loading& loading, std::vector<Invocation>& checks);
   std::vector<Invocation> analyzers(const Node& list);
-  // If `may_be_left_out`, one that the build left out is no mistake. It comes with its obstacle.
+  // If `may_be_left_out`, one that the build left out is no mistake. Its plugin has a skip reason.
   std::vector<Reporter> reporters(const Node& list, bool may_be_left_out = false);
 
  private:
@@ -34,7 +34,7 @@ class Components {
 
   Catalog& catalog_;
   std::filesystem::path folder_;
-  Mistakes& mistakes_;
+  Diagnostics& diagnostics_;
 };
 
 // A reporter's path as written: made absolute, unless it means standard output, which is "-".

@@ -92,13 +92,16 @@ struct Converted {
 class Converter {
  public:
   Converter(const protocol::Parameter& parameter, const std::filesystem::path& folder,
-            Invocation& invocation, Mistakes& mistakes)
-      : parameter_(parameter), folder_(folder), invocation_(invocation), mistakes_(mistakes) {}
+            Invocation& invocation, Diagnostics& diagnostics)
+      : parameter_(parameter),
+        folder_(folder),
+        invocation_(invocation),
+        diagnostics_(diagnostics) {}
 
   Converted convert(const Node& node, const ParamType& declared, const std::string& path) {
     const ParamType* type = match(node, declared);
     if (type == nullptr) {
-      mistakes_.wrong_type(node, path, declared.describe());
+      diagnostics_.wrong_type(node, path, declared.describe());
       return {};
     }
     if (node.children.empty() && !node.is_default) invocation_.given.push_back(path);
@@ -136,11 +139,11 @@ class Converter {
         invocation_.inputs.push_back(base::resolve_path(file.text, folder));
         if (type == Type::source && file.text.ends_with(".py"))
           invocation_.has_python_source = true;
-        mistakes_.expect_file(file, invocation_.inputs.back(), choices);
+        diagnostics_.expect_file(file, invocation_.inputs.back(), choices);
       }
     } else if (!choices.empty() && !is_choice) {
-      mistakes_.add(node.place, fmt::format("'{}' can't be '{}'{}", path, node.shown(),
-                                            suggest(node.shown(), choices)));
+      diagnostics_.add(node.place, fmt::format("'{}' can't be '{}'{}", path, node.shown(),
+                                               suggest(node.shown(), choices)));
     } else if (const auto number = real.number()) {
       check_range(node, *number, path);
     }
@@ -152,31 +155,32 @@ class Converter {
 
   void check_range(const Node& node, double number, const std::string& path) {
     if (parameter_.minimum && number < *parameter_.minimum) {
-      mistakes_.wrong_type(node, path, fmt::format("at least {}", *parameter_.minimum));
+      diagnostics_.wrong_type(node, path, fmt::format("at least {}", *parameter_.minimum));
     }
     if (parameter_.maximum && number > *parameter_.maximum) {
-      mistakes_.wrong_type(node, path, fmt::format("at most {}", *parameter_.maximum));
+      diagnostics_.wrong_type(node, path, fmt::format("at most {}", *parameter_.maximum));
     }
   }
 
   const protocol::Parameter& parameter_;
   const std::filesystem::path& folder_;
   Invocation& invocation_;
-  Mistakes& mistakes_;
+  Diagnostics& diagnostics_;
 };
 
 }  // namespace
 
 void convert(const Node& node, const protocol::Parameter& parameter,
-             const std::filesystem::path& folder, Invocation& invocation, Mistakes& mistakes) {
+             const std::filesystem::path& folder, Invocation& invocation,
+             Diagnostics& diagnostics) {
   Converted converted;
   if (const auto type = ParamType::parse(parameter.type); !type) {
-    mistakes.add(node.place,
-                 fmt::format("{} declares '{}' with the unknown type '{}'; correct the plugin",
-                             invocation.use, parameter.name, parameter.type));
+    diagnostics.add(node.place,
+                    fmt::format("{} declares '{}' with the unknown type '{}'; correct the plugin",
+                                invocation.use, parameter.name, parameter.type));
   } else if (!node.is(Kind::null)) {
     converted =
-        Converter(parameter, folder, invocation, mistakes).convert(node, *type, parameter.name);
+        Converter(parameter, folder, invocation, diagnostics).convert(node, *type, parameter.name);
   }
   invocation.call.params.set(parameter.name, std::move(converted.real));
   invocation.shown.set(parameter.name, std::move(converted.shown));

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "suite/mistakes.hpp"
+#include "suite/diagnostics.hpp"
 #include "suite/node.hpp"
 #include "suite/suite.hpp"
 
@@ -12,6 +12,6 @@ namespace harness::suite {
 
 // Adds the parameter to the invocation. `folder` is the suite's.
 void convert(const Node& node, const protocol::Parameter& parameter,
-             const std::filesystem::path& folder, Invocation& invocation, Mistakes& mistakes);
+             const std::filesystem::path& folder, Invocation& invocation, Diagnostics& diagnostics);
 
 }  // namespace harness::suite

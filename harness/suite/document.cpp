@@ -9,7 +9,7 @@
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/paths.hpp"
-#include "suite/allowance.hpp"
+#include "suite/size_limit.hpp"
 #include "suite/yaml.hpp"
 
 namespace harness::suite {
@@ -37,7 +37,7 @@ const Names& document_keys() {
 
 class Reader {
  public:
-  explicit Reader(Mistakes& mistakes) : mistakes_(mistakes) {}
+  explicit Reader(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
 
   Node read_all(const fs::path& file) {
     read(file, option_place(file.string()));
@@ -51,9 +51,10 @@ class Reader {
     std::error_code unreadable;
     const fs::path identity = fs::weakly_canonical(file, unreadable);
     if (std::ranges::count(reading_, identity) > 0 || reading_.size() == max_depth) {
-      mistakes_.add(named_at, fmt::format("'{}' includes itself, or includes go more than {} deep; "
-                                          "remove one of them",
-                                          label.string(), max_depth));
+      diagnostics_.add(named_at,
+                       fmt::format("'{}' includes itself, or includes go more than {} deep; "
+                                   "remove one of them",
+                                   label.string(), max_depth));
       return;
     }
     if (!already_read_.insert(identity).second) return;
@@ -64,8 +65,8 @@ class Reader {
       return;
     }
     std::erase_if(root.children, [](const Node& child) { return child.key.starts_with("x-"); });
-    allowance_.spend(named_at, root);
-    mistakes_.check_keys(root, document_keys(), "the suite");
+    size_limit_.add(named_at, root);
+    diagnostics_.check_keys(root, document_keys(), "the suite");
     reading_.push_back(identity);
     read_includes(as_list(root["include"]), label.parent_path());
     reading_.pop_back();
@@ -80,7 +81,7 @@ class Reader {
       std::string message = error.what();
       if (error.code() == std::errc::file_too_large)
         message += fmt::format("; a suite's file may have {} MiB", max_file_size >> 20U);
-      mistakes_.add(named_at, std::move(message));
+      diagnostics_.add(named_at, std::move(message));
       return {};
     }
     // YAML takes a lone carriage return as a line break, but yaml-cpp doesn't. Text with zero bytes
@@ -90,17 +91,18 @@ class Reader {
       if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
     }
     const auto source = std::make_shared<Source>(Source{label.string(), file.parent_path(), true});
-    Node root = parse_yaml(text, source, mistakes_);
+    Node root = parse_yaml(text, source, diagnostics_);
     if (!root.is(Kind::map))
-      mistakes_.wrong_type(root, label.string(), "a map with keys such as 'benchmarks'");
+      diagnostics_.wrong_type(root, label.string(), "a map with keys such as 'benchmarks'");
     return root;
   }
 
   void read_includes(const Node& includes, const fs::path& label_folder) {
-    if (!mistakes_.expect(includes, Kind::list, "include")) return;
+    if (!diagnostics_.expect(includes, Kind::list, "include")) return;
     for (const Node& item : includes.children) {
-      if (!mistakes_.expect(item, Kind::scalar, "include")) continue;
-      if (mistakes_.expect_file(item, base::resolve_path(item.text, item.place.source->folder))) {
+      if (!diagnostics_.expect(item, Kind::scalar, "include")) continue;
+      if (diagnostics_.expect_file(item,
+                                   base::resolve_path(item.text, item.place.source->folder))) {
         read(base::resolve_path(item.text, label_folder), item.place);
       }
     }
@@ -114,7 +116,7 @@ class Reader {
       const Node child = key == "plugin_path" ? as_list(written) : written;
       const bool adds_up = key == "benchmarks" || key == "analyzers" || key == "plugin_path";
       const bool merges = key == "vars" || key == "defaults" || key == "env";
-      if ((adds_up || merges) && !mistakes_.expect(child, adds_up ? Kind::list : Kind::map, key))
+      if ((adds_up || merges) && !diagnostics_.expect(child, adds_up ? Kind::list : Kind::map, key))
         continue;
 
       Node* earlier = merged_.find(key);
@@ -131,8 +133,8 @@ class Reader {
     }
   }
 
-  Mistakes& mistakes_;
-  Allowance allowance_{"a suite's files", mistakes_};
+  Diagnostics& diagnostics_;
+  SizeLimit size_limit_{"a suite's files", diagnostics_};
   Node merged_{.kind = Kind::map};
   std::vector<fs::path> reading_;
   std::set<fs::path> already_read_;
@@ -140,8 +142,8 @@ class Reader {
 
 }  // namespace
 
-Node read_document(const fs::path& file, Mistakes& mistakes) {
-  return Reader(mistakes).read_all(file);
+Node read_document(const fs::path& file, Diagnostics& diagnostics) {
+  return Reader(diagnostics).read_all(file);
 }
 
 }  // namespace harness::suite

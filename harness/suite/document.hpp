@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "suite/mistakes.hpp"
+#include "suite/diagnostics.hpp"
 #include "suite/node.hpp"
 
 namespace harness::suite {
@@ -11,6 +11,6 @@ namespace harness::suite {
 // Included files come first and the including one is laid over them: maps merge, `benchmarks`,
 // `analyzers` and `plugin_path` add up, and the rest is replaced. The node is invalid if `file`
 // itself couldn't be read.
-Node read_document(const std::filesystem::path& file, Mistakes& mistakes);
+Node read_document(const std::filesystem::path& file, Diagnostics& diagnostics);
 
 }  // namespace harness::suite

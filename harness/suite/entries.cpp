@@ -36,15 +36,15 @@ std::size_t text_in(const value::Value& value) {
 }
 
 // Each case has its own copy of what its entry sets.
-void pay_for(const Case& made, const Place& place, Allowance& allowance) {
-  const auto pay_for_params = [&](const Invocation& invocation) {
-    allowance.spend(place, 0, text_in(invocation.shown));
-    for (const std::string& path : invocation.given) allowance.spend(place, 1, path.size());
+void count_size(const Case& made, const Place& place, SizeLimit& size_limit) {
+  const auto count_params = [&](const Invocation& invocation) {
+    size_limit.add(place, 0, text_in(invocation.shown));
+    for (const std::string& path : invocation.given) size_limit.add(place, 1, path.size());
   };
-  allowance.spend(place, made.budgets.size(), made.id.size());
-  for (const auto& [name, text] : made.env) allowance.spend(place, 1, name.size() + text.size());
-  pay_for_params(made.benchmark);
-  std::ranges::for_each(made.checks, pay_for_params);
+  size_limit.add(place, made.budgets.size(), made.id.size());
+  for (const auto& [name, text] : made.env) size_limit.add(place, 1, name.size() + text.size());
+  count_params(made.benchmark);
+  std::ranges::for_each(made.checks, count_params);
 }
 
 const Names& entry_keys() {
@@ -61,19 +61,19 @@ const Names& defaults_keys() {
 }  // namespace
 
 Entries::Entries(const Node& document, const Overrides& overrides, Variables& variables,
-                 Components& components, Catalog& catalog, Mistakes& mistakes)
+                 Components& components, Catalog& catalog, Diagnostics& diagnostics)
     : document_(document),
       defaults_(document["defaults"]),
       folder_(document.place.source->folder),
       variables_(variables),
       components_(components),
       catalog_(catalog),
-      mistakes_(mistakes),
-      sets_(variables.expand(read_assignments("--set", overrides.sets, mistakes))),
+      diagnostics_(diagnostics),
+      sets_(variables.expand(read_assignments("--set", overrides.sets, diagnostics))),
       check_overrides_(read_names("--check", overrides.checks)),
       unnamed_axes_(overrides.unnamed_axes) {
   command_line_.children.push_back(
-      read_assignments("the environment option", overrides.env, mistakes, false));
+      read_assignments("the environment option", overrides.env, diagnostics, false));
   command_line_.children.back().key = "env";
   if (overrides.python) {
     command_line_.children.push_back(read_names("--python", {*overrides.python}).children.front());
@@ -81,37 +81,37 @@ Entries::Entries(const Node& document, const Overrides& overrides, Variables& va
   }
   if (overrides.quick) {
     measure_overrides_.push_back(
-        read_assignments("--quick", {"processes=1", "warmup=2", "samples=6"}, mistakes));
+        read_assignments("--quick", {"processes=1", "warmup=2", "samples=6"}, diagnostics));
   }
   measure_overrides_.push_back(
-      variables.expand(read_assignments("--measure", overrides.measure, mistakes)));
+      variables.expand(read_assignments("--measure", overrides.measure, diagnostics)));
 }
 
 std::vector<Case> Entries::read() {
-  mistakes_.check_keys(defaults_, defaults_keys(), "'defaults'");
-  mistakes_.expect(defaults_["params"], Kind::map, "params");
+  diagnostics_.check_keys(defaults_, defaults_keys(), "'defaults'");
+  diagnostics_.expect(defaults_["params"], Kind::map, "params");
   const Node& entries = document_["benchmarks"];
   for (const Node& entry : entries.children) {
     if (entry.is(Kind::map)) {
       read_entry(entry);
     } else {
-      mistakes_.wrong_type(entry, "benchmarks",
-                           "a list of maps, such as {name: a, use: PLUGIN/BENCHMARK}");
+      diagnostics_.wrong_type(entry, "benchmarks",
+                              "a list of maps, such as {name: a, use: PLUGIN/BENCHMARK}");
     }
   }
   report_unreached();
-  if (cases_.empty() && mistakes_.empty()) {
-    mistakes_.add(entries.is(Kind::null) ? document_.place : entries.place,
-                  "the suite has no cases; add an entry under 'benchmarks'");
+  if (cases_.empty() && diagnostics_.empty()) {
+    diagnostics_.add(entries.is(Kind::null) ? document_.place : entries.place,
+                     "the suite has no cases; add an entry under 'benchmarks'");
   }
   return std::move(cases_);
 }
 
 void Entries::read_entry(const Node& entry) {
-  mistakes_.check_keys(entry, entry_keys(), "a benchmark's entry");
+  diagnostics_.check_keys(entry, entry_keys(), "a benchmark's entry");
   const Node use = variables_.expand(entry["use"]);
   if (entry.find("use") == nullptr)
-    mistakes_.add(entry.place, "this entry needs 'use: PLUGIN/BENCHMARK'");
+    diagnostics_.add(entry.place, "this entry needs 'use: PLUGIN/BENCHMARK'");
   const Case common = read_common(entry, use);
   read_matrix(entry, common.benchmark)
       .for_each(max_cases - std::min(max_cases, cases_.size()),
@@ -122,12 +122,13 @@ results::Rules Entries::read_rules(const Node& entry, const Invocation* benchmar
   results::Rules rules;
   if (benchmark != nullptr && benchmark->component != nullptr) {
     const Place place = option_place("the 'measure' defaults of " + benchmark->use);
-    apply_measure(to_node(value::encode(benchmark->component->measure), place), rules, mistakes_);
+    apply_measure(to_node(value::encode(benchmark->component->measure), place), rules,
+                  diagnostics_);
   }
   for (const Node* level : {&defaults_, &entry}) {
-    apply_measure(variables_.expand((*level)["measure"]), rules, mistakes_);
+    apply_measure(variables_.expand((*level)["measure"]), rules, diagnostics_);
   }
-  for (const Node& level : measure_overrides_) apply_measure(level, rules, mistakes_);
+  for (const Node& level : measure_overrides_) apply_measure(level, rules, diagnostics_);
   return rules;
 }
 
@@ -153,31 +154,32 @@ Case Entries::read_common(const Node& entry, const Node& use) {
         components_.find(use, protocol::Role::benchmark, loading).value_or(Invocation{});
   }
   const Node name = variables_.expand(entry["name"]);
-  common.id = mistakes_.expect(name, Kind::scalar, "name") ? name.shown() : use.shown();
+  common.id = diagnostics_.expect(name, Kind::scalar, "name") ? name.shown() : use.shown();
   if (common.id.empty() && name.is(Kind::scalar))
-    mistakes_.add(name.place, "'name' can't be empty");
+    diagnostics_.add(name.place, "'name' can't be empty");
   common.rules = read_rules(entry, &common.benchmark);
-  common.threshold = read_threshold(layered(entry, "threshold"), mistakes_);
-  common.budgets = read_budgets(layered(entry, "budgets"), mistakes_);
+  common.threshold = read_threshold(layered(entry, "threshold"), diagnostics_);
+  common.budgets = read_budgets(layered(entry, "budgets"), diagnostics_);
 
   // --check adds a checker, and leaves the suite's settings for it in force.
   for (const Node* list :
        {&std::as_const(check_overrides_), &defaults_["checks"], &entry["checks"]}) {
     components_.add_checks(variables_.expand(*list), loading, common.checks);
   }
-  if (common.benchmark.plugin != nullptr) common.obstacle = common.benchmark.plugin->obstacle;
+  if (common.benchmark.plugin != nullptr) common.skip_reason = common.benchmark.plugin->skip_reason;
   for (const Invocation& check : common.checks) {
-    if (!common.obstacle) common.obstacle = check.plugin->obstacle;
+    if (!common.skip_reason) common.skip_reason = check.plugin->skip_reason;
   }
   return common;
 }
 
 Matrix Entries::read_matrix(const Node& entry, const Invocation& benchmark) {
-  Matrix matrix(variables_.expand(entry["matrix"]), variables_.expand(entry["exclude"]), mistakes_);
+  Matrix matrix(variables_.expand(entry["matrix"]), variables_.expand(entry["exclude"]),
+                diagnostics_);
   for (const Node& setting : sets_.children) {
     for (const Node& part : setting.children) {
       if (const std::string axis = value::dotted(setting.key, part.key); matrix.has_axis(axis)) {
-        mistakes_.add(
+        diagnostics_.add(
             setting.key_place,
             fmt::format("this would hide the matrix axis '{0}'; use --set {0}=VALUE", axis));
       }
@@ -204,26 +206,26 @@ void Entries::add_case(const Node& entry, const Node& combination, Case result) 
   const auto [earlier, is_new] = ids_.emplace(result.id, place);
   const auto is_invalid = [](const Node& axis) { return axis.is(Kind::invalid); };
   if (!is_new && std::ranges::none_of(combination.children, is_invalid)) {
-    mistakes_.add(place,
-                  fmt::format("duplicate id '{}', first made at {}; change the name or the matrix",
-                              result.id, to_string(earlier->second)));
+    diagnostics_.add(
+        place, fmt::format("duplicate id '{}', first made at {}; change the name or the matrix",
+                           result.id, to_string(earlier->second)));
   }
   read_params(entry, combination, result.benchmark);
   read_env(entry, combination, result);
   read_python(entry, combination, result);
-  pay_for(result, place, allowance_);
+  count_size(result, place, size_limit_);
   cases_.push_back(std::move(result));
 }
 
 // From weakest to strongest: the defaults, the entry, the matrix, the command line.
 void Entries::read_params(const Node& entry, const Node& combination, Invocation& benchmark) {
   Params params(benchmark, entry.find("use") == nullptr ? entry.place : entry["use"].place, folder_,
-                mistakes_);
+                diagnostics_);
   for (const Node& setting : defaults_["params"].children) {
     if (reaches(setting, benchmark)) params.set(variables_.expand(setting, combination));
   }
   const Node own = variables_.expand(entry["params"], combination);
-  if (mistakes_.expect(own, Kind::map, "params")) {
+  if (diagnostics_.expect(own, Kind::map, "params")) {
     for (const Node& setting : own.children) params.set(setting);
   }
   for (const Node& axis : combination.children) {
@@ -246,14 +248,14 @@ void Entries::read_params(const Node& entry, const Node& combination, Invocation
 void Entries::read_env(const Node& entry, const Node& combination, Case& result) {
   for (const Node* level : {&document_, &defaults_, &entry, &std::as_const(command_line_)}) {
     const Node env = variables_.expand((*level)["env"], combination);
-    if (!mistakes_.expect(env, Kind::map, "env")) continue;
+    if (!diagnostics_.expect(env, Kind::map, "env")) continue;
     for (const Node& variable : env.children) {
       if (variable.key.empty() || variable.key.find('=') != std::string::npos) {
-        mistakes_.add(variable.key_place,
-                      fmt::format("'{}' can't name an environment variable; write NAME: VALUE",
-                                  variable.key));
+        diagnostics_.add(variable.key_place,
+                         fmt::format("'{}' can't name an environment variable; write NAME: VALUE",
+                                     variable.key));
       } else if (!variable.is(Kind::scalar)) {
-        mistakes_.wrong_type(variable, variable.key, "text (\"\" for none)");
+        diagnostics_.wrong_type(variable, variable.key, "text (\"\" for none)");
       }
       result.env[variable.key] = variable.text;
       const bool hide = !variable.public_text && looks_secret(variable.key);
@@ -282,12 +284,12 @@ void Entries::read_python(const Node& entry, const Node& combination, Case& resu
   for (const Node* level : {&std::as_const(command_line_), &entry, &defaults_, &document_}) {
     const Node& written = (*level)["python"];
     const Node given = level == &command_line_ ? written : variables_.expand(written, combination);
-    if (!mistakes_.expect(given, Kind::scalar, "python")) continue;
+    if (!diagnostics_.expect(given, Kind::scalar, "python")) continue;
     result.python = &catalog_.find_python(given.text, given.place.source->folder);
     result.has_own_python = true;
     result.shown_python = given.public_text.value_or(result.python->executable);
     if (!result.python->problem.empty()) {
-      mistakes_.add(
+      diagnostics_.add(
           given.place,
           !given.public_text
               ? result.python->problem
@@ -295,17 +297,19 @@ void Entries::read_python(const Node& entry, const Node& combination, Case& resu
                             given.shown()));
     }
     if (level == &command_line_ && has_python_axis(entry, combination)) {
-      mistakes_.add(given.place,
-                    "this would replace the Python of a matrix axis, whose value would stay in the "
-                    "cases' ids; use --filter, or a variable in the axis");
+      diagnostics_.add(
+          given.place,
+          "this would replace the Python of a matrix axis, whose value would stay in the "
+          "cases' ids; use --filter, or a variable in the axis");
     }
     return;
   }
   result.python = &catalog_.default_python(result.in_python);
   result.shown_python = result.python->executable;
-  if (result.in_python && !result.obstacle && !result.python->problem.empty()) {
-    result.obstacle = {.status = results::Status::skipped,
-                       .message = result.python->problem + "; choose a Python with --python PATH"};
+  if (result.in_python && !result.skip_reason && !result.python->problem.empty()) {
+    result.skip_reason = {
+        .status = results::Status::skipped,
+        .message = result.python->problem + "; choose a Python with --python PATH"};
   }
 }
 
@@ -333,9 +337,10 @@ void Entries::report_unreached() {
     if (!settings->is(Kind::map)) continue;
     for (const Node& setting : settings->children) {
       if (reached_.contains(&setting)) continue;
-      mistakes_.add(setting.key_place,
-                    fmt::format("no benchmark in this suite has the parameter '{}'{}", setting.key,
-                                suggest(setting.key, {declared_.begin(), declared_.end()})));
+      diagnostics_.add(
+          setting.key_place,
+          fmt::format("no benchmark in this suite has the parameter '{}'{}", setting.key,
+                      suggest(setting.key, {declared_.begin(), declared_.end()})));
     }
   }
 }

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "suite/allowance.hpp"
 #include "suite/components.hpp"
 #include "suite/matrix.hpp"
 #include "suite/overrides.hpp"
+#include "suite/size_limit.hpp"
 #include "suite/variables.hpp"
 
 namespace harness::suite {
@@ -18,7 +18,7 @@ namespace harness::suite {
 class Entries {
  public:
   Entries(const Node& document, const Overrides& overrides, Variables& variables,
-          Components& components, Catalog& catalog, Mistakes& mistakes);
+          Components& components, Catalog& catalog, Diagnostics& diagnostics);
 
   // Reads them all, and reports settings that reached none of them.
   std::vector<Case> read();
@@ -44,8 +44,8 @@ class Entries {
   Variables& variables_;
   Components& components_;
   Catalog& catalog_;
-  Mistakes& mistakes_;
-  Allowance allowance_{"a suite's cases", mistakes_};
+  Diagnostics& diagnostics_;
+  SizeLimit size_limit_{"a suite's cases", diagnostics_};
   Node sets_;
   std::vector<Node> measure_overrides_;
   Node check_overrides_;

@@ -28,20 +28,20 @@ Node variable_definitions(const Node& document, const Node& given) {
 }
 
 void report_unknown_variables(const Node& document, const Node& given, const Variables& variables,
-                              Mistakes& mistakes) {
+                              Diagnostics& diagnostics) {
   Names known;
   for (const Node& variable : document["vars"].children) known.push_back(variable.key);
   for (const Node& variable : given.children) {
     if (std::ranges::count(known, variable.key) > 0 || variables.was_used(variable.key)) continue;
-    mistakes.add(variable.key_place, fmt::format("the suite has no variable '{}'{}", variable.key,
-                                                 suggest(variable.key, known)));
+    diagnostics.add(variable.key_place, fmt::format("the suite has no variable '{}'{}",
+                                                    variable.key, suggest(variable.key, known)));
   }
 }
 
-std::vector<fs::path> plugin_folders(const Node& list, Mistakes& mistakes) {
+std::vector<fs::path> plugin_folders(const Node& list, Diagnostics& diagnostics) {
   std::vector<fs::path> folders;
   for (const Node& item : list.children) {
-    if (mistakes.expect(item, Kind::scalar, "plugin_path")) {
+    if (diagnostics.expect(item, Kind::scalar, "plugin_path")) {
       folders.push_back(base::resolve_path(item.text, item.place.source->folder));
     }
   }
@@ -77,36 +77,37 @@ std::vector<Reporter> read_reporters(const Node& written, const Overrides& overr
 }  // namespace
 
 Suite load(const fs::path& file, const Overrides& overrides, Catalog& catalog) {
-  Mistakes mistakes;
-  const Node document = read_document(file, mistakes);
-  const Node given = read_assignments("--var", overrides.vars, mistakes);
-  if (document.is(Kind::invalid)) mistakes.raise();
+  Diagnostics diagnostics;
+  const Node document = read_document(file, diagnostics);
+  const Node given = read_assignments("--var", overrides.vars, diagnostics);
+  if (document.is(Kind::invalid)) diagnostics.raise();
 
-  Variables variables(variable_definitions(document, given), mistakes);
+  Variables variables(variable_definitions(document, given), diagnostics);
   const auto text_of = [&](const char* key, const std::string& fallback) {
     const Node node = variables.expand(document[key]);
-    return mistakes.expect(node, Kind::scalar, key) && !node.text.empty() ? node.shown() : fallback;
+    return diagnostics.expect(node, Kind::scalar, key) && !node.text.empty() ? node.shown()
+                                                                             : fallback;
   };
   Suite suite{.name = text_of("name", file.stem()), .folder = document.place.source->folder};
   suite.project = suite.folder;
   suite.title = overrides.title.value_or(text_of("title", suite.name));
 
-  catalog.add_suite_folders(plugin_folders(variables.expand(document["plugin_path"]), mistakes));
-  Components components(catalog, suite.folder, mistakes);
-  suite.cases = Entries(document, overrides, variables, components, catalog, mistakes).read();
+  catalog.add_suite_folders(plugin_folders(variables.expand(document["plugin_path"]), diagnostics));
+  Components components(catalog, suite.folder, diagnostics);
+  suite.cases = Entries(document, overrides, variables, components, catalog, diagnostics).read();
   suite.analyzers = components.analyzers(variables.expand(document["analyzers"]));
   suite.reporters = read_reporters(variables.expand(document["reporters"]), overrides, components);
   suite.secrets = variables.environment();
-  report_unknown_variables(document, given, variables, mistakes);
-  mistakes.raise();
+  report_unknown_variables(document, given, variables, diagnostics);
+  diagnostics.raise();
   return suite;
 }
 
 std::vector<Reporter> load_reporters(const Overrides& overrides, Catalog& catalog) {
-  Mistakes mistakes;
-  Components components(catalog, fs::current_path(), mistakes);
+  Diagnostics diagnostics;
+  Components components(catalog, fs::current_path(), diagnostics);
   std::vector<Reporter> reporters = read_reporters({}, overrides, components);
-  mistakes.raise();
+  diagnostics.raise();
   return reporters;
 }
 
@@ -116,14 +117,14 @@ Suite load_analyzers(const std::vector<results::PendingAnalyzer>& analyzers, Cat
   value::Value list = value::encode(analyzers);
   rewrite_text(list, [&](const std::string& text) { return regex_replace(text, literal, "$$$&"); });
 
-  Mistakes mistakes;
-  Variables variables({.kind = Kind::map}, mistakes);
+  Diagnostics diagnostics;
+  Variables variables({.kind = Kind::map}, diagnostics);
   Suite suite{.folder = fs::current_path()};
   suite.analyzers =
-      Components(catalog, suite.folder, mistakes)
+      Components(catalog, suite.folder, diagnostics)
           .analyzers(variables.expand(to_node(list, option_place("the shards' analyzers"))));
   suite.secrets = variables.environment();
-  mistakes.raise();
+  diagnostics.raise();
   return suite;
 }
 

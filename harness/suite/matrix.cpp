@@ -63,13 +63,13 @@ class Exclusions {
 
 }  // namespace
 
-Matrix::Matrix(const Node& matrix, Node exclude, Mistakes& mistakes)
-    : exclude_(std::move(exclude)), mistakes_(mistakes) {
-  if (mistakes.expect(matrix, Kind::map, "matrix")) {
+Matrix::Matrix(const Node& matrix, Node exclude, Diagnostics& diagnostics)
+    : exclude_(std::move(exclude)), diagnostics_(diagnostics) {
+  if (diagnostics.expect(matrix, Kind::map, "matrix")) {
     axes_.place = matrix.place;
     for (const Node& axis : matrix.children) {
       if (axis.key == "exclude" && !axis.children.empty() && axis.children.front().is(Kind::map)) {
-        mistakes.add(axis.key_place, "'exclude' goes beside 'matrix', not inside it");
+        diagnostics.add(axis.key_place, "'exclude' goes beside 'matrix', not inside it");
         continue;
       }
       // A lone value is an axis too, so that --var can narrow a list to one.
@@ -80,12 +80,12 @@ Matrix::Matrix(const Node& matrix, Node exclude, Mistakes& mistakes)
 }
 
 void Matrix::check_exclusions() {
-  if (!mistakes_.expect(exclude_, Kind::list, "exclude")) exclude_ = {};
+  if (!diagnostics_.expect(exclude_, Kind::list, "exclude")) exclude_ = {};
   Names axis_names;
   for (const Node& axis : axes_.children) axis_names.push_back(axis.key);
   std::erase_if(exclude_.children, [&](const Node& rule) {
     const bool is_rule = rule.is(Kind::map) && !rule.children.empty();
-    if (!is_rule) mistakes_.wrong_type(rule, "exclude", "a list of maps from axes to values");
+    if (!is_rule) diagnostics_.wrong_type(rule, "exclude", "a list of maps from axes to values");
     return !is_rule;
   });
   for (Node& rule : exclude_.children) {
@@ -93,8 +93,8 @@ void Matrix::check_exclusions() {
       if (const Node* axis = axes_.find(wanted.key)) {
         resolve(wanted, *axis);
       } else {
-        mistakes_.add(wanted.key_place, fmt::format("the matrix has no axis '{}'{}", wanted.key,
-                                                    suggest(wanted.key, axis_names)));
+        diagnostics_.add(wanted.key_place, fmt::format("the matrix has no axis '{}'{}", wanted.key,
+                                                       suggest(wanted.key, axis_names)));
       }
     }
   }
@@ -109,8 +109,8 @@ void Matrix::resolve(Node& wanted, const Node& axis) {
     return;
   Names values;
   for (const Node& item : axis.children) values.push_back(item.shown());
-  mistakes_.add(wanted.place, fmt::format("the axis '{}' has no value '{}'{}", wanted.key,
-                                          wanted.shown(), suggest(wanted.shown(), values)));
+  diagnostics_.add(wanted.place, fmt::format("the axis '{}' has no value '{}'{}", wanted.key,
+                                             wanted.shown(), suggest(wanted.shown(), values)));
 }
 
 void Matrix::replace_axis(const Node& setting, bool list_is_one_value) {
@@ -123,15 +123,15 @@ void Matrix::for_each(std::size_t room, const std::function<void(const Node&)>& 
   double count = 1;
   for (const Node& axis : axes_.children) {
     if (axis.children.empty()) {
-      mistakes_.add(axis.place,
-                    fmt::format("the axis '{}' has no values; add one, or remove it", axis.key));
+      diagnostics_.add(axis.place,
+                       fmt::format("the axis '{}' has no values; add one, or remove it", axis.key));
     }
     count *= static_cast<double>(axis.children.size());
   }
   if (count > static_cast<double>(room) && !axes_.children.empty()) {
-    mistakes_.add(axes_.place,
-                  fmt::format("this matrix makes {} cases, and a suite may have {}; split it up",
-                              results::format(count, ""), results::format(max_cases, "")));
+    diagnostics_.add(axes_.place,
+                     fmt::format("this matrix makes {} cases, and a suite may have {}; split it up",
+                                 results::format(count, ""), results::format(max_cases, "")));
     return;
   }
 
@@ -150,7 +150,7 @@ void Matrix::for_each(std::size_t room, const std::function<void(const Node&)>& 
     visit(combination);
   }
   if (count > 0 && !visited_any && !was_replaced_) {
-    mistakes_.add(exclude_.place, "this excludes every case; remove the entry instead");
+    diagnostics_.add(exclude_.place, "this excludes every case; remove the entry instead");
   }
 }
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "suite/mistakes.hpp"
+#include "suite/diagnostics.hpp"
 #include "suite/node.hpp"
 
 namespace harness::suite {
@@ -13,7 +13,7 @@ inline constexpr std::size_t max_cases = 100'000;
 
 class Matrix {
  public:
-  Matrix(const Node& matrix, Node exclude, Mistakes& mistakes);
+  Matrix(const Node& matrix, Node exclude, Diagnostics& diagnostics);
 
   [[nodiscard]] bool has_axis(const std::string& name) const { return axes_.find(name) != nullptr; }
 
@@ -30,7 +30,7 @@ class Matrix {
 
   Node axes_{.kind = Node::Kind::map};  // each a list
   Node exclude_;
-  Mistakes& mistakes_;
+  Diagnostics& diagnostics_;
   bool was_replaced_ = false;
 };
 

@@ -113,31 +113,31 @@ constexpr auto keys = std::to_array<Key>({
      }},
 });
 
-void check_cpus_exist(const Node& node, const std::vector<int>& cpus, Mistakes& mistakes) {
+void check_cpus_exist(const Node& node, const std::vector<int>& cpus, Diagnostics& diagnostics) {
   const std::vector<int> allowed = platform::allowed_cpus();
   for (const int cpu : cpus) {
     if (std::ranges::count(allowed, cpu) > 0) continue;
-    mistakes.add(node.place, allowed.empty()
-                                 ? "this system can't pin a process to CPUs; remove 'cpus'"
-                                 : fmt::format("CPU {} isn't available here; choose from {}", cpu,
-                                               fmt::join(allowed, ", ")));
+    diagnostics.add(node.place, allowed.empty()
+                                    ? "this system can't pin a process to CPUs; remove 'cpus'"
+                                    : fmt::format("CPU {} isn't available here; choose from {}",
+                                                  cpu, fmt::join(allowed, ", ")));
     return;
   }
 }
 
 }  // namespace
 
-void apply_measure(const Node& measure, Rules& rules, Mistakes& mistakes) {
-  if (!mistakes.expect(measure, Node::Kind::map, "measure")) return;
-  mistakes.check_keys(measure, measure_keys(), "'measure'");
+void apply_measure(const Node& measure, Rules& rules, Diagnostics& diagnostics) {
+  if (!diagnostics.expect(measure, Node::Kind::map, "measure")) return;
+  diagnostics.check_keys(measure, measure_keys(), "'measure'");
   for (const Key& key : keys) {
     const Node* node = measure.find(key.name);
     if (node == nullptr) continue;
     const std::string text = node->is(Node::Kind::scalar) ? node->text : node->shown();
     if (!key.read(base::lower_case(base::trim(text)), rules)) {
-      mistakes.wrong_type(*node, key.name, key.expected);
+      diagnostics.wrong_type(*node, key.name, key.expected);
     } else if (key.name == "cpus" && rules.cpus) {
-      check_cpus_exist(*node, *rules.cpus, mistakes);
+      check_cpus_exist(*node, *rules.cpus, diagnostics);
     }
   }
 }

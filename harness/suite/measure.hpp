@@ -2,13 +2,13 @@
 #pragma once
 
 #include "results/rules.hpp"
-#include "suite/mistakes.hpp"
+#include "suite/diagnostics.hpp"
 #include "suite/node.hpp"
 
 namespace harness::suite {
 
 // Lays the keys of the map `measure` over `rules`.
-void apply_measure(const Node& measure, results::Rules& rules, Mistakes& mistakes);
+void apply_measure(const Node& measure, results::Rules& rules, Diagnostics& diagnostics);
 
 Names measure_keys();
 

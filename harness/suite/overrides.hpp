@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "suite/mistakes.hpp"
+#include "suite/diagnostics.hpp"
 #include "suite/node.hpp"
 
 namespace harness::suite {
@@ -30,7 +30,7 @@ struct Overrides {
 };
 
 // A map of the NAME=VALUE pairs given to `option`. Of two with one name, the later counts.
-Node read_assignments(const std::string& option, const Names& assignments, Mistakes& mistakes,
+Node read_assignments(const std::string& option, const Names& assignments, Diagnostics& diagnostics,
                       bool are_yaml = true);
 
 // A list of the names given to `option`.

@@ -21,8 +21,11 @@ const protocol::Parameter* find_parameter(const protocol::Component& component,
 }
 
 Params::Params(Invocation& invocation, Place place, const std::filesystem::path& folder,
-               Mistakes& mistakes)
-    : invocation_(invocation), place_(std::move(place)), folder_(folder), mistakes_(mistakes) {}
+               Diagnostics& diagnostics)
+    : invocation_(invocation),
+      place_(std::move(place)),
+      folder_(folder),
+      diagnostics_(diagnostics) {}
 
 void Params::set(const Node& setting) {
   if (invocation_.component == nullptr) {
@@ -33,14 +36,15 @@ void Params::set(const Node& setting) {
   if (parameter == nullptr) {
     Names known;
     for (const auto& declared : invocation_.component->params) known.push_back(declared.name);
-    mistakes_.add(setting.key_place,
-                  fmt::format("unknown parameter '{}' for {}{}", setting.key, invocation_.use,
-                              known.empty() ? ", which takes none" : suggest(setting.key, known)));
+    diagnostics_.add(
+        setting.key_place,
+        fmt::format("unknown parameter '{}' for {}{}", setting.key, invocation_.use,
+                    known.empty() ? ", which takes none" : suggest(setting.key, known)));
     return;
   }
 
   if (std::cmp_greater(std::ranges::count(setting.key, '.'), max_depth)) {
-    mistakes_.add(setting.key_place, fmt::format("too deep: a key may have {} dots", max_depth));
+    diagnostics_.add(setting.key_place, fmt::format("too deep: a key may have {} dots", max_depth));
     return;
   }
 
@@ -74,8 +78,8 @@ Node* Params::descend(Node& parent, const std::string& step, const Node& setting
       std::cmp_less(*index, parent.children.size())) {
     return &parent.children[static_cast<std::size_t>(*index)];
   }
-  mistakes_.add(setting.key_place, fmt::format("can't set '{}': {} has no part '{}'", setting.key,
-                                               parent.shown(), step));
+  diagnostics_.add(setting.key_place, fmt::format("can't set '{}': {} has no part '{}'",
+                                                  setting.key, parent.shown(), step));
   return nullptr;
 }
 
@@ -91,11 +95,11 @@ void Params::bind() {
   for (const protocol::Parameter& parameter : invocation_.component->params) {
     const Node& written = values_[parameter.name];
     if (written.is(Node::Kind::null) && parameter.required) {
-      mistakes_.add(place_, fmt::format("{} needs the parameter '{}'; add it under 'params'",
-                                        invocation_.use, parameter.name));
+      diagnostics_.add(place_, fmt::format("{} needs the parameter '{}'; add it under 'params'",
+                                           invocation_.use, parameter.name));
     } else {
       convert(written.is(Node::Kind::null) ? default_of(parameter) : written, parameter, folder_,
-              invocation_, mistakes_);
+              invocation_, diagnostics_);
     }
   }
 }

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "suite/mistakes.hpp"
+#include "suite/diagnostics.hpp"
 #include "suite/node.hpp"
 #include "suite/suite.hpp"
 
@@ -19,7 +19,7 @@ class Params {
  public:
   // `place` is where the component is named, and `folder` the suite's.
   Params(Invocation& invocation, Place place, const std::filesystem::path& folder,
-         Mistakes& mistakes);
+         Diagnostics& diagnostics);
 
   // Lays `setting` over the parameter that its key names, which may be dotted.
   void set(const Node& setting);
@@ -34,7 +34,7 @@ class Params {
   Invocation& invocation_;
   Place place_;
   const std::filesystem::path& folder_;
-  Mistakes& mistakes_;
+  Diagnostics& diagnostics_;
   Node values_{.kind = Node::Kind::map};
 };
 

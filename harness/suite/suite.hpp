@@ -38,7 +38,7 @@ struct Case {
   std::optional<Ratio> threshold;
   std::vector<results::Budget> budgets;
   std::vector<Invocation> checks;
-  std::optional<results::Outcome> obstacle;  // why it can't be run at all
+  std::optional<results::Outcome> skip_reason;  // why it can't be run at all
 };
 
 struct Reporter {

@@ -42,7 +42,7 @@ std::optional<std::vector<Piece>> split_pieces(std::string_view text) {
 
 }  // namespace
 
-Variables::Variables(Node definitions, Mistakes& mistakes) : mistakes_(mistakes) {
+Variables::Variables(Node definitions, Diagnostics& diagnostics) : diagnostics_(diagnostics) {
   for (Node& definition : definitions.children) {
     std::string name = definition.key;
     definitions_.emplace(std::move(name), std::move(definition));
@@ -86,7 +86,7 @@ Node Variables::expand_scalar(const Node& node, const Node& locals) {
                           ? look_up(piece.text, node.place, locals)
                           : Node{.kind = Kind::scalar, .place = node.place, .text = piece.text};
     if (part.is(Kind::list) || part.is(Kind::map)) {
-      mistakes_.add(
+      diagnostics_.add(
           node.place,
           fmt::format("'{}' is a list or map, so it can't stand inside other text", piece.text));
     }
@@ -134,7 +134,7 @@ Node Variables::look_up(const std::string& name, const Place& place, const Node&
   }
   expanding_.push_back(name);
   Node expanded = expand(definition->second);
-  allowance_.spend(place, expanded);
+  size_limit_.add(place, expanded);
   expanding_.pop_back();
   return values_[name] = std::move(expanded);
 }
@@ -156,7 +156,7 @@ Node Variables::read_environment(const std::string& name, const Place& place) {
 }
 
 Node Variables::refuse(const Place& place, std::string message) {
-  mistakes_.add(place, std::move(message));
+  diagnostics_.add(place, std::move(message));
   return {.kind = Kind::invalid, .place = place};
 }
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "suite/allowance.hpp"
-#include "suite/mistakes.hpp"
+#include "suite/diagnostics.hpp"
 #include "suite/node.hpp"
+#include "suite/size_limit.hpp"
 #include "suite/yaml.hpp"
 
 namespace harness::suite {
@@ -17,7 +17,7 @@ class Variables {
  public:
   // `definitions` is a map. A variable is expanded when first used, so one that is never used may
   // name an environment variable that isn't set.
-  Variables(Node definitions, Mistakes& mistakes);
+  Variables(Node definitions, Diagnostics& diagnostics);
 
   // `locals` is a map of values, already expanded, that hide variables of the same name.
   Node expand(const Node& node, const Node& locals = {});
@@ -37,8 +37,8 @@ class Variables {
   Node refuse(const Place& place, std::string message);
 
   std::map<std::string, Node> definitions_;
-  Mistakes& mistakes_;
-  Allowance allowance_{"a suite's variables", mistakes_};
+  Diagnostics& diagnostics_;
+  SizeLimit size_limit_{"a suite's variables", diagnostics_};
   std::map<std::string, Node> values_;
   std::vector<std::string> expanding_;
   std::map<std::string, std::string> environment_;

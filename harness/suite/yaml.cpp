@@ -11,21 +11,21 @@
 #include <utility>
 
 #include "base/yaml_hint.hpp"
-#include "suite/allowance.hpp"
+#include "suite/size_limit.hpp"
 
 namespace harness::suite {
 namespace {
 
 using Kind = Node::Kind;
 
-constexpr std::size_t most_marks = 2 * max_nodes;
+constexpr std::size_t max_marks = 2 * max_nodes;
 
 // Builds from the parser's events. yaml-cpp's own tree would hide duplicate keys, and leaves merge
 // keys unresolved.
 class Builder final : public YAML::EventHandler {
  public:
-  Builder(std::shared_ptr<const Source> source, Mistakes& mistakes)
-      : source_(std::move(source)), mistakes_(mistakes) {}
+  Builder(std::shared_ptr<const Source> source, Diagnostics& diagnostics)
+      : source_(std::move(source)), diagnostics_(diagnostics) {}
 
   Node take() { return std::move(root_); }
   [[nodiscard]] Place place(const YAML::Mark& mark) const {
@@ -93,8 +93,8 @@ class Builder final : public YAML::EventHandler {
 
   void check_tag(const YAML::Mark& mark, const std::string& tag) {
     if (tag.size() > 1 && !tag.starts_with("tag:yaml.org,2002:")) {
-      mistakes_.add(place(mark),
-                    fmt::format("unknown tag '{}'; put text that starts with ! in quotes", tag));
+      diagnostics_.add(place(mark),
+                       fmt::format("unknown tag '{}'; put text that starts with ! in quotes", tag));
     }
   }
 
@@ -109,7 +109,7 @@ class Builder final : public YAML::EventHandler {
     // A map's own keys win over merged ones, and an earlier merged map over a later.
     for (Node& other : done.merged) {
       if (!other.is(Kind::map)) {
-        mistakes_.wrong_type(other, "<<", "a map or a list of maps");
+        diagnostics_.wrong_type(other, "<<", "a map or a list of maps");
         continue;
       }
       for (Node& child : other.children) {
@@ -122,7 +122,7 @@ class Builder final : public YAML::EventHandler {
 
   void add(Node node, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) {
-      anchored_.spend(node.place, node);
+      anchored_.add(node.place, node);
       anchors_[anchor] = node;
     }
     if (open_.empty()) {
@@ -139,14 +139,14 @@ class Builder final : public YAML::EventHandler {
 
   void add_member(Open& map, const Node& key, Node node) {
     if (!key.is(Kind::scalar)) {
-      mistakes_.add(key.place, "a key must be text; put it in quotes");
+      diagnostics_.add(key.place, "a key must be text; put it in quotes");
       return;
     }
     const auto [earlier, is_new] = map.key_lines.emplace(key.text, key.place.line);
     if (!is_new) {
-      mistakes_.add(key.place,
-                    fmt::format("duplicate key '{}', first given on line {}; keep one of them",
-                                key.text, earlier->second));
+      diagnostics_.add(key.place,
+                       fmt::format("duplicate key '{}', first given on line {}; keep one of them",
+                                   key.text, earlier->second));
     } else if (key.text != "<<" || key.quoted) {
       if (node.is(Kind::null)) node.place = key.place;  // else that of whatever follows
       node.key = key.text;
@@ -160,11 +160,11 @@ class Builder final : public YAML::EventHandler {
   }
 
   std::shared_ptr<const Source> source_;
-  Mistakes& mistakes_;
+  Diagnostics& diagnostics_;
   Node root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Node> anchors_;
-  Allowance anchored_{"a file's anchors", mistakes_};
+  SizeLimit anchored_{"a file's anchors", diagnostics_};
   Extent extent_;
   YAML::Mark last_mark_;
 };
@@ -186,16 +186,16 @@ bool Extent::add(const Node& node, std::size_t at) {
 }
 
 Node parse_yaml(const std::string& text, const std::shared_ptr<const Source>& source,
-                Mistakes& mistakes) {
+                Diagnostics& diagnostics) {
   // yaml-cpp holds all the tokens of a [...] or {...} before the builder can count any of them.
   const auto is_mark = [](char c) { return c == ',' || c == '[' || c == '{'; };
-  if (std::cmp_greater(std::ranges::count_if(text, is_mark), most_marks)) {
-    mistakes.add(
+  if (std::cmp_greater(std::ranges::count_if(text, is_mark), max_marks)) {
+    diagnostics.add(
         {source, 1, 1},
-        fmt::format("too large: a file may have {} commas and opening brackets", most_marks));
+        fmt::format("too large: a file may have {} commas and opening brackets", max_marks));
     return {.kind = Kind::invalid};
   }
-  Builder builder(source, mistakes);
+  Builder builder(source, diagnostics);
   try {
     // yaml-cpp lets a quote stay open if a newline is the last thing in it.
     std::istringstream stream(text.ends_with('\n') ? text + '#' : text);
@@ -204,20 +204,20 @@ Node parse_yaml(const std::string& text, const std::shared_ptr<const Source>& so
     Node root = builder.take();
     if (parser.HandleNextDocument(builder)) {
       if (const Node second = builder.take(); !second.is(Kind::null)) {
-        mistakes.add(second.place, source->is_file
-                                       ? "a second YAML document starts here; a file holds one"
-                                       : "more follows the value; put text like this in quotes");
+        diagnostics.add(second.place, source->is_file
+                                          ? "a second YAML document starts here; a file holds one"
+                                          : "more follows the value; put text like this in quotes");
       }
     }
     return root;
   } catch (const YAML::Exception& error) {
     if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
-      mistakes.add(builder.last_place(), "the next quote is never closed; add its partner");
+      diagnostics.add(builder.last_place(), "the next quote is never closed; add its partner");
       return {.kind = Kind::invalid};
     }
     const bool is_limit = error.msg.starts_with("too large");
-    mistakes.add(builder.place(error.mark),
-                 error.msg + (is_limit ? "" : syntax_hint(text, error.mark, source->is_file)));
+    diagnostics.add(builder.place(error.mark),
+                    error.msg + (is_limit ? "" : syntax_hint(text, error.mark, source->is_file)));
     return {.kind = Kind::invalid};
   }
 }

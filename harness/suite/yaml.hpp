@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "suite/mistakes.hpp"
+#include "suite/diagnostics.hpp"
 #include "suite/node.hpp"
 
 namespace harness::suite {
@@ -26,7 +26,7 @@ struct Extent {
 
 // An invalid node if the text isn't YAML.
 Node parse_yaml(const std::string& text, const std::shared_ptr<const Source>& source,
-                Mistakes& mistakes);
+                Diagnostics& diagnostics);
 
 std::string yaml_library_version();
 

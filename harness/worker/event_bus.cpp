@@ -32,9 +32,9 @@ void EventBus::publish(const harness_event& event) {
   if (delivering_) return;  // a checker's own ops, as it reads a tensor
   kinds_seen_ |= event.kind;
   if (event.kind == HARNESS_EVENT_COMPILE) {
-    constexpr std::size_t most_kept = 100;
+    constexpr std::size_t max_kept = 100;
     ++compilations_;
-    if (kept_ && kept_->size() < most_kept) kept_->push_back(to_compilation(event, step_));
+    if (kept_ && kept_->size() < max_kept) kept_->push_back(to_compilation(event, step_));
   }
   delivering_ = true;
   for (const Subscription& one : subscriptions_) {

@@ -15,12 +15,12 @@ using protocol::Action;
 // `samples: auto`. The slice is short because more processes tell more than more samples do.
 constexpr Seconds slice{0.1};
 constexpr Seconds slice_if_work_varies{1};  // where few samples wouldn't stand for the rest
-constexpr std::uint64_t fewest_samples = 3;
-constexpr std::uint64_t most_samples = 200;
-constexpr std::uint64_t most_samples_in_a_span = 1'000'000;
+constexpr std::uint64_t min_samples = 3;
+constexpr std::uint64_t max_samples = 200;
+constexpr std::uint64_t max_samples_in_a_span = 1'000'000;
 
 // A recorded range costs far more than a nanosecond body, so its pass makes fewer calls.
-constexpr std::uint64_t most_calls_with_ranges = 100;
+constexpr std::uint64_t max_calls_with_ranges = 100;
 
 // A JIT compiler may profile a call, then compile, and do the same for the backward pass a call
 // later.
@@ -126,7 +126,7 @@ void Measurement::sample() {
   if (total_samples_ > 0) return take_share();
   if (rules_.span) return sample_for(*rules_.span);
   // With no warm-up to go by, a first block shows what a sample costs.
-  if (!warmed_.sample_cost) run_block(0, fewest_samples);
+  if (!warmed_.sample_cost) run_block(0, min_samples);
   const std::uint64_t wanted = samples_in_a_slice();
   if (wanted > process_.samples.size()) run_block(0, wanted - process_.samples.size());
 }
@@ -137,7 +137,7 @@ void Measurement::sample_for(Seconds span) {
   const Seconds end = steady_clock() + span;
   do {
     run_block(0, samples_in_a_slice());
-  } while (steady_clock() < end && process_.samples.size() < most_samples_in_a_span);
+  } while (steady_clock() < end && process_.samples.size() < max_samples_in_a_span);
 }
 
 void Measurement::take_share() {
@@ -220,7 +220,7 @@ void Measurement::collect_ranges() {
   const bool repeats_all = process_.work_varies == true && !rules_.span;
   process_.ranges = session_.ranges.record(
       *sampler_, repeats_all ? timed : std::min(timed, samples_in_a_slice()),
-      sampler_->whole_cycles(std::min(warmed_.calls_per_sample, most_calls_with_ranges)));
+      sampler_->whole_cycles(std::min(warmed_.calls_per_sample, max_calls_with_ranges)));
   if (session_.ranges.has_overflowed()) {
     session_.ledger.add(results::Finding{
         "ranges", results::Severity::warning,
@@ -231,7 +231,7 @@ void Measurement::collect_ranges() {
 std::uint64_t Measurement::samples_in_a_slice() const {
   const Seconds length = process_.work_varies == true ? slice_if_work_varies : slice;
   const double fit = length / warmed_.sample_cost.value_or(length);
-  return static_cast<std::uint64_t>(std::clamp<double>(fit, fewest_samples, most_samples));
+  return static_cast<std::uint64_t>(std::clamp<double>(fit, min_samples, max_samples));
 }
 
 }  // namespace harness::worker

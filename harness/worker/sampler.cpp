@@ -56,8 +56,8 @@ Sample Sampler::time(std::uint64_t calls) {
 }
 
 void Sampler::run(std::uint64_t calls) {
-  constexpr std::uint64_t most_steps = 100;  // more would be calls too short to mark
-  const bool marks_steps = watcher_ != nullptr && calls <= most_steps;
+  constexpr std::uint64_t max_steps = 100;  // more would be calls too short to mark
+  const bool marks_steps = watcher_ != nullptr && calls <= max_steps;
   const bool sync_each = sync_ == Sync::iteration && body_.sync != nullptr;
   if (marks_steps || sync_each) {
     for (std::uint64_t call = 0; call < calls; ++call) {

@@ -6,6 +6,7 @@ import pytest
 from driver import ROOT
 
 MODEL = {"base", "stats", "results"}
+SUPERVISING = {*MODEL, "protocol", "platform", "host", "suite", "gate"}
 MAY_INCLUDE = {
     "sdk": set(),
     "base": set(),
@@ -17,9 +18,12 @@ MAY_INCLUDE = {
     "host": {*MODEL, "sdk", "protocol", "platform"},
     "suite": {*MODEL, "protocol", "platform"},
     "worker": {*MODEL, "sdk", "protocol", "platform", "host"},
-    "runner": {*MODEL, "protocol", "platform", "host", "suite", "gate"},
-    "cluster": {*MODEL, "platform", "suite", "runner", "gate"},
-    "cli": {*MODEL, "sdk", "platform", "host", "suite", "runner", "cluster", "gate"},
+    "supervisor": SUPERVISING - {"gate"},
+    "revisions": {*SUPERVISING, "supervisor"},
+    "report": {*SUPERVISING, "supervisor"},
+    "experiment": {*SUPERVISING, "supervisor", "revisions", "report"},
+    "execute": {*SUPERVISING, "supervisor", "report", "experiment"},
+    "cli": {*SUPERVISING, "sdk", "supervisor", "report", "experiment", "execute"},
 }
 
 
@@ -62,5 +66,5 @@ def test_a_plugin_knows_the_sdk_the_model_and_no_other_plugin(parent):
 
 
 def test_the_supervisor_cannot_load_a_plugin():
-    for part in ("suite", "runner", "cluster", "cli"):
+    for part in ("suite", "supervisor", "revisions", "report", "experiment", "execute", "cli"):
         assert "host/library.hpp" not in [name for _, name in includes(ROOT / "harness" / part)]

@@ -9,8 +9,8 @@
 #include <limits>
 #include <random>
 
+#include "experiment/block_plan.hpp"
 #include "results/measured.hpp"
-#include "runner/block_plan.hpp"
 
 namespace harness::gate {
 namespace {
@@ -76,7 +76,7 @@ class Simulation {
     for (Process& process : processes)
       process.change.scale *= std::exp(noise_.offset * normal_(random_));
     const Seconds began = now_ += start_up;
-    runner::BlockPlan plan({}, max_time, start_up, index);
+    ? ? ::BlockPlan plan({}, max_time, start_up, index);
     std::array<std::vector<Block>, 2> blocks;
     for (std::size_t first = index % 2; const auto next = plan.next(call_time, now_ - began);
          first = 1 - first) {

@@ -2,7 +2,7 @@
 # supervisor, so that its warnings can be counted.
 add_library(parser_checks OBJECT
   choices.cpp journal.cpp npy.cpp parser.cpp protocol.cpp results.cpp units.cpp
-  ../../harness/runner/journal.cpp)
+  ../../harness/experiment/journal.cpp)
 # Every parser's file has the same few names.
 set_target_properties(parser_checks PROPERTIES UNITY_BUILD OFF)
 target_compile_options(parser_checks PRIVATE ${quick_to_compile})

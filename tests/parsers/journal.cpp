@@ -1,5 +1,5 @@
 // The journal, as --resume finds it after a run was cut off.
-#include "runner/journal.hpp"
+#include "experiment/journal.hpp"
 
 #include <algorithm>
 
@@ -19,8 +19,8 @@ namespace parsers {
 namespace {
 
 using harness::base::read_file;
-using harness::runner::Journal;
-using harness::runner::JournalEntry;
+using harness::experiment::Journal;
+using harness::experiment::JournalEntry;
 using harness::value::encode_json;
 
 std::string sample(Choices& choices) {

@@ -1,0 +1,112 @@
+#include "experiment/arm.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "gate/budget.hpp"
+#include "report/warnings.hpp"
+
+namespace harness::experiment {
+
+using results::Severity;
+using results::Status;
+
+Arm::Arm(const suite::Case& spec, std::vector<std::string> tracers, bool debug)
+    : spec_(spec),
+      tracers_(std::move(tracers)),
+      rule_(spec.rules),
+      measurements_left_(rule_.processes_left()),
+      needs_check_(!spec.checks.empty() && !debug),
+      result_{.id = spec.id,
+              .use = spec.benchmark.use,
+              .params = spec.benchmark.shown,
+              .rules = spec.rules,
+              .env = spec.shown_env,
+              .threshold = spec.threshold} {
+  if (spec.in_python) result_.python = spec.shown_python;
+  if (spec.skip_reason) absorb(result_, *spec.skip_reason);
+}
+
+Arm::Next Arm::next() const {
+  if (processes_left() == 0) return Next::nothing;
+  return measurements_left_ > 0 ? Next::measure : Next::check;
+}
+
+protocol::Progress Arm::progress() const {
+  return {processes_done(), iterations_,
+          next() == Next::check ? late_compilations_ : decltype(late_compilations_){}};
+}
+
+std::uint64_t Arm::processes_left() const {
+  return result_.status == Status::ok ? measurements_left_ + (needs_check_ ? 1 : 0) : 0;
+}
+
+void Arm::add(results::Outcome outcome) {
+  heard_compilations_ = heard_compilations_ || outcome.heard_compilations;
+  if (next() != Next::check) return add_measurement(std::move(outcome));
+  needs_check_ = false;
+  if (outcome.status == Status::skipped) {  // that doesn't undo the timing
+    outcome.findings.push_back(
+        {"checks", Severity::warning, "checked nothing: " + outcome.message});
+    outcome.status = Status::ok;
+  }
+  outcome.message = "in the checkers' process: " + outcome.message;
+  absorb_notes(result_, outcome);
+}
+
+void Arm::add_measurement(results::Outcome outcome) {
+  measurements_left_ = 0;  // a benchmark that only reports facts needs just one process
+  if (!outcome.process.samples.empty()) {
+    rule_.add(Seconds(stats::median(outcome.process.samples)), outcome.elapsed);
+    iterations_ += outcome.process.samples.size() * outcome.process.iterations;
+    if (!outcome.is_last) measurements_left_ = rule_.processes_left();
+  }
+  if (outcome.late_compilations.size() > late_compilations_.size())
+    late_compilations_ = std::move(outcome.late_compilations);
+  for (std::size_t i = 0; i < tracers_.size(); ++i) {
+    if (std::ranges::count(outcome.idle_tracers, i) == 0 &&
+        std::ranges::count(result_.traced_by, tracers_[i]) == 0) {
+      result_.traced_by.push_back(tracers_[i]);
+    }
+  }
+  absorb(result_, std::move(outcome));
+}
+
+results::Case Arm::finish() {
+  if (next() != Next::nothing) {
+    result_.status = Status::skipped;
+    result_.message = unfinished_case;
+  }
+  return assessed(std::move(result_));
+}
+
+results::Case Arm::assessed(results::Case result) const {
+  summarize(result);
+  const auto add = [&](const std::vector<results::Finding>& findings) {
+    result.findings.insert(result.findings.end(), findings.begin(), findings.end());
+  };
+  add(gate::check_budgets(result, spec_.budgets));
+  add(report::unread_warnings(result, spec_.benchmark.given));
+  add(report::measurement_warnings(result));
+  if (result.time && !spec_.benchmark.plugin->description.plugin.optimized) {
+    add({{"debug-build", Severity::warning,
+          "the plugin is a debug build, compiled without optimization; build it with -O2, or with "
+          "CMAKE_BUILD_TYPE=Release"}});
+  }
+  if (result.time && !late_compilations_.empty() && !heard_compilations_) {
+    add({{"compiled", Severity::warning,
+          fmt::format("its times include compiling '{}', in timed sample {}; give it a longer "
+                      "warm-up, or see what changes with --debug",
+                      late_compilations_.front().name, late_compilations_.front().sample)}});
+  }
+  if (result.time && !result.traced_by.empty()) {
+    add({{"traced", Severity::info,
+          fmt::format("{} watched the timed samples, so they include its cost",
+                      fmt::join(result.traced_by, ", "))}});
+  }
+  return result;
+}
+
+}  // namespace harness::experiment

@@ -1,0 +1,101 @@
+#include "supervisor/case_process.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "experiment/fingerprint.hpp"
+
+namespace harness::supervisor {
+namespace {
+
+using protocol::Action;
+
+std::map<std::string, std::string> with_thread_counts(const suite::Case& spec,
+                                                      std::map<std::string, std::string> env) {
+  if (const int threads = spec.rules.thread_count(); threads > 0) {
+    for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS",
+                             "NUMEXPR_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"}) {
+      env.try_emplace(name, std::to_string(threads));
+    }
+  }
+  return env;
+}
+
+bool has_changed(const suite::Plugin& plugin) {
+  return base::file_stamp(plugin.library) != plugin.stamp &&
+         base::sha256(base::read_file_or_empty(plugin.library)) != plugin.description.plugin.sha256;
+}
+
+WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
+  const bool is_check = job == protocol::Job::check;
+  std::vector<protocol::Call> checkers;
+  if (is_check || launch.debug) {
+    for (const suite::Invocation& checker : launch.spec.checks) checkers.push_back(checker.call);
+  }
+  WorkerOptions options = options_for(launch.spec, launch.folder);
+  options.env = with_thread_counts(launch.spec, std::move(options.env));
+  options.wrap = launch.wrap;
+  options.on_terminal = launch.debug;
+  return {launch.workers,
+          {.job = job,
+           .folder = launch.folder,
+           .call = launch.spec.benchmark.call,
+           .checkers = std::move(checkers),
+           .tracers = is_check ? std::vector<protocol::Call>{} : launch.tracers,
+           .serial = launch.debug,
+           .rules = launch.spec.rules,
+           .case_id = launch.spec.id,
+           .python = launch.spec.python->program,
+           .progress = launch.progress},
+          std::move(options)};
+}
+
+}  // namespace
+
+void anchor_python_path(std::map<std::string, std::string>& env,
+                        const std::filesystem::path& folder) {
+  if (const char* const inherited = std::getenv("PYTHONPATH"))
+    env.try_emplace("PYTHONPATH", inherited);
+  const auto variable = env.find("PYTHONPATH");
+  if (variable == env.end() || variable->second.empty()) return;
+  std::vector<std::string> entries = base::split(variable->second, ':');
+  for (std::string& entry : entries) entry = folder / entry;
+  variable->second = fmt::to_string(fmt::join(entries, ":"));
+}
+
+WorkerOptions options_for(const suite::Case& spec, const std::filesystem::path& folder) {
+  WorkerOptions options{.label = spec.id, .env = spec.env, .in_python = spec.in_python};
+  if (spec.in_python) anchor_python_path(options.env, folder);
+  return options;
+}
+
+WorkerProcess CaseLaunch::start() const { return start_job(*this, protocol::Job::measure); }
+
+results::Outcome CaseLaunch::finish(WorkerProcess& worker) const {
+  worker.send({Action::collect_ranges});
+  worker.send({Action::finish});
+  results::Outcome outcome = worker.finish().outcome;
+  if (!has_changed(*spec.benchmark.plugin)) return outcome;
+  return {.status = results::Status::failed,
+          .message = "its plugin was rebuilt during the run; let the build finish first"};
+}
+
+results::Outcome CaseLaunch::measure() const {
+  WorkerProcess worker = start();
+  // Sent ahead, so that the worker never sleeps between its warm-up and its first sample.
+  worker.send({Action::warm_up});
+  worker.send({Action::sample});
+  return finish(worker);
+}
+
+results::Outcome CaseLaunch::check() const {
+  WorkerProcess worker = start_job(*this, protocol::Job::check);
+  return finish(worker);
+}
+
+}  // namespace harness::supervisor

@@ -1,0 +1,42 @@
+// One process of one case.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "suite/suite.hpp"
+#include "supervisor/worker_process.hpp"
+
+namespace harness::supervisor {
+
+// For any worker that runs the case's benchmark, in the suite's `folder`.
+WorkerOptions options_for(const suite::Case& spec, const std::filesystem::path& folder);
+
+// What a case's processes are started with.
+struct CaseLaunch {
+  const Workers& workers;
+  const suite::Case& spec;
+  const std::filesystem::path& folder;
+  std::string wrap;
+  std::vector<protocol::Call> tracers;
+  protocol::Progress progress;
+  bool debug = false;  // a measuring process is serial, on the terminal, and checked first
+
+  // A measuring process, which waits for requests once it is set up.
+  [[nodiscard]] WorkerProcess start() const;
+
+  // Has it collect its ranges and end.
+  [[nodiscard]] results::Outcome finish(WorkerProcess& worker) const;
+
+  // A whole process, on its own.
+  [[nodiscard]] results::Outcome measure() const;
+  [[nodiscard]] results::Outcome check() const;
+};
+
+// Makes the case's PYTHONPATH, or else the inherited one, absolute from `folder`. Python would do
+// so as it starts, before the worker enters the suite's folder.
+void anchor_python_path(std::map<std::string, std::string>& env,
+                        const std::filesystem::path& folder);
+
+}  // namespace harness::supervisor

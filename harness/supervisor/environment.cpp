@@ -1,0 +1,131 @@
+#include "supervisor/environment.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <ctime>
+#include <map>
+#include <stdexcept>
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "platform/hardware.hpp"
+#include "platform/usage.hpp"
+#include "suite/yaml.hpp"
+
+namespace harness::supervisor {
+namespace {
+
+using results::Severity;
+
+std::optional<results::Git> describe_checkout(const std::filesystem::path& folder,
+                                              const Workers& workers) {
+  const auto git = [&](std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), {"git", "--no-optional-locks", "-C", folder});
+    return platform::capture(arguments, Seconds(10), workers.guardian);
+  };
+  const auto commit = git({"rev-parse", "HEAD"});
+  if (!commit) return std::nullopt;
+  // If git can't tell, the checkout isn't known to be clean.
+  const auto changes = git({"status", "--porcelain", "--untracked-files=no"});
+  return results::Git{std::string(base::trim(*commit)), !changes || !changes->empty()};
+}
+
+std::vector<results::Plugin> plugins_of(const suite::Suite& suite) {
+  std::map<std::string, const results::Plugin*> used;
+  const auto note = [&](const suite::Invocation& invocation) {
+    const results::Plugin& plugin = invocation.plugin->description.plugin;
+    if (!plugin.sha256.empty()) used[plugin.name] = &plugin;
+  };
+  for (const suite::Case& spec : suite.cases) {
+    note(spec.benchmark);
+    for (const suite::Invocation& check : spec.checks) note(check);
+  }
+  for (const suite::Invocation& analyzer : suite.analyzers) note(analyzer);
+  for (const suite::Reporter& reporter : suite.reporters) note(reporter.invocation);
+  std::vector<results::Plugin> plugins;
+  plugins.reserve(used.size());
+  for (const auto& [name, plugin] : used) plugins.push_back(*plugin);
+  return plugins;
+}
+
+}  // namespace
+
+results::Machine describe_machine(const Workers& workers) {
+  protocol::Reply reply = run_task(workers, {.job = protocol::Job::survey}, {.label = "survey"});
+  if (reply.outcome.status != results::Status::ok) {
+    throw std::runtime_error("workers can't run, so the installation is broken: " +
+                             explain(reply.outcome));
+  }
+  results::Machine machine = std::move(reply.machine);
+  platform::describe_hardware(machine, workers.guardian);
+  machine.libraries.insert({{"harness", HARNESS_VERSION},
+                            {"spdlog", base::log_library_version()},
+                            {"yaml-cpp", suite::yaml_library_version()}});
+  // Named one by one, since the rest of the environment may hold secrets.
+  for (const char* name :
+       {"OMP_NUM_THREADS", "OMP_PROC_BIND", "OMP_PLACES", "OMP_WAIT_POLICY", "MKL_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS", "KMP_AFFINITY", "KMP_BLOCKTIME", "CUDA_VISIBLE_DEVICES",
+        "CUDA_LAUNCH_BLOCKING", "HIP_VISIBLE_DEVICES"}) {
+    if (const char* const text = std::getenv(name)) machine.env[name] = text;
+  }
+  return machine;
+}
+
+results::Results describe_run(const suite::Suite& suite, results::Machine machine,
+                              const Workers& workers) {
+  return {.suite = suite.name,
+          .title = suite.title,
+          .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
+          .machine = std::move(machine),
+          .git = describe_checkout(suite.project, workers),
+          .plugins = plugins_of(suite)};
+}
+
+LoadMonitor::LoadMonitor(const Workers& workers, int cpus) : workers_(workers), cpus_(cpus) {
+  // Load is an average of the last moments, so at the end it would be the run's own.
+  gpu_activity_ = platform::gpu_load(workers.guardian);
+  gpu_activity_.merge(platform::gpu_processes(workers.guardian));
+  others_at_start_ = platform::others_cpu_time();
+  started_ = std::chrono::steady_clock::now();
+}
+
+std::vector<results::Finding> LoadMonitor::findings() {
+  std::vector<results::Finding> findings;
+  if (const auto others = platform::others_cpu_time(); others && others_at_start_) {
+    const Seconds elapsed = std::chrono::steady_clock::now() - started_;
+    if (auto busy = busy_warning(*others - *others_at_start_, elapsed, cpus_))
+      findings.push_back(std::move(*busy));
+  }
+  gpu_activity_.merge(platform::gpu_processes(workers_.guardian));
+  if (!gpu_activity_.empty()) {
+    findings.push_back(
+        {"busy-gpu", Severity::warning,
+         fmt::format("other processes are using a GPU: {}; stop them, or choose a free GPU, "
+                     "before trusting GPU timings",
+                     fmt::join(gpu_activity_, ", "))});
+  }
+#ifndef __OPTIMIZE__
+  findings.push_back(
+      {"debug-build", Severity::warning,
+       "the harness itself is a debug build; configure it with CMAKE_BUILD_TYPE=Release"});
+#endif
+  return findings;
+}
+
+std::optional<results::Finding> busy_warning(Seconds others, Seconds elapsed, int cpus) {
+  // The kernel counts in ticks of 10 ms, which say nothing of a shorter run.
+  if (elapsed < Seconds(0.1)) return std::nullopt;
+  const double used = others / elapsed;
+  if (used < std::max(0.5, 0.1 * cpus)) return std::nullopt;
+  return results::Finding{
+      "busy-machine", Severity::warning,
+      fmt::format("the machine is busy: other processes or virtual machines used {:.1f} of "
+                  "its {} CPUs; stop them, or expect slower and noisier timings",
+                  used, cpus)};
+}
+
+}  // namespace harness::supervisor
