@@ -12,8 +12,8 @@ function(harness_add_part name)
 endfunction()
 
 harness_add_part(base
-  SOURCES codec.cpp control_group.cpp descriptor.cpp encoding.cpp files.cpp json.cpp spawn.cpp
-          text.cpp value.cpp yaml_hint.cpp
+  SOURCES codec.cpp control_group.cpp descriptor.cpp encoding.cpp files.cpp groups.cpp json.cpp
+          spawn.cpp text.cpp value.cpp yaml_hint.cpp
   PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_include_directories(harness_base SYSTEM PRIVATE "${RapidJSON_INCLUDE_DIR}")
 # Apart, so that a plugin which uses the rest of base/ links neither library.
@@ -29,8 +29,8 @@ harness_add_part(results
           results.cpp rules.cpp units.cpp
   PUBLIC harness::stats harness::base)
 harness_add_part(gate
-  SOURCES budget.cpp compare.cpp differences.cpp exit_status.cpp matching.cpp rows.cpp
-          sequential.cpp verdict.cpp
+  SOURCES budget.cpp compare.cpp differences.cpp exit_status.cpp matching.cpp relative.cpp
+          rows.cpp sequential.cpp verdict.cpp
   PUBLIC harness::results)
 harness_add_part(protocol SOURCES frame.cpp messages.cpp PUBLIC harness::results)
 harness_add_part(platform
@@ -47,9 +47,9 @@ harness_add_part(loader FOLDER host
 target_compile_definitions(harness_loader PRIVATE BOOST_DLL_USE_STD_FS)
 
 harness_add_part(suite
-  SOURCES budgets.cpp components.cpp conversion.cpp diagnostics.cpp document.cpp entries.cpp
-          load.cpp matrix.cpp measure.cpp node.cpp overrides.cpp param_type.cpp params.cpp
-          size_limit.cpp variables.cpp yaml.cpp
+  SOURCES baselines.cpp budgets.cpp components.cpp conversion.cpp diagnostics.cpp document.cpp
+          entries.cpp load.cpp matrix.cpp measure.cpp node.cpp overrides.cpp param_type.cpp
+          params.cpp series.cpp size_limit.cpp variables.cpp yaml.cpp
   PUBLIC harness::platform harness::protocol
   PRIVATE yaml-cpp::yaml-cpp)
 target_compile_definitions(harness_suite PRIVATE HARNESS_YAML_VERSION="${yaml-cpp_VERSION}")
@@ -68,15 +68,16 @@ target_compile_definitions(harness_supervisor PUBLIC HARNESS_VERSION="${PROJECT_
 
 harness_add_part(revisions SOURCES checkouts.cpp dry_run.cpp PUBLIC harness::supervisor)
 harness_add_part(report
-  SOURCES conclusion.cpp reporting.cpp warnings.cpp
+  SOURCES conclusion.cpp outputs.cpp reporting.cpp warnings.cpp
   PUBLIC harness::gate harness::supervisor)
 harness_add_part(experiment
-  SOURCES ab.cpp arm.cpp block_plan.cpp debugging.cpp engine.cpp fingerprint.cpp journal.cpp
-          paired_case.cpp replicate.cpp run.cpp stopping.cpp
+  SOURCES ab.cpp arm.cpp block_plan.cpp case_group.cpp debugging.cpp engine.cpp experiment.cpp
+          fingerprint.cpp group.cpp journal.cpp paired_case.cpp replicate.cpp run.cpp stopping.cpp
+          worker_launcher.cpp
   PUBLIC harness::report harness::revisions)
 harness_add_part(execute
-  SOURCES gather.cpp job_folder.cpp jobs.cpp join.cpp partition.cpp parts.cpp sbatch_options.cpp
-          slurm.cpp split.cpp waiting.cpp
+  SOURCES dispatch.cpp gather.cpp job_folder.cpp jobs.cpp join.cpp partition.cpp parts.cpp
+          sbatch_options.cpp slurm.cpp split.cpp waiting.cpp
   PUBLIC harness::experiment
   PRIVATE Boost::headers)
 
@@ -93,9 +94,8 @@ harness_place_target(python-worker lib/harness)
 
 add_executable(harness
   cli/ab.cpp cli/candidates.cpp cli/check.cpp cli/compare.cpp cli/completion.cpp cli/doctor.cpp
-  cli/list.cpp cli/main.cpp cli/merge.cpp cli/new.cpp cli/options.cpp cli/outputs.cpp
-  cli/plugins.cpp cli/policy.cpp cli/report.cpp cli/run.cpp cli/setup.cpp cli/sharding.cpp
-  cli/slurm.cpp cli/workspace.cpp)
+  cli/list.cpp cli/main.cpp cli/merge.cpp cli/new.cpp cli/options.cpp cli/parser.cpp
+  cli/plugins.cpp cli/report.cpp cli/run.cpp cli/setup.cpp cli/workspace.cpp)
 target_link_libraries(harness PRIVATE harness::execute CLI11::CLI11)
 harness_place_target(harness bin)
 add_dependencies(harness harness-worker python-worker)

@@ -11,12 +11,13 @@
 
 namespace harness::base {
 
-void start_log(bool verbose) {
+void start_log() {
   spdlog::set_default_logger(spdlog::stderr_logger_st("harness"));
-  spdlog::set_level(verbose ? spdlog::level::debug : spdlog::level::info);
   // On a terminal, a progress bar may be on the line.
   spdlog::set_pattern(can_redraw(STDERR_FILENO) ? "\r\x1b[Kharness: %v" : "harness: %v");
 }
+
+void show_debug_messages() { spdlog::set_level(spdlog::level::debug); }
 
 void log(Level level, std::string_view message) {
   constexpr std::array levels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,

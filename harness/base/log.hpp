@@ -9,8 +9,8 @@ namespace harness::base {
 
 enum class Level : std::uint8_t { debug, info, warning, error };
 
-// Debug messages show only if `verbose`.
-void start_log(bool verbose);
+void start_log();
+void show_debug_messages();
 
 void log(Level level, std::string_view message);
 

@@ -3,23 +3,54 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <list>
 #include <map>
 #include <stdexcept>
 
 #include "cli/commands.hpp"
-#include "cli/outputs.hpp"
-#include "cli/policy.hpp"
-#include "cli/sharding.hpp"
-#include "cli/slurm.hpp"
 #include "cli/workspace.hpp"
-#include "platform/claim.hpp"
-#include "report/conclusion.hpp"
 
 namespace harness::cli {
 namespace {
 
 using suite::Names;
+
+// What one side has on top of the options for both.
+struct SideOptions {
+  Names plugin_path, vars, sets, env;
+  std::optional<std::string> python;
+
+  void add_to(Command& command, const std::string& side) {
+    const std::string flag = "--" + side;
+    const std::string only = ", on the " + side + " side only";
+    command.option(flag + "-plugin-path", "DIR", plugin_path, "--plugin-path" + only);
+    command.option(flag + "-set", "PARAM=VALUE", sets, "--set" + only);
+    command.option(flag + "-var", "NAME=VALUE", vars, "--var" + only);
+    command.option(flag + "-env", "NAME=TEXT", env, "An environment variable" + only);
+    command.option(flag + "-python", "PATH", python, "--python" + only);
+  }
+};
+
+struct AbOptions {
+  SuiteOptions suite;
+  std::string new_suite;
+  GateOptions gate;
+  gate::Both<SideOptions> sides;
+  bool allow_shared_files = false;
+  ReportOptions reports;
+  MeasuringOptions measuring;
+
+  void add_to(Command& command) {
+    suite.add_to(command, "The base's suite");
+    command.option("NEW_SUITE", "SUITE", new_suite,
+                   "The new side's; without it, the --base and --new options tell the sides apart");
+    gate.add_to(command);
+    for (const std::size_t side : {0U, 1U}) sides.at(side).add_to(command, gate::side_name(side));
+    command.flag("--allow-shared-files", allow_shared_files,
+                 "Compare two checkouts that run the same project files");
+    reports.add_to(command);
+    measuring.add_to(command);
+  }
+};
 
 std::string name_in(const std::string& assignment) {
   return assignment.substr(0, assignment.find('='));
@@ -35,18 +66,19 @@ Names set_on_both(const AbOptions& ab) {
   return names;
 }
 
-Options options_of(Options options, std::size_t index) {
-  const SideOptions& side = options.ab.sides.at(index);
+SuiteOptions options_of(const AbOptions& ab, std::size_t index) {
+  const SideOptions& side = ab.sides.at(index);
+  SuiteOptions options = ab.suite;
   suite::Overrides& overrides = options.overrides;
-  if (index == 1 && !options.gate.changed.empty()) options.subject = options.gate.changed;
-  options.plugin_path.insert(options.plugin_path.begin(), side.plugin_path.begin(),
-                             side.plugin_path.end());
+  if (index == 1 && !ab.new_suite.empty()) options.name = ab.new_suite;
+  Names& folders = options.plugins.path;
+  folders.insert(folders.begin(), side.plugin_path.begin(), side.plugin_path.end());
   std::ranges::copy(side.vars, std::back_inserter(overrides.vars));
   std::ranges::copy(side.sets, std::back_inserter(overrides.sets));
   overrides.env = side.env;
   if (side.python) overrides.python = side.python;
-  overrides.unnamed_axes = set_on_both(options.ab);
-  overrides.reports.clear();  // they are of the comparison
+  overrides.unnamed_axes = set_on_both(ab);
+  overrides.title = ab.reports.title;
   return options;
 }
 
@@ -60,12 +92,6 @@ std::string short_form(const SideOptions& side) {
   for (const std::string& assignment : side.env) text += ", with " + name_in(assignment) + " set";
   if (side.python) text += ", in " + *side.python;
   return text;
-}
-
-experiment::AbSide load_side(Workspace& workspace, supervisor::PluginCatalog& catalog,
-                             const Options& options, std::size_t index) {
-  return {workspace.load_suite(options, catalog), workspace.find_suite(options.subject),
-          options.subject + short_form(options.ab.sides.at(index))};
 }
 
 void refuse_revision(const std::string& name) {
@@ -96,89 +122,43 @@ void expect_other_plugins(const gate::Both<experiment::AbSide>& sides) {
       sides[1].suite.cases.front().benchmark.call.library.string()));
 }
 
-// Not the suites' reporters, whose files hold runs.
-std::vector<report::Output> outputs_of(const gate::Both<experiment::AbSide>& sides,
-                                       const std::string& stem, const Options& options,
-                                       Workspace& workspace) {
-  return plan_outputs(options, usual_reporters(), workspace.catalog, stem,
-                      {sides[0].file, sides[1].file});
-}
-
-// A comparison has no journal whose lock would keep a second one from replacing its reports.
-std::list<platform::Claim> claim_files(const std::vector<report::Output>& outputs) {
-  std::list<platform::Claim> claims;
-  for (const report::Output& output : outputs) {
-    if (!output.file || is_other(*output.file) || claims.emplace_back(*output.file).is_held())
-      continue;
-    throw std::runtime_error(
-        fmt::format("another comparison is going to write '{}'; wait for it, or give this one "
-                    "another --out or path",
-                    output.file->string()));
-  }
-  return claims;
-}
-
-gate::ExitStatus ab_on_slurm(const gate::Both<experiment::AbSide>& sides,
-                             const results::Shard& shard, const Options& options,
-                             Workspace& workspace) {
-  const supervisor::Workers& workers = workspace.workers;
-  const execute::JobSettings settings =
-      job_settings("ab", options, shard,
-                   {{sides[0].suite, sides[0].file}, {sides[1].suite, sides[1].file}}, workers);
-  report::Reporting reporting(outputs_of(sides, "comparison", options, workspace),
-                              std::filesystem::current_path(), workers);
-  results::Comparison blank = experiment::blank_comparison(sides, workers);
-  blank.shard = shard;
-
-  const execute::JobFolder folder(job_folder(options, "comparison"));
-  const auto joined = execute::run_as_jobs(blank, folder, settings, workers);
-  const report::Conclusion conclusion = report::conclude(reporting, joined.whole);
-  advise_resume(joined.whole.complete, joined.lost_jobs, conclusion.reported);
-  return conclusion.status;
-}
-
-}  // namespace
-
-gate::ExitStatus ab(const Options& options) {
-  for (const std::string& name : {options.subject, options.gate.changed}) refuse_revision(name);
-  const auto& [base_only, new_only] = options.ab.sides;
-  if (options.gate.changed.empty() && short_form(base_only).empty() &&
-      short_form(new_only).empty()) {
+gate::ExitStatus ab(const AbOptions& options) {
+  for (const std::string& name : {options.suite.name, options.new_suite}) refuse_revision(name);
+  const auto& [base_only, new_only] = options.sides;
+  if (options.new_suite.empty() && short_form(base_only).empty() && short_form(new_only).empty()) {
     throw std::invalid_argument(
         "`ab` needs two sides: give a second suite, or an option such as --new-set, --new-env, "
         "--new-python or --new-plugin-path");
   }
-  const gate::Policy policy = policy_of(options.gate);
-  const auto split = split_of(options);
-  const Options of_base = options_of(options, 0);
-  const Options of_new = options_of(options, 1);
-  Workspace workspace(of_new);
-  supervisor::PluginCatalog base_catalog = workspace.make_catalog(of_base);
-  gate::Both<experiment::AbSide> sides{load_side(workspace, base_catalog, of_base, 0),
-                                       load_side(workspace, workspace.catalog, of_new, 1)};
-  if (base_only.plugin_path != new_only.plugin_path && !options.ab.allow_shared_files)
+  const gate::Policy policy = options.gate.policy();
+  execute::Dispatch how = options.measuring.dispatch("ab", options.reports.out);
+  const SuiteOptions of_base = options_of(options, 0);
+  const SuiteOptions of_new = options_of(options, 1);
+  Workspace workspace(of_new.plugins);
+  supervisor::PluginCatalog base_catalog = workspace.make_catalog(of_base.plugins);
+  gate::Both<experiment::AbSide> sides{
+      {{workspace.load_suite(of_base, base_catalog), of_base.name + short_form(base_only)},
+       {workspace.load_suite(of_new), of_new.name + short_form(new_only)}}};
+  if (base_only.plugin_path != new_only.plugin_path && !options.allow_shared_files)
     expect_other_plugins(sides);
 
-  experiment::align_cases(sides);
+  experiment::Ab experiment(std::move(sides),
+                            {workspace.installation, policy, options.allow_shared_files},
+                            workspace.workers);
+  // Not the suites' reporters, whose files hold runs.
+  return workspace.dispatch(experiment, std::move(how),
+                            workspace.load_reporters(options.reports, usual_reporters()));
+}
 
-  experiment::AbSettings settings{.installation = workspace.installation,
-                                  .policy = policy,
-                                  .wrap = options.wrap,
-                                  .one_at_a_time = options.ab.one_at_a_time,
-                                  .allow_shared_files = options.ab.allow_shared_files};
-  if (split) {
-    const results::Shard& shard =
-        settings.shard.emplace(execute::shard_of(sides, settings, *split));
-    if (options.cluster.job) {
-      settings.outputs = job_outputs(job_folder(options, "comparison"), shard, workspace);
-      return job_status(experiment::run_ab(std::move(sides), workspace.workers, settings),
-                        settings.outputs);
-    }
-    if (options.cluster.slurm) return ab_on_slurm(sides, trimmed(shard), options, workspace);
-  }
-  settings.outputs = outputs_of(sides, stem_of("comparison", settings.shard), options, workspace);
-  const auto claims = claim_files(settings.outputs);
-  return experiment::run_ab(std::move(sides), workspace.workers, settings);
+}  // namespace
+
+void add_ab(Program& program) {
+  program.add("ab", ab, "Measure two sides in turn, and say which cases got slower",
+              {{"harness ab base/suite.yaml new/suite.yaml", "Compare two checkouts"},
+               {"harness ab suite.yaml --base-set size=1024 --new-set size=2048 --threshold 5%",
+                "Compare two settings"},
+               {"harness ab suite.yaml --base-python old-venv --new-python new-venv",
+                "Compare two PyTorches"}});
 }
 
 }  // namespace harness::cli

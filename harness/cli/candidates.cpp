@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/text.hpp"
-#include "cli/syntax.hpp"
+#include "cli/parser.hpp"
 #include "cli/workspace.hpp"
 
 namespace harness::cli {
@@ -15,7 +15,7 @@ using protocol::Role;
 // Under the shortest names that a suite could call them. Only a plugin knows its roles, so each
 // one is loaded, in a worker.
 std::vector<Candidate> components_of(Role role) {
-  Workspace workspace({});
+  Workspace workspace;
   std::vector<Candidate> found;
   for (const std::string& name : workspace.catalog.names()) {
     const suite::Plugin* plugin = workspace.find_plugin(name);
@@ -50,13 +50,13 @@ Candidates values_of(const std::string& form, const std::string& typed) {
   if (form == "FILE" || form == "PATH" || form == "CMD") return {Paths::files};
   if (form == "DIR") return {Paths::folders};
   if (form == "SUITE")
-    return {Paths::files, plain(Workspace({}).bundled_suites(), "A bundled suite")};
+    return {Paths::files, plain(Workspace().bundled_suites(), "A bundled suite")};
   if (form.find('=') != std::string::npos && typed.find('=') != std::string::npos)
     return {form == "RULE=VALUE" ? Paths::none : Paths::files};
   if (form == "RULE=VALUE") return {.words = measuring_rules()};
   if (form == "REPORTER[=FILE]") return {.words = components_of(Role::reporter)};
   if (form == "CHECKER") return {.words = components_of(Role::checker)};
-  if (form == "PLUGIN") return {.words = plain(Workspace({}).catalog.names())};
+  if (form == "PLUGIN") return {.words = plain(Workspace().catalog.names())};
   if (form.find('|') != std::string::npos) return {.words = plain(base::split(form, '|'))};
   return {};
 }
@@ -116,7 +116,7 @@ Candidates within(const Syntax& command, std::span<const std::string> before,
 Candidates candidates_for(std::vector<std::string> words) {
   if (words.empty()) words.emplace_back();
   const std::string& typed = words.back();
-  const Syntax program = program_syntax();
+  const Syntax program = Program().syntax();
   Candidates found;
   if (words.size() > 1) {
     const auto command = std::ranges::find(program.commands, words.front(), &Syntax::name);

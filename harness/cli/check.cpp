@@ -7,9 +7,11 @@
 #include "cli/workspace.hpp"
 
 namespace harness::cli {
+namespace {
 
-gate::ExitStatus check(const Options& options) {
-  Workspace workspace(options);
+
+gate::ExitStatus check(const SuiteOptions& options) {
+  Workspace workspace(options.plugins);
   const suite::Suite suite = workspace.load_suite(options);
 
   bool would_fail = false;
@@ -25,8 +27,16 @@ gate::ExitStatus check(const Options& options) {
   if (would_fail) return gate::ExitStatus::case_failed;
 
   const std::size_t count = suite.cases.size();
-  print(fmt::format("{}: {} case{}, no mistakes", options.subject, count, count == 1 ? "" : "s"));
+  print(fmt::format("{}: {} case{}, no mistakes", options.name, count, count == 1 ? "" : "s"));
   return gate::ExitStatus::fine;
+}
+
+}  // namespace
+
+void add_check(Program& program) {
+  program.add("check", check, "Find the mistakes in a suite without running it",
+              {{"harness check suite.yaml --plugin-path build",
+                "Check a suite against the plugins just built"}});
 }
 
 }  // namespace harness::cli

@@ -1,22 +1,24 @@
-// The commands, each in a file of its own. An exception from one is the user's mistake.
+// The commands. Each has a file of its own, with its options.
 #pragma once
 
-#include "cli/options.hpp"
+#include "cli/parser.hpp"
 
 namespace harness::cli {
 
-gate::ExitStatus run(const Options& options);
-gate::ExitStatus ab(const Options& options);
-gate::ExitStatus compare(const Options& options);
-gate::ExitStatus merge(const Options& options);
-gate::ExitStatus report(const Options& options);
-gate::ExitStatus list(const Options& options);
-gate::ExitStatus check(const Options& options);
-gate::ExitStatus plugins(const Options& options);
-gate::ExitStatus new_plugin(const Options& options);
-gate::ExitStatus setup(const Options& options);
-gate::ExitStatus doctor(const Options& options);
-gate::ExitStatus completion(const Options& options);
-gate::ExitStatus complete(const Options& options);  // what the completion scripts call
+void add_run(Program& program);
+void add_ab(Program& program);
+void add_compare(Program& program);
+void add_merge(Program& program);
+void add_report(Program& program);
+void add_list(Program& program);
+void add_check(Program& program);
+void add_plugins(Program& program);
+void add_new(Program& program);
+void add_setup(Program& program);
+void add_doctor(Program& program);
+void add_completion(Program& program);
+
+// What the completion scripts call, with the words typed so far.
+gate::ExitStatus complete(const std::vector<std::string>& words);
 
 }  // namespace harness::cli

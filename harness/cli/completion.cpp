@@ -83,23 +83,38 @@ constexpr std::string_view fish = R"fish(function __harness_complete
 end
 complete -c harness -f -a '(__harness_complete)')fish";
 
-}  // namespace
+struct CompletionOptions {
+  std::string shell;
 
-gate::ExitStatus completion(const Options& options) {
+  void add_to(Command& command) {
+    command.option("SHELL", "bash|zsh|fish", shell, "The shell").required();
+  }
+};
+
+gate::ExitStatus completion(const CompletionOptions& options) {
   const std::map<std::string, std::string_view> scripts{
       {"bash", bash}, {"zsh", zsh}, {"fish", fish}};
-  if (!scripts.contains(options.subject)) {
-    throw std::invalid_argument("there is no completion for '" + options.subject +
+  if (!scripts.contains(options.shell)) {
+    throw std::invalid_argument("there is no completion for '" + options.shell +
                                 "'; choose bash, zsh or fish");
   }
-  print(scripts.at(options.subject));
+  print(scripts.at(options.shell));
   return gate::ExitStatus::fine;
 }
 
-gate::ExitStatus complete(const Options& options) {
-  const auto [paths, words] = candidates_for(options.arguments);
+}  // namespace
+
+void add_completion(Program& program) {
+  program.add("completion", completion, "Print a shell's completion script",
+              {{R"sh(eval "$(harness completion bash)")sh", "In ~/.bashrc"},
+               {R"sh(eval "$(harness completion zsh)")sh", "In ~/.zshrc, after compinit"},
+               {"harness completion fish | source", "In ~/.config/fish/config.fish"}});
+}
+
+gate::ExitStatus complete(const std::vector<std::string>& words) {
+  const auto [paths, candidates] = candidates_for(words);
   std::puts(std::array{"none", "files", "folders"}.at(static_cast<std::size_t>(paths)));
-  for (const auto& [word, help] : words) {
+  for (const auto& [word, help] : candidates) {
     const std::string line =
         base::one_line(word) + (help.empty() ? "" : '\t' + base::one_line(help));
     std::puts(line.c_str());

@@ -103,16 +103,31 @@ bool show_plugins(Workspace& workspace) {
   return all_load;
 }
 
-}  // namespace
+struct DoctorOptions {
+  std::optional<std::string> python;
+  PluginOptions plugins;
 
-gate::ExitStatus doctor(const Options& options) {
-  Workspace workspace(options);
+  void add_to(Command& command) {
+    add_python_option(command, python);
+    plugins.add_to(command);
+  }
+};
+
+gate::ExitStatus doctor(const DoctorOptions& options) {
+  Workspace workspace(options.plugins);
   print(fmt::format("harness {} in {}", HARNESS_VERSION, workspace.installation.prefix.string()));
   const results::Machine machine = supervisor::describe_machine(workspace.workers);
   show_machine(machine);
   show_conditions(workspace, machine);
-  show_python(workspace, options.overrides.python);
+  show_python(workspace, options.python);
   return show_plugins(workspace) ? gate::ExitStatus::fine : gate::ExitStatus::case_failed;
+}
+
+}  // namespace
+
+void add_doctor(Program& program) {
+  program.add("doctor", doctor, "Check the installation and the machine",
+              {{"harness doctor", "See why a plugin is missing, or timings are noisy"}});
 }
 
 }  // namespace harness::cli

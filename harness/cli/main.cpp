@@ -7,8 +7,9 @@
 #include "base/descriptor.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "cli/options.hpp"
+#include "cli/parser.hpp"
 #include "platform/signals.hpp"
+#include "suite/diagnostics.hpp"
 #include "supervisor/worker_process.hpp"
 
 namespace {
@@ -18,12 +19,8 @@ using harness::gate::ExitStatus;
 ExitStatus dispatch(int count, const char* const* arguments) try {
   using namespace harness;
   base::fill_standard_descriptors();
-  const auto parsed = cli::parse_arguments(count, arguments);
-  const auto* request = std::get_if<cli::Request>(&parsed);
-  if (request == nullptr) return std::get<ExitStatus>(parsed);
-  base::start_log(request->options.verbose);
-  platform::catch_signals();
-  const ExitStatus status = request->command(request->options);
+  base::start_log();
+  const ExitStatus status = cli::Program().run(count, arguments);
   return platform::take_interrupt() ? ExitStatus::interrupted : status;
 } catch (const harness::supervisor::Interrupted&) {
   return ExitStatus::interrupted;

@@ -2,7 +2,6 @@
 
 #include "base/paths.hpp"
 #include "cli/commands.hpp"
-#include "cli/outputs.hpp"
 #include "cli/stored.hpp"
 #include "cli/workspace.hpp"
 #include "execute/join.hpp"
@@ -17,6 +16,18 @@ using gate::ExitStatus;
 using results::Comparison;
 using results::Results;
 
+struct MergeOptions {
+  std::vector<std::string> files;
+  ReportOptions reports;
+  PluginOptions plugins;
+
+  void add_to(Command& command) {
+    command.option("SHARDS", "FILE", files, "Each shard's JSON file").required();
+    reports.add_to(command);
+    plugins.add_to(command);
+  }
+};
+
 template <class Document>
 std::vector<Document> whole_set(std::vector<execute::Part<Document>> parts) {
   execute::expect_whole(parts);
@@ -26,42 +37,40 @@ std::vector<Document> whole_set(std::vector<execute::Part<Document>> parts) {
   return documents;
 }
 
-report::Reporting reporting_of(const Options& options, const std::string& name,
+report::Reporting reporting_of(const MergeOptions& options, const std::string& name,
                                Workspace& workspace) {
   std::vector<std::filesystem::path> inputs;
-  inputs.reserve(options.cluster.parts.size());
-  for (const std::string& file : options.cluster.parts)
+  inputs.reserve(options.files.size());
+  for (const std::string& file : options.files)
     inputs.push_back(base::resolve_path(file, std::filesystem::current_path()));
-  return {plan_outputs(options, usual_reporters(), workspace.catalog, name, inputs),
-          std::filesystem::current_path(), workspace.workers};
+  return workspace.start_reporting(options.reports, usual_reporters(), name, inputs);
 }
 
-ExitStatus merge_parts(std::vector<Results> parts, const Options& options) {
-  Workspace workspace(options);
+ExitStatus merge_parts(std::vector<Results> parts, const MergeOptions& options) {
+  Workspace workspace(options.plugins);
   const suite::Suite suite = suite::load_analyzers(
       parts.front().shard.value_or(results::Shard{}).analyzers, workspace.catalog);
   workspace.workers.secrets = supervisor::Secrets(suite.secrets);
   Results whole = execute::join(std::move(parts));
-  whole.title = options.overrides.title.value_or(whole.title);
+  whole.title = options.reports.title.value_or(whole.title);
   report::Reporting reporting =
       reporting_of(options, whole.suite.empty() ? "results" : whole.suite, workspace);
   return report::conclude(suite, workspace.workers, reporting, whole).status;
 }
 
-ExitStatus merge_parts(std::vector<Comparison> parts, const Options& options) {
-  Workspace workspace(options);
+ExitStatus merge_parts(std::vector<Comparison> parts, const MergeOptions& options) {
+  Workspace workspace(options.plugins);
   Comparison whole = execute::join(std::move(parts));
-  whole.title = options.overrides.title.value_or(whole.title);
+  whole.title = options.reports.title.value_or(whole.title);
   report::Reporting reporting = reporting_of(options, "comparison", workspace);
   return report::conclude(reporting, whole).status;
 }
 
-}  // namespace
 
-ExitStatus merge(const Options& options) {
+ExitStatus merge(const MergeOptions& options) {
   std::vector<execute::Part<Results>> runs;
   std::vector<execute::Part<Comparison>> comparisons;
-  for (const std::string& name : options.cluster.parts) {
+  for (const std::string& name : options.files) {
     auto document = StoredFile(name).read(results::read_document);
     if (auto* run = std::get_if<Results>(&document)) {
       runs.push_back({name, std::move(*run)});
@@ -73,6 +82,14 @@ ExitStatus merge(const Options& options) {
   if (comparisons.empty()) return merge_parts(whole_set(std::move(runs)), options);
   throw std::invalid_argument(fmt::format("'{}' is a run and '{}' a comparison; merge them apart",
                                           runs.front().name, comparisons.front().name));
+}
+
+}  // namespace
+
+void add_merge(Program& program) {
+  program.add("merge", merge, "Join the shards of a run or a comparison, and report on it",
+              {{"harness merge harness-results/suite.shard-*.json", "Join what --shard wrote"},
+               {"harness merge parts/*.json --json all.json --report junit", "Choose the reports"}});
 }
 
 }  // namespace harness::cli

@@ -29,11 +29,17 @@ std::string replace_all(std::string text, std::string_view mark, const std::stri
   return text;
 }
 
-}  // namespace
+struct NewOptions {
+  std::string name;
 
-gate::ExitStatus new_plugin(const Options& options) {
+  void add_to(Command& command) {
+    command.option("NAME", "TEXT", name, "The plugin's name, and its new folder").required();
+  }
+};
+
+gate::ExitStatus new_plugin(const NewOptions& options) {
   const auto installation = host::Installation::own();
-  const fs::path given = options.subject;
+  const fs::path given = options.name;
   const fs::path folder = given.has_filename() ? given : given.parent_path();
   const std::string name = folder.filename();
   check_name(name);
@@ -57,6 +63,13 @@ gate::ExitStatus new_plugin(const Options& options) {
                   "  {2} run suite.yaml",
                   name, folder.string(), base::executable_path().string()));
   return gate::ExitStatus::fine;
+}
+
+}  // namespace
+
+void add_new(Program& program) {
+  program.add("new", new_plugin, "Write a new plugin, with its CMake file and a suite",
+              {{"harness new mine", "Write mine.cpp, CMakeLists.txt and suite.yaml in mine/"}});
 }
 
 }  // namespace harness::cli

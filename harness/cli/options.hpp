@@ -1,77 +1,81 @@
-// The command line, parsed.
+// The groups of options that several commands have. Their functions throw std::invalid_argument
+// for a value that is no good.
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "gate/exit_status.hpp"
+#include "cli/parser.hpp"
+#include "execute/dispatch.hpp"
+#include "gate/rows.hpp"
 #include "suite/overrides.hpp"
 
 namespace harness::cli {
 
+void add_python_option(Command& command, std::optional<std::string>& python);
+
+struct PluginOptions {
+  std::vector<std::string> path;
+  bool verbose = false;
+
+  void add_to(Command& command);
+};
+
+struct SuiteOptions {
+  std::string name;
+  std::optional<std::string> filter;
+  suite::Overrides overrides;
+  PluginOptions plugins;
+
+  void add_to(Command& command, const char* help = "A suite file, or the name of a bundled suite");
+};
+
+struct ReportOptions {
+  std::vector<suite::ReportRequest> requests;
+  std::string out = "harness-results";
+  std::optional<std::string> title;
+  bool details = false;
+
+  void add_to(Command& command);
+  void apply_to(suite::Overrides& overrides) const;
+};
+
 struct GateOptions {
-  std::string changed;  // the new side; the base is the subject
   std::string threshold = "3%";
   std::vector<std::string> metrics;
   bool strict = false;
   bool allow_missing = false;
-  bool allow_unlike_machines = false;
+
+  void add_to(Command& command);
+  [[nodiscard]] gate::Policy policy() const;
 };
 
-// What one side of `ab` has on top of the options for both.
-struct SideOptions {
-  std::vector<std::string> plugin_path, vars, sets, env;
-  std::optional<std::string> python;
-};
-
-struct AbOptions {
-  std::array<SideOptions, 2> sides;  // the base, then the new
-  bool one_at_a_time = false;
-  bool allow_shared_files = false;
-};
-
-struct ClusterOptions {
+struct ShardOptions {
   std::optional<std::string> shard;  // I/N
   std::vector<std::string> together;
+
+  void add_to(Command& command);
+  [[nodiscard]] std::optional<execute::Split> split() const;
+};
+
+// How and where an experiment is measured.
+struct MeasuringOptions {
+  std::string wrap;
+  std::optional<std::string> seed;
+  bool one_at_a_time = false;
+  bool resume = false;
+  ShardOptions shards;
   bool slurm = false;
-  std::optional<std::string> shards;
+  std::optional<std::string> max_jobs;
   std::vector<std::string> sbatch;
   std::optional<std::string> job;  // I/N, in a job that --slurm submitted
-  std::vector<std::string> parts;  // the files to merge
-};
+  const std::vector<std::string>* arguments = nullptr;
 
-struct SetupOptions {
-  std::optional<std::string> python;
-  bool reset = false;
-};
+  void add_to(Command& command);
 
-// Each command uses some of these.
-struct Options {
-  std::vector<std::string> arguments;  // all that follows the command, as it was typed
-  std::string subject;                 // the suite, results file or name that follows the command
-  suite::Overrides overrides;
-  GateOptions gate;
-  AbOptions ab;
-  ClusterOptions cluster;
-  SetupOptions setup;
-  std::optional<std::string> filter;
-  std::vector<std::string> plugin_path;
-  std::string out = "harness-results";
-  std::string wrap;
-  bool resume = false;
-  bool debug = false;
-  bool verbose = false;
+  // All but its reporters.
+  [[nodiscard]] execute::Dispatch dispatch(const char* command, const std::string& out) const;
 };
-
-struct Request {
-  gate::ExitStatus (*command)(const Options&);
-  Options options;
-};
-
-// An exit status if there is nothing more to do: after --help, or a mistake, which it has printed.
-std::variant<Request, gate::ExitStatus> parse_arguments(int count, const char* const* arguments);
 
 }  // namespace harness::cli

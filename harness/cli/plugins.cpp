@@ -44,14 +44,22 @@ void show(const std::string& plugin, const protocol::Component& component) {
     print("    measure: " + value::to_text(value::encode(component.measure)));
 }
 
-}  // namespace
+struct DescribingOptions {
+  std::string name;
+  PluginOptions plugins;
 
-gate::ExitStatus plugins(const Options& options) {
-  Workspace workspace(options);
-  const bool wants_one = !options.subject.empty();
+  void add_to(Command& command) {
+    command.option("NAME", "PLUGIN", name, "Only this plugin");
+    plugins.add_to(command);
+  }
+};
+
+gate::ExitStatus plugins(const DescribingOptions& options) {
+  Workspace workspace(options.plugins);
+  const bool wants_one = !options.name.empty();
   auto status = gate::ExitStatus::fine;
   for (const std::string& name :
-       wants_one ? suite::Names{options.subject} : workspace.catalog.names()) {
+       wants_one ? suite::Names{options.name} : workspace.catalog.names()) {
     const suite::Plugin* plugin = workspace.find_plugin(name);
     if (plugin == nullptr) {
       if (!wants_one) continue;  // a dangling link
@@ -72,6 +80,14 @@ gate::ExitStatus plugins(const Options& options) {
     if (!wants_one) print("");
   }
   return status;
+}
+
+}  // namespace
+
+void add_plugins(Program& program) {
+  program.add("plugins", plugins, "Show the plugins, with their parameters",
+              {{"harness plugins", "All that are within reach"},
+               {"harness plugins command", "One plugin's benchmarks, and their defaults"}});
 }
 
 }  // namespace harness::cli

@@ -1,32 +1,50 @@
 #include "cli/commands.hpp"
-#include "cli/outputs.hpp"
 #include "cli/stored.hpp"
 #include "cli/workspace.hpp"
 #include "results/comparison.hpp"
 
 namespace harness::cli {
+namespace {
 
-gate::ExitStatus report(const Options& options) {
-  Workspace workspace(options);
+struct StoredReportOptions {
+  std::string file;
+  ReportOptions reports;
+  PluginOptions plugins;
+
+  void add_to(Command& command) {
+    command.option("RESULTS", "FILE", file, "The JSON file of a run or a comparison").required();
+    reports.add_to(command);
+    plugins.add_to(command);
+  }
+};
+
+gate::ExitStatus report_again(const StoredReportOptions& options) {
+  Workspace workspace(options.plugins);
   // Reporters get the stored text, so that fields unknown to this version still reach them.
-  StoredFile file(options.subject);
+  StoredFile file(options.file);
   const auto document = file.read(results::read_document);
   std::string name = "comparison";
   if (const auto* run = std::get_if<results::Results>(&document))
     name = run->suite.empty() ? "results" : run->suite;
-  if (options.overrides.title) {
+  if (options.reports.title) {
     value::Value tree = value::parse_json(file.text);
-    tree.set("title", *options.overrides.title);
+    tree.set("title", *options.reports.title);
     file.text = value::to_json(tree) + '\n';
   }
 
   const auto by_default =
-      options.overrides.reports.empty() ? suite::Names{"console"} : suite::Names{};
-  report::Reporting reporting(
-      plan_outputs(options, by_default, workspace.catalog, name, {file.path}),
-      std::filesystem::current_path(), workspace.workers);
+      options.reports.requests.empty() ? suite::Names{"console"} : suite::Names{};
+  report::Reporting reporting = workspace.start_reporting(options.reports, by_default, name, {file.path});
   const bool reported = reporting.deliver([&](const results::TextSink& sink) { sink(file.text); });
   return reported ? gate::ExitStatus::fine : gate::ExitStatus::case_failed;
+}
+
+}  // namespace
+
+void add_report(Program& program) {
+  program.add("report", report_again, "Show a stored run again, with any reporter",
+              {{"harness report harness-results/suite.json --details", "Print all its tables"},
+               {"harness report harness-results/suite.json --report junit=tests.xml", "Convert it"}});
 }
 
 }  // namespace harness::cli

@@ -95,22 +95,26 @@ void build(const Workspace& workspace, const fs::path& python, const fs::path& f
     throw std::runtime_error("the build for " + python.string() + " failed, as shown above");
 }
 
-}  // namespace
+struct SetupOptions {
+  std::optional<std::string> python;
+  bool reset = false;
 
-bool is_current(const Installation& overlay, const Installation& installation) {
-  return base::read_file_or_empty(origin_note(overlay)) == base::file_stamp(installation.worker());
-}
+  void add_to(Command& command) {
+    command.option("--python", "FILE", python, "A Python, or its environment's folder");
+    command.flag("--reset", reset, "Remove what an earlier setup built");
+  }
+};
 
-gate::ExitStatus setup(const Options& options) {
-  if (options.setup.reset == options.setup.python.has_value())
+gate::ExitStatus setup(const SetupOptions& options) {
+  if (options.reset == options.python.has_value())
     throw std::invalid_argument("setup needs either --python PATH or --reset");
-  Workspace workspace(options);
+  Workspace workspace;
   const auto overlay = workspace.installation.overlay();
   if (!overlay) throw std::runtime_error("there is no folder to build in; set XDG_DATA_HOME");
   fs::path python;
-  if (options.setup.python) {
+  if (options.python) {
     const suite::Python& found =
-        workspace.catalog.find_python(*options.setup.python, fs::current_path());
+        workspace.catalog.find_python(*options.python, fs::current_path());
     if (!found.problem.empty()) throw std::invalid_argument("--python: " + found.problem);
     python = found.program;
   }
@@ -120,7 +124,7 @@ gate::ExitStatus setup(const Options& options) {
   const base::Descriptor lock = base::open_file(home / "lock", O_RDWR | O_CREAT);
   if (!base::try_lock(lock)) throw std::runtime_error("another `harness setup` is running");
 
-  if (options.setup.reset) {
+  if (options.reset) {
     fs::remove_all(overlay->prefix);
     print("This harness now uses the Python and the LibTorch that it was installed with.");
     return gate::ExitStatus::fine;
@@ -137,6 +141,19 @@ gate::ExitStatus setup(const Options& options) {
   print(fmt::format("This harness now uses {} and its PyTorch. `harness setup --reset` undoes it.",
                     python.string()));
   return gate::ExitStatus::fine;
+}
+
+}  // namespace
+
+bool is_current(const Installation& overlay, const Installation& installation) {
+  return base::read_file_or_empty(origin_note(overlay)) == base::file_stamp(installation.worker());
+}
+
+void add_setup(Program& program) {
+  program.add("setup", setup,
+              "Make a Python the default, and build the LibTorch module for its PyTorch",
+              {{"harness setup --python ~/venv/bin/python", "Use that environment, and its GPU"},
+               {"harness setup --reset", "Go back to the installed ones"}});
 }
 
 }  // namespace harness::cli

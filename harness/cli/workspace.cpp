@@ -10,9 +10,9 @@
 #include "base/log.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
-#include "cli/outputs.hpp"
 #include "gate/exit_status.hpp"
 #include "platform/signals.hpp"
+#include "report/outputs.hpp"
 #include "suite/load.hpp"
 #include "supervisor/case_process.hpp"
 #include "supervisor/selection.hpp"
@@ -22,9 +22,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-host::SearchPath given_folders(const Options& options) {
+host::SearchPath given_folders(const PluginOptions& options) {
   host::SearchPath folders;
-  for (const std::string& text : options.plugin_path) {
+  for (const std::string& text : options.path) {
     folders.push_back(base::resolve_path(text, fs::current_path()));
     if (!fs::is_directory(folders.back())) {
       throw std::invalid_argument(fmt::format("--plugin-path '{}' isn't a folder", text));
@@ -47,11 +47,14 @@ fs::path users_project(const suite::Suite& bundled) {
 
 }  // namespace
 
-Workspace::Workspace(const Options& options)
+suite::Names usual_reporters() { return {"console", "markdown", "json"}; }
+
+Workspace::Workspace(const PluginOptions& options)
     : workers{.executable = installation.worker(),
               .python_script = installation.python_worker(),
               .verbose = options.verbose},
       catalog(make_catalog(options)) {
+  if (options.verbose) base::show_debug_messages();
   // Plugins look there for their modules first. An inherited value would be another harness's.
   ::unsetenv("HARNESS_SETUP_MODULES");
   std::error_code unreadable;
@@ -93,20 +96,16 @@ fs::path Workspace::find_suite(const std::string& name) const {
   return name;
 }
 
-supervisor::PluginCatalog Workspace::make_catalog(const Options& options) const {
+supervisor::PluginCatalog Workspace::make_catalog(const PluginOptions& options) const {
   return {workers, given_folders(options), installation.plugins()};
 }
 
-suite::Suite Workspace::load_suite(const Options& options, supervisor::PluginCatalog& plugins) {
+suite::Suite Workspace::load_suite(const SuiteOptions& options, supervisor::PluginCatalog& plugins) {
   const platform::ExitOnInterrupt at_once(static_cast<int>(gate::ExitStatus::interrupted));
   suite::Overrides overrides = options.overrides;
   overrides.default_reporters = usual_reporters();
-  if (options.debug) {
-    overrides.checks.insert(overrides.checks.end(),
-                            {"debug-nans", "compile-log", "rank-promotion"});
-    overrides.measure.emplace_back("processes=1");
-  }
-  suite::Suite suite = suite::load(find_suite(options.subject), overrides, plugins);
+  overrides.details = overrides.details || workers.verbose;
+  suite::Suite suite = suite::load(find_suite(options.name), overrides, plugins);
   if (std::error_code absent; fs::equivalent(suite.folder, installation.suites(), absent)) {
     suite.project = users_project(suite);
     for (suite::Case& one : suite.cases)
@@ -127,6 +126,21 @@ suite::Suite Workspace::load_suite(const Options& options, supervisor::PluginCat
   supervisor::expand_cases(suite, workers);
   if (options.filter) supervisor::filter_cases(suite, *options.filter);
   return suite;
+}
+
+std::vector<suite::Reporter> Workspace::load_reporters(const ReportOptions& options,
+                                                       suite::Names by_default) {
+  suite::Overrides overrides{.default_reporters = std::move(by_default), .details = workers.verbose};
+  options.apply_to(overrides);
+  return suite::load_reporters(overrides, catalog);
+}
+
+report::Reporting Workspace::start_reporting(const ReportOptions& options, suite::Names by_default,
+                                             const std::string& name,
+                                             const std::vector<fs::path>& inputs) {
+  return {report::plan_outputs(load_reporters(options, std::move(by_default)), options.out, name,
+                               inputs),
+          fs::current_path(), workers};
 }
 
 void print(std::string_view line) { std::puts(base::printable(line).c_str()); }

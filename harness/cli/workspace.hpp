@@ -6,13 +6,17 @@
 
 #include "cli/options.hpp"
 #include "host/installation.hpp"
+#include "report/reporting.hpp"
 #include "suite/suite.hpp"
 #include "supervisor/plugin_catalog.hpp"
 
 namespace harness::cli {
 
+// Those of a command that makes new results.
+suite::Names usual_reporters();
+
 struct Workspace {
-  explicit Workspace(const Options& options);
+  explicit Workspace(const PluginOptions& options = {});
 
   // Their names, sorted.
   [[nodiscard]] suite::Names bundled_suites() const;
@@ -26,11 +30,28 @@ struct Workspace {
   }
 
   // Checked, expanded and filtered. It points into this workspace.
-  suite::Suite load_suite(const Options& options) { return load_suite(options, catalog); }
-  suite::Suite load_suite(const Options& options, supervisor::PluginCatalog& plugins);
+  suite::Suite load_suite(const SuiteOptions& options) { return load_suite(options, catalog); }
+  suite::Suite load_suite(const SuiteOptions& options, supervisor::PluginCatalog& plugins);
 
   // For a suite that has other plugin folders than the workspace's.
-  [[nodiscard]] supervisor::PluginCatalog make_catalog(const Options& options) const;
+  [[nodiscard]] supervisor::PluginCatalog make_catalog(const PluginOptions& options) const;
+
+  // With no suite: the reporters `by_default`, and those that the options name.
+  std::vector<suite::Reporter> load_reporters(const ReportOptions& options, suite::Names by_default);
+
+  // The same, ready to write files of that name, none of which is one of `inputs`.
+  report::Reporting start_reporting(const ReportOptions& options, suite::Names by_default,
+                                    const std::string& name,
+                                    const std::vector<std::filesystem::path>& inputs);
+
+  // Measures an experiment as the options say, and reports on it.
+  gate::ExitStatus dispatch(auto& experiment, execute::Dispatch how,
+                            const std::vector<suite::Reporter>& reporters) {
+    how.reporters = reporters;
+    if (how.place == execute::Place::job)
+      how.json_reporter = load_reporters({}, {"json"}).front().invocation;
+    return execute::dispatch(experiment, std::move(how), workers);
+  }
 
   host::Installation installation = host::Installation::own();
   supervisor::Workers workers;

@@ -8,8 +8,7 @@
 #include "base/files.hpp"
 #include "execute/job_folder.hpp"
 #include "execute/parts.hpp"
-#include "experiment/ab.hpp"
-#include "experiment/arm.hpp"
+#include "experiment/paired_case.hpp"
 
 namespace harness::execute {
 namespace {

@@ -82,6 +82,7 @@ Document join_cases(std::vector<Document>& parts) {
   for (Document& part : parts) {
     for (auto& one : std::exchange(part.cases, {})) {
       one.machine = machine_of(part);
+      one.seed = part.seed;
       by_id[one.id].push_back(std::move(one));
     }
   }
@@ -89,6 +90,7 @@ Document join_cases(std::vector<Document>& parts) {
   for (const results::Placement& placed : shard_of(whole).plan)
     std::ranges::move(by_id[placed.id], std::back_inserter(whole.cases));
   whole.shard.reset();
+  whole.seed.reset();  // each case has its shard's
   whole.findings = std::move(findings);
   whole.complete = std::ranges::all_of(parts, &Document::complete);
   return whole;

@@ -6,16 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "base/groups.hpp"
 #include "results/shard.hpp"
 
 namespace harness::execute {
 
-// The positions of cases that must share a shard. Groups that have a case in common are merged.
-using Group = std::vector<std::size_t>;
-
-// The largest group goes first, and each to the shard that has the fewest cases so far (Graham's
+// The cases in each of `together` share a shard. The largest group goes first, and each to the shard that has the fewest cases so far (Graham's
 // longest-processing-time rule). Shards that stay empty are the last ones.
 std::vector<results::Placement> partition(const std::vector<std::string>& ids,
-                                          const std::vector<Group>& together, std::uint64_t count);
+                                          const std::vector<base::Group>& together, std::uint64_t count);
 
 }  // namespace harness::execute

@@ -48,7 +48,7 @@ Reason other_plan(const Shard& one, const Shard& other) {
   for (const auto& [id, times] : seen) {
     if (times == 1) return fmt::format("only one of their suites has the case '{}'", id);
   }
-  return "they deal the cases out differently, for their order, analyzers or --together";
+  return "they divide the cases differently, for their order, baselines, analyzers or --together";
 }
 
 Reason other_settings(const Shard& one, const Shard& other) {
@@ -131,8 +131,7 @@ void expect_whole(const std::vector<Part<Document>>& parts) {
     }
     if (!part.complete) {
       throw std::invalid_argument(fmt::format(
-          "'{}' is incomplete, since {} was interrupted; {}", name, shard.name(),
-          std::is_same_v<Document, Results> ? "finish it with --resume" : "run it again"));
+          "'{}' is incomplete, since {} was interrupted; finish it with --resume", name, shard.name()));
     }
     count = shard.count;
   }

@@ -1,48 +1,70 @@
-// A whole comparison of two live sides: rehearse, measure in pairs, gate, report.
+// The experiment of `ab`: each case on two sides, in pairs. experiment.hpp says what the members do.
 #pragma once
 
-#include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "experiment/replicate.hpp"
-#include "gate/exit_status.hpp"
-#include "gate/rows.hpp"
+#include "experiment/experiment.hpp"
+#include "experiment/paired_case.hpp"
+#include "gate/matching.hpp"
 #include "host/installation.hpp"
-#include "report/reporting.hpp"
+#include "platform/load_record.hpp"
 
 namespace harness::experiment {
 
 struct AbSide {
   suite::Suite suite;
-  std::filesystem::path file;
   std::string source;  // for the reports
 };
 
 struct AbSettings {
   host::Installation installation;
   gate::Policy policy;
-  std::vector<report::Output> outputs;
-  std::string wrap;
-  bool one_at_a_time = false;
   bool allow_shared_files = false;
-  std::optional<results::Shard> shard;  // only its cases are measured
 };
 
-// Call it first. A case that couldn't be expanded comes to stand for each of those that it makes on
-// the other side.
-void align_cases(gate::Both<AbSide>& sides);
+class Ab {
+ public:
+  using Document = results::Comparison;
 
-results::Compared unfinished_row(const std::string& id);
+  // Throws std::invalid_argument if no case is on both sides.
+  Ab(gate::Both<AbSide> sides, AbSettings settings, const supervisor::Workers& workers);
+  Ab(const Ab&) = delete;
+  Ab& operator=(const Ab&) = delete;
 
-// The comparison before anything has run. Throws std::invalid_argument if no case is on both sides.
-results::Comparison blank_comparison(const gate::Both<AbSide>& sides,
-                                     const supervisor::Workers& workers);
+  [[nodiscard]] Outline outline() const;
+  void narrow_to(const results::Shard& shard);
+  [[nodiscard]] Document blank() const;
 
-// Throws std::invalid_argument, before anything is timed, for sides that can't be compared. After
-// an interrupt it still reports the cases that it finished.
-gate::ExitStatus run_ab(gate::Both<AbSide> sides, const supervisor::Workers& workers,
-                        const AbSettings& settings);
+  // Throws std::invalid_argument, before anything is timed, for sides that can't be compared.
+  Document measure(const Session& session);
+
+ private:
+  // One id. A side that lacks it has null and nothing.
+  struct Entry {
+    gate::Both<suite::Case*> specs{};
+    gate::Both<std::optional<TriedCase>> tried;
+    std::string loaded;  // a digest of the files that it loads, as they are now
+  };
+
+  void dry_run_all(const supervisor::LaunchSettings& launch);
+  platform::Files dry_run(Entry& entry, std::size_t side, const supervisor::LaunchSettings& launch);
+  double count_tests();
+  void warn_of_unused_pythons();
+  void warn(const char* check, const std::vector<std::string>& ids, const char* before,
+            const char* after);
+  [[nodiscard]] std::string fingerprint_of(const Entry& entry, const Session& session) const;
+
+  gate::Both<AbSide> sides_;
+  AbSettings settings_;
+  const supervisor::Workers& workers_;
+  std::map<std::string, Entry> entries_;
+  gate::Both<results::Results> runs_;  // of the dry runs
+  std::vector<gate::Match> matches_;   // into those
+  std::size_t pairs_elsewhere_ = 0;    // the cases on both sides that other shards measure
+  results::Comparison comparison_;
+};
 
 }  // namespace harness::experiment

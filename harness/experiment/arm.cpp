@@ -13,19 +13,31 @@ namespace harness::experiment {
 using results::Severity;
 using results::Status;
 
-Arm::Arm(const suite::Case& spec, std::vector<std::string> tracers, bool debug)
+results::Case blank_case(const suite::Case& spec) {
+  results::Case result{.id = spec.id,
+                       .use = spec.benchmark.use,
+                       .params = spec.benchmark.shown,
+                       .rules = spec.rules,
+                       .env = spec.shown_env,
+                       .threshold = spec.threshold};
+  if (spec.in_python) result.python = spec.shown_python;
+  for (const results::Budget& budget : spec.budgets) {
+    if (!result.budgeted) result.budgeted.emplace();
+    if (std::ranges::count(*result.budgeted, budget.metric) == 0)
+      result.budgeted->push_back(budget.metric);
+  }
+  return result;
+}
+
+Arm::Arm(const suite::Case& spec, const std::filesystem::path& folder,
+         std::vector<std::string> tracers, bool debug)
     : spec_(spec),
+      folder_(folder),
       tracers_(std::move(tracers)),
       rule_(spec.rules),
-      measurements_left_(rule_.processes_left()),
+      measurements_left_(rule_.processes_left(0)),
       needs_check_(!spec.checks.empty() && !debug),
-      result_{.id = spec.id,
-              .use = spec.benchmark.use,
-              .params = spec.benchmark.shown,
-              .rules = spec.rules,
-              .env = spec.shown_env,
-              .threshold = spec.threshold} {
-  if (spec.in_python) result_.python = spec.shown_python;
+      result_(blank_case(spec)) {
   if (spec.skip_reason) absorb(result_, *spec.skip_reason);
 }
 
@@ -35,17 +47,20 @@ Arm::Next Arm::next() const {
 }
 
 protocol::Progress Arm::progress() const {
-  return {processes_done(), iterations_,
+  return {rule_.processes(), iterations_,
           next() == Next::check ? late_compilations_ : decltype(late_compilations_){}};
 }
 
 std::uint64_t Arm::processes_left() const {
-  return result_.status == Status::ok ? measurements_left_ + (needs_check_ ? 1 : 0) : 0;
+  return is_ok() ? measurements_left_ + (needs_check_ ? 1 : 0) : 0;
 }
 
-void Arm::add(results::Outcome outcome) {
+std::uint64_t Arm::measurements_for(double shortfall) const {
+  return is_ok() && !has_ended_ ? rule_.processes_left(shortfall) : 0;
+}
+
+void Arm::add_check(results::Outcome outcome) {
   heard_compilations_ = heard_compilations_ || outcome.heard_compilations;
-  if (next() != Next::check) return add_measurement(std::move(outcome));
   needs_check_ = false;
   if (outcome.status == Status::skipped) {  // that doesn't undo the timing
     outcome.findings.push_back(
@@ -57,11 +72,11 @@ void Arm::add(results::Outcome outcome) {
 }
 
 void Arm::add_measurement(results::Outcome outcome) {
-  measurements_left_ = 0;  // a benchmark that only reports facts needs just one process
+  heard_compilations_ = heard_compilations_ || outcome.heard_compilations;
+  has_ended_ = outcome.process.samples.empty() || outcome.is_last;
   if (!outcome.process.samples.empty()) {
     rule_.add(Seconds(stats::median(outcome.process.samples)), outcome.elapsed);
     iterations_ += outcome.process.samples.size() * outcome.process.iterations;
-    if (!outcome.is_last) measurements_left_ = rule_.processes_left();
   }
   if (outcome.late_compilations.size() > late_compilations_.size())
     late_compilations_ = std::move(outcome.late_compilations);
@@ -72,24 +87,31 @@ void Arm::add_measurement(results::Outcome outcome) {
     }
   }
   absorb(result_, std::move(outcome));
+  measurements_left_ = measurements_for(rule_.shortfall());
 }
 
-results::Case Arm::finish() {
+results::Case Arm::summary() const {
+  results::Case result = result_;
+  summarize(result);
+  return result;
+}
+
+results::Case Arm::take_summary() {
   if (next() != Next::nothing) {
     result_.status = Status::skipped;
     result_.message = unfinished_case;
   }
-  return assessed(std::move(result_));
+  summarize(result_);
+  return std::move(result_);
 }
 
-results::Case Arm::assessed(results::Case result) const {
-  summarize(result);
+void Arm::assess(results::Case& result, bool is_compared) const {
   const auto add = [&](const std::vector<results::Finding>& findings) {
     result.findings.insert(result.findings.end(), findings.begin(), findings.end());
   };
   add(gate::check_budgets(result, spec_.budgets));
   add(report::unread_warnings(result, spec_.benchmark.given));
-  add(report::measurement_warnings(result));
+  add(report::measurement_warnings(result, is_compared));
   if (result.time && !spec_.benchmark.plugin->description.plugin.optimized) {
     add({{"debug-build", Severity::warning,
           "the plugin is a debug build, compiled without optimization; build it with -O2, or with "
@@ -106,7 +128,6 @@ results::Case Arm::assessed(results::Case result) const {
           fmt::format("{} watched the timed samples, so they include its cost",
                       fmt::join(result.traced_by, ", "))}});
   }
-  return result;
 }
 
 }  // namespace harness::experiment

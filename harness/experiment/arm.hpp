@@ -1,7 +1,8 @@
-// One case on its way through a run: what it needs next, and what it has come to.
+// One case on one side, on its way through an experiment: what it needs next, and its result.
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -14,44 +15,55 @@ namespace harness::experiment {
 inline constexpr const char* unfinished_case =
     "the run was interrupted before this case finished; --resume continues it";
 
+// A case's result before any process of it has run.
+results::Case blank_case(const suite::Case& spec);
+
 class Arm {
  public:
   enum class Next : std::uint8_t { measure, check, nothing };
 
-  // Under `debug` its checkers need no process of their own.
-  Arm(const suite::Case& spec, std::vector<std::string> tracers, bool debug = false);
+  // `folder` is its suite's. Under `debug` its checkers need no process of their own.
+  Arm(const suite::Case& spec, const std::filesystem::path& folder,
+      std::vector<std::string> tracers = {}, bool debug = false);
 
   [[nodiscard]] const suite::Case& spec() const { return spec_; }
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] Next next() const;
-  [[nodiscard]] std::uint64_t processes_done() const { return rule_.processes(); }
+  [[nodiscard]] const StoppingRule& rule() const { return rule_; }
+  [[nodiscard]] bool is_ok() const { return result_.status == results::Status::ok; }
   [[nodiscard]] protocol::Progress progress() const;
 
   // An estimate, the checkers' process included.
   [[nodiscard]] std::uint64_t processes_left() const;
-  [[nodiscard]] Seconds elapsed() const { return rule_.elapsed(); }
 
-  // The outcome of the process that next() asked for.
-  void add(results::Outcome outcome);
+  // As its stopping rule says for that shortfall, or 0 if it can't be measured any more.
+  [[nodiscard]] std::uint64_t measurements_for(double shortfall) const;
 
-  // For measuring processes that someone else schedules, whatever the stopping rule says.
+  // Until the next outcome, in place of what the precision of its own median calls for.
+  void plan_measurements(std::uint64_t count) { measurements_left_ = count; }
+
   void add_measurement(results::Outcome outcome);
-  void stop_measuring() { measurements_left_ = 0; }
-  [[nodiscard]] results::Case so_far() const { return assessed(result_); }
+  void add_check(results::Outcome outcome);
 
-  // Gives the result away. A case that isn't finished is skipped, and keeps its processes.
-  results::Case finish();
+  // The result so far, summarized. The second gives it away, skipped if it isn't finished.
+  [[nodiscard]] results::Case summary() const;
+  results::Case take_summary();
+
+  // Adds the findings of its budgets, and the warnings, to a summary. A case that is part of a comparison needs
+  // no precise median of its own.
+  void assess(results::Case& result, bool is_compared) const;
 
  private:
-  [[nodiscard]] results::Case assessed(results::Case result) const;
-
   const suite::Case& spec_;
+  const std::filesystem::path& folder_;
   std::vector<std::string> tracers_;
   StoppingRule rule_;
   std::uint64_t measurements_left_;
   std::uint64_t iterations_ = 0;
+  bool has_ended_ = false;  // it times nothing, or has taken the last of its samples
   bool needs_check_;
-  std::vector<results::Compilation> late_compilations_;
   bool heard_compilations_ = false;
+  std::vector<results::Compilation> late_compilations_;
   results::Case result_;
 };
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gate/sequential.hpp"
-
 namespace harness::experiment {
 namespace {
 
@@ -12,7 +10,7 @@ using namespace std::chrono_literals;
 
 constexpr std::uint64_t min_blocks = 4;
 
-// After a switch, the first calls find the caches full of the other side's data.
+// After a switch, the first calls find the caches full of another arm's data.
 constexpr Seconds rewarm_time = 4ms;
 
 // A block is short beside a machine's changes of pace, yet has several samples to choose from.
@@ -27,28 +25,27 @@ std::uint64_t whole(double count) {
 
 }  // namespace
 
-// Pairs tell more than blocks do, so a pair lasts only as long as it took to start.
-BlockPlan::BlockPlan(results::Count samples, Seconds max_time, Seconds start_up, std::uint64_t seed)
-    : samples_(samples),
-      length_(std::min(start_up, max_time / (gate::min_pairs + 1))),
-      random_(seed) {}
-
 std::optional<protocol::Request> BlockPlan::next(std::optional<Seconds> sample_cost,
-                                                 Seconds elapsed) {
+                                                 Seconds elapsed, Seconds own, Random& random) {
+  if (const auto span = quota_.span; span && !quota_.samples) {
+    if (blocks_++ > 0 && own >= *span) return std::nullopt;
+    return protocol::Request{.action = protocol::Action::block,
+                             .span = std::min(*span / min_blocks, *span - own)};
+  }
   const bool is_balanced = blocks_ >= min_blocks && blocks_ % 2 == 0;
-  if (samples_.fixed ? taken_ == *samples_.fixed : is_balanced && elapsed >= length_)
+  if (quota_.samples ? taken_ == *quota_.samples : is_balanced && elapsed >= quota_.length)
     return std::nullopt;
 
   const Seconds cost = std::max<Seconds>(sample_cost.value_or(longest_block), 1ns);
   std::uint64_t samples =
       whole(std::clamp(usual_samples, shortest_block / cost, longest_block / cost));
-  if (const auto total = samples_.fixed)
+  if (const auto total = quota_.samples)
     samples = std::min({samples, (*total + min_blocks - 1) / min_blocks, *total - taken_});
   // It varies, or a stall that comes every so many calls could always fall among the untimed ones.
-  const std::uint64_t rewarm = whole(std::ceil(rewarm_time / cost)) + (random_() % 2);
+  const std::uint64_t rewarm = whole(std::ceil(rewarm_time / cost)) + (random() % 2);
   ++blocks_;
   taken_ += samples;
-  return protocol::Request{protocol::Action::block, rewarm, samples};
+  return protocol::Request{protocol::Action::block, cost < quota_.rewarms_below ? rewarm : 0, samples};
 }
 
 }  // namespace harness::experiment

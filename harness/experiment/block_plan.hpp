@@ -1,4 +1,4 @@
-// How long a pair's blocks are, and how many. Both sides get the same ones.
+// How long an arm's blocks in one replicate are, and how many.
 #pragma once
 
 #include <cstdint>
@@ -9,18 +9,27 @@
 
 namespace harness::experiment {
 
+using Random = std::mt19937_64;
+
+// With neither a number of samples nor a span, the arm goes on for the replicate's `length`.
+struct Quota {
+  std::optional<std::uint64_t> samples;
+  std::optional<Seconds> span;
+  Seconds length{0};
+  Seconds rewarms_below = Seconds::max();  // a sample that costs more gets no untimed ones first
+};
+
 class BlockPlan {
  public:
-  // `start_up` is what it took to have both processes set up and warm.
-  BlockPlan(results::Count samples, Seconds max_time, Seconds start_up, std::uint64_t seed);
+  explicit BlockPlan(const Quota& quota) : quota_(quota) {}
 
-  // Each side's next block, or nothing at the end. `elapsed` is the time in blocks so far.
-  std::optional<protocol::Request> next(std::optional<Seconds> sample_cost, Seconds elapsed);
+  // The next block, or nothing at the end. `elapsed` is the time in all arms' blocks so far, and
+  // `own` that in this arm's.
+  std::optional<protocol::Request> next(std::optional<Seconds> sample_cost, Seconds elapsed,
+                                        Seconds own, Random& random);
 
  private:
-  results::Count samples_;
-  Seconds length_;
-  std::mt19937_64 random_;
+  Quota quota_;
   std::uint64_t blocks_ = 0;
   std::uint64_t taken_ = 0;
 };

@@ -2,64 +2,70 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "base/log.hpp"
-#include "experiment/debugging.hpp"
-#include "experiment/fingerprint.hpp"
-#include "platform/signals.hpp"
-#include "supervisor/case_process.hpp"
 
 namespace harness::experiment {
 namespace {
 
 using results::UpdateKind;
-using Next = Arm::Next;
 
-Forecast::Work work_of(const Arm& run) {
-  return {run.processes_done(), run.processes_left(), run.elapsed()};
+// Each replicate's order follows from the seed alone, whatever ran before it or in other shards.
+Random random_for(std::uint32_t seed, const Group& group) {
+  std::vector<std::uint32_t> words{seed, static_cast<std::uint32_t>(group.rounds())};
+  for (const char letter : group.id()) words.push_back(static_cast<unsigned char>(letter));
+  std::seed_seq sequence(words.begin(), words.end());
+  return Random(sequence);
+}
+
+Step step_of(const Replicate& replicate, bool is_check) {
+  Step step{.is_check = is_check};
+  for (const ArmOutcome& process : replicate.processes) step.arms.push_back(process.arm);
+  std::ranges::sort(step.arms);
+  return step;
+}
+
+// False for a line that parses, but that the engine can't have written.
+bool is_sound(const Replicate& replicate) {
+  const auto lacks_blocks = [](const ArmOutcome& one) { return one.is_timed() && one.blocks.empty(); };
+  return replicate.processes.size() == 1 ||
+         (!replicate.processes.empty() && std::ranges::none_of(replicate.processes, lacks_blocks));
 }
 
 }  // namespace
 
-Rounds::Rounds(const suite::Suite& suite, const supervisor::Workers& workers, Journal& journal,
-               RoundSettings settings)
-    : suite_(suite),
-      workers_(workers),
-      journal_(journal),
+Engine::Engine(std::vector<Group*> groups, Launcher& launcher, EngineSettings settings)
+    : groups_(std::move(groups)),
+      launcher_(launcher),
       settings_(std::move(settings)),
-      results_(suite.cases.size()) {
-  std::vector<std::string> traced_by;
-  for (const suite::Reporter& reporter : suite.reporters) {
-    if (!reporter.invocation.component->traces) continue;
-    tracers_.push_back(reporter.invocation.call);
-    traced_by.push_back(reporter.invocation.use);
-  }
-  runs_.reserve(suite.cases.size());
-  for (const suite::Case& spec : suite.cases) {
-    forecast_.add(work_of(runs_.emplace_back(spec, traced_by, settings_.debug)));
-    fingerprints_.push_back(fingerprint(spec));
+      seed_(settings_.seed.value_or(std::random_device()())),
+      started_(launcher.now()) {
+  for (const Group* group : groups_) {
+    forecast_.add(group->work());
+    case_count_ += group->case_count();
   }
 }
 
-std::size_t Rounds::resume() {
-  std::map<std::string, std::size_t> index_of;
-  for (std::size_t index = 0; index < runs_.size(); ++index)
-    index_of[runs_[index].spec().id] = index;
+std::size_t Engine::resume() {
+  std::map<std::string, Group*> group_of;
+  for (Group* group : groups_) group_of[group->id()] = group;
   std::size_t taken = 0;
   std::set<std::string> changed;
-  journal_.replay([&](JournalEntry entry) {
-    const auto known = index_of.find(entry.id);
-    if (known == index_of.end()) return;
-    Arm& run = runs_[known->second];
-    if (entry.fingerprint != fingerprints_[known->second]) {
+  settings_.journal->replay([&](JournalEntry entry) {
+    if (!group_of.contains(entry.id)) return;
+    Group& group = *group_of.at(entry.id);
+    Replicate replicate = std::move(entry.replicate).value_or(Replicate{});
+    if (entry.outcome) replicate.processes.push_back({0, std::move(*entry.outcome)});
+    if (entry.fingerprint != group.fingerprint) {
       changed.insert(entry.id);
-    } else if (run.next() == (entry.is_check ? Next::check : Next::measure)) {
+    } else if (is_sound(replicate) && group.next() == step_of(replicate, entry.is_check)) {
       changed.erase(entry.id);
-      add(run, std::move(entry.outcome));
-      ++taken;
+      if (!settings_.seed) seed_ = entry.seed.value_or(seed_);
+      taken += replicate.processes.size();
+      add(group, std::move(replicate), entry.is_check);
     }
   });
   base::log(base::Level::info,
@@ -73,88 +79,69 @@ std::size_t Rounds::resume() {
   return taken;
 }
 
-void Rounds::run() {
-  std::vector<std::size_t> unfinished(runs_.size());
-  std::iota(unfinished.begin(), unfinished.end(), 0);
+void Engine::run() {
+  std::vector<Group*> unfinished = groups_;
   for (std::uint64_t round = 0; !unfinished.empty(); ++round) {
-    for (const std::size_t index : unfinished) {
-      const Arm& run = runs_[index];
-      // After --resume, some cases are a round ahead.
-      if (run.next() == Next::measure && run.processes_done() <= round) run_process(index);
-      if (run.next() == Next::check) run_process(index);
-      if (run.next() == Next::nothing) finish(index);
+    for (Group*& group : unfinished) {
+      if (take_turn(*group, round)) group = nullptr;
     }
-    std::erase_if(unfinished,
-                  [&](std::size_t index) { return runs_[index].next() == Next::nothing; });
+    std::erase(unfinished, nullptr);
   }
 }
 
-std::vector<results::Case> Rounds::take_results() {
-  for (std::size_t index = 0; index < runs_.size(); ++index) {
-    if (results_[index].id.empty()) results_[index] = runs_[index].finish();
+// Returns whether that finished the group.
+bool Engine::take_turn(Group& group, std::uint64_t round) {
+  for (Step step = group.next(); !step.arms.empty(); step = group.next()) {
+    // After --resume, some groups are a round ahead.
+    if (settings_.schedule == Schedule::rounds && !step.is_check && group.rounds() > round)
+      return false;
+    take_step(group, step);
   }
-  return std::move(results_);
-}
-
-void Rounds::run_process(std::size_t index) {
-  Arm& run = runs_[index];
-  const suite::Case& spec = run.spec();
-  const bool is_check = run.next() == Next::check;
-  settings_.on_update(update(UpdateKind::progress, run));
-
-  const supervisor::CaseLaunch launch{workers_, spec,           suite_.folder,  settings_.wrap,
-                                      tracers_, run.progress(), settings_.debug};
-  if (settings_.debug) log_settings(spec);
-  JournalEntry entry{spec.id, fingerprints_[index], is_check,
-                     is_check ? launch.check() : launch.measure()};
-  if (is_failure(entry.outcome.status) && platform::await_interrupt(settings_.grace))
-    throw supervisor::Interrupted();
-  journal_.append(entry);
-
-  if (workers_.verbose && !entry.outcome.process.samples.empty()) {
-    results::Update detail = update(UpdateKind::process, run);
-    detail.process = entry.outcome.process;
-    settings_.on_update(detail);
+  for (results::Update& news : group.finish()) {
+    ++cases_finished_;
+    send(std::move(news), UpdateKind::finished, group.rounds());
   }
-  add(run, std::move(entry.outcome));
+  return true;
 }
 
-void Rounds::add(Arm& run, results::Outcome outcome) {
-  forecast_.remove(work_of(run));
-  run.add(std::move(outcome));
-  forecast_.add(work_of(run));
+void Engine::take_step(Group& group, const Step& step) {
+  const std::uint64_t round = group.rounds() + (step.is_check ? 0 : 1);
+  send({.id = group.arms()[step.arms.front()].spec().id}, UpdateKind::progress, round);
+  Random random = random_for(seed_, group);
+  Replicate replicate = group.run(step, launcher_, random);
+
+  if (settings_.journal != nullptr) {
+    JournalEntry entry{group.id(), group.fingerprint, step.is_check};
+    if (group.arms().size() == 1) {
+      entry.outcome = replicate.processes.front().outcome;
+    } else {
+      entry.replicate = replicate;
+      entry.seed = seed_;
+    }
+    settings_.journal->append(entry);
+  }
+  for (const ArmOutcome& one : replicate.processes) {
+    if (!settings_.sends_processes || one.outcome.process.samples.empty()) continue;
+    send({.id = group.arms()[one.arm].spec().id, .process = one.outcome.process},
+         UpdateKind::process, round);
+  }
+  add(group, std::move(replicate), step.is_check);
 }
 
-void Rounds::finish(std::size_t index) {
-  results_[index] = runs_[index].finish();
-  ++finished_;
-  results::Update news = update(UpdateKind::finished, runs_[index]);
-  news.result = results_[index];
-  settings_.on_update(news);
+void Engine::add(Group& group, Replicate replicate, bool is_check) {
+  forecast_.remove(group.work());
+  group.add(std::move(replicate), is_check);
+  forecast_.add(group.work());
 }
 
-std::string Rounds::fingerprint(const suite::Case& spec) const {
-  std::vector<std::string> parts{settings_.conditions,
-                                 settings_.wrap,
-                                 suite_.folder,
-                                 identify(spec.benchmark),
-                                 value::encode_json(spec.rules),
-                                 value::encode_json(spec.env),
-                                 value::encode_json(tracers_)};
-  if (settings_.debug) parts.emplace_back("debug");
-  if (const std::string python = identify_python(spec); !python.empty()) parts.push_back(python);
-  for (const suite::Invocation& check : spec.checks) parts.push_back(identify(check));
-  return base::sha256(value::encode_json(parts)).substr(0, 16);
-}
-
-results::Update Rounds::update(UpdateKind kind, const Arm& run) const {
-  return {.kind = kind,
-          .id = run.spec().id,
-          .round = run.processes_done() + (run.next() == Next::measure ? 1 : 0),
-          .cases_finished = finished_,
-          .case_count = runs_.size(),
-          .elapsed = std::chrono::steady_clock::now() - started_,
-          .remaining = forecast_.remaining()};
+void Engine::send(results::Update update, UpdateKind kind, std::uint64_t round) const {
+  update.kind = kind;
+  update.round = round;
+  update.cases_finished = cases_finished_;
+  update.case_count = case_count_;
+  update.elapsed = launcher_.now() - started_;
+  update.remaining = forecast_.remaining();
+  settings_.on_update(update);
 }
 
 }  // namespace harness::experiment

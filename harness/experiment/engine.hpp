@@ -1,61 +1,55 @@
-// Runs a suite's cases in rounds of one process each, so that drift lands on all of them alike.
+// Takes groups of arms through their steps. It keeps the journal, the seed and the estimate of the
+// time left.
 #pragma once
 
-#include <chrono>
 #include <functional>
-#include <string>
+#include <memory>
+#include <optional>
 #include <vector>
 
-#include "experiment/arm.hpp"
-#include "experiment/forecast.hpp"
-#include "experiment/journal.hpp"
-#include "results/update.hpp"
-#include "supervisor/worker_process.hpp"
+#include "experiment/group.hpp"
 
 namespace harness::experiment {
 
-struct RoundSettings {
-  std::string wrap;
-  bool debug = false;
-  std::string conditions;  // a journal made under others isn't continued
-  std::function<void(const results::Update&)> on_update;
-  // A scheduler ends a job by signalling all its processes, and a worker may be the first to go. A
-  // failure isn't the case's if an interrupt follows it this soon.
-  Seconds grace{0};
+enum class Schedule : std::uint8_t {
+  rounds,  // a step of each group in turn, so that drift lands on all of them alike
+  one_by_one
 };
 
-class Rounds {
- public:
-  Rounds(const suite::Suite& suite, const supervisor::Workers& workers, Journal& journal,
-         RoundSettings settings);
+struct EngineSettings {
+  Schedule schedule = Schedule::rounds;
+  Journal* journal = nullptr;
+  std::optional<std::uint32_t> seed;  // by default the journal's, or else a new one
+  bool sends_processes = false;       // as updates
+  std::function<void(const results::Update&)> on_update = [](const results::Update&) {};
+};
 
-  // Takes over the journal's processes, for the cases that haven't changed since. Returns how many.
+class Engine {
+ public:
+  Engine(std::vector<Group*> groups, Launcher& launcher, EngineSettings settings);
+
+  // Takes over the journal's processes, for the groups that haven't changed since. Returns how many.
   std::size_t resume();
 
-  // Throws Interrupted.
+  // Finishes every group, unless the launcher throws.
   void run();
 
-  // In the suite's order, finished or not.
-  std::vector<results::Case> take_results();
+  [[nodiscard]] std::uint32_t seed() const { return seed_; }
 
  private:
-  void run_process(std::size_t index);
-  void add(Arm& run, results::Outcome outcome);
-  void finish(std::size_t index);
-  [[nodiscard]] std::string fingerprint(const suite::Case& spec) const;
-  [[nodiscard]] results::Update update(results::UpdateKind kind, const Arm& run) const;
+  bool take_turn(Group& group, std::uint64_t round);
+  void take_step(Group& group, const Step& step);
+  void add(Group& group, Replicate replicate, bool is_check);
+  void send(results::Update update, results::UpdateKind kind, std::uint64_t round) const;
 
-  const suite::Suite& suite_;
-  const supervisor::Workers& workers_;
-  Journal& journal_;
-  RoundSettings settings_;
-  std::vector<protocol::Call> tracers_;
-  std::vector<Arm> runs_;
-  std::vector<std::string> fingerprints_;
-  std::vector<results::Case> results_;  // with no id until finished
-  std::size_t finished_ = 0;
+  std::vector<Group*> groups_;
+  Launcher& launcher_;
+  EngineSettings settings_;
+  std::uint32_t seed_;
+  std::size_t case_count_ = 0;
+  std::size_t cases_finished_ = 0;
   Forecast forecast_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  Seconds started_;
 };
 
 }  // namespace harness::experiment

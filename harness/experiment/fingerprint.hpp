@@ -1,17 +1,24 @@
+// Tells whether cases are what they were: for a journal, for Slurm's jobs, and between shards.
 #pragma once
 
+#include <map>
 #include <string>
-#include <string_view>
 
-#include "base/hash.hpp"
 #include "suite/suite.hpp"
+#include "supervisor/case_process.hpp"
 
 namespace harness::experiment {
 
-// Text that changes when its parameters, its plugin or its input files do.
-std::string identify(const suite::Invocation& invocation);
+// The first 16 digits of the hash of its JSON.
+std::string digest(const value::Value& value);
 
-// Text that changes when the case's Python or its packages do. Empty if the case can't be using it.
-std::string identify_python(const suite::Case& spec);
+// Changes with anything that could change what the case's processes measure here. `conditions` is
+// any text that must stay the same too.
+std::string fingerprint(const suite::Case& spec, const std::filesystem::path& folder,
+                        const supervisor::LaunchSettings& launch, const std::string& conditions);
+
+// A digest for each kind of setting, by its name. They are of values as results show them, which
+// hold no secret and don't depend on the checkout's folder.
+std::map<std::string, std::string> portable_fingerprints(const suite::Suite& suite);
 
 }  // namespace harness::experiment

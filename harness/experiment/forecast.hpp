@@ -1,6 +1,7 @@
-// Estimates the time that a run has left, at a constant cost for each process.
+// Estimates the time that an experiment has left, at a constant cost for each process.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -10,18 +11,18 @@ namespace harness::experiment {
 
 class Forecast {
  public:
-  // One case's share.
+  // One group's share.
   struct Work {
     std::uint64_t done = 0;  // processes
     std::uint64_t left = 0;
     Seconds elapsed{0};
   };
 
-  // When a case's share changes, remove the old one and add the new.
+  // When a group's share changes, remove the old one and add the new.
   void add(const Work& work) { count(work, 1); }
   void remove(const Work& work) { count(work, -1); }
 
-  // A case that hasn't run yet is taken to cost what the others did. Nothing until one has run.
+  // A group that hasn't run yet is taken to cost what the others did. Nothing until one has run.
   [[nodiscard]] std::optional<Seconds> remaining() const {
     if (done_ <= 0) return std::nullopt;
     return std::max(Seconds(0), known_left_ + (elapsed_ / done_ * unknown_left_));

@@ -1,5 +1,5 @@
-// An append-only file with a line of JSON for each process that has ended. A case's result is a
-// function of its processes' outcomes, so this is all that --resume needs.
+// An append-only file with a line of JSON for each process or replicate that has ended. A result is
+// a function of those, so this is all that --resume needs.
 #pragma once
 
 #include <filesystem>
@@ -11,17 +11,55 @@
 
 namespace harness::experiment {
 
-struct JournalEntry {
-  std::string id;
-  std::string fingerprint;  // of all that could change the case's result
-  bool is_check = false;
+// One arm's process in a replicate.
+struct ArmOutcome {
+  std::size_t arm = 0;  // its position in its group
   results::Outcome outcome;
+  std::vector<results::Block> blocks;
+  std::optional<std::string> failed_beside_others;  // how, if it then worked alone
+
+  [[nodiscard]] bool is_timed() const {
+    return outcome.status == results::Status::ok && !outcome.process.samples.empty();
+  }
+
+  static void fields(auto& self, auto&& field) {
+    field("arm", self.arm, value::required);
+    field("outcome", self.outcome, value::required);
+    field("blocks", self.blocks);
+    field("failed_beside_others", self.failed_beside_others);
+  }
+};
+
+struct Replicate {
+  std::vector<ArmOutcome> processes;  // in the order in which they started
+  Seconds spent{0};                   // on warm-ups and blocks
+  Seconds elapsed{0};                 // in all
+  bool lacked_memory = false;         // so not all were alive together
+
+  static void fields(auto& self, auto&& field) {
+    field("processes", self.processes, value::required);
+    field("spent", self.spent);
+    field("elapsed", self.elapsed);
+    field("lacked_memory", self.lacked_memory);
+  }
+};
+
+// A case that is measured by itself has an `outcome`, and a group of arms has a `replicate`.
+struct JournalEntry {
+  std::string id;           // of the case, or of the group's first
+  std::string fingerprint;  // of all that could change the result
+  bool is_check = false;
+  std::optional<results::Outcome> outcome;
+  std::optional<Replicate> replicate;
+  std::optional<std::uint32_t> seed;
 
   static void fields(auto& self, auto&& field) {
     field("id", self.id, value::required);
     field("fingerprint", self.fingerprint, value::required);
     field("check", self.is_check);
-    field("outcome", self.outcome, value::required);
+    field("outcome", self.outcome);
+    field("replicate", self.replicate);
+    field("seed", self.seed);
   }
 };
 

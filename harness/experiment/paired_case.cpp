@@ -4,18 +4,23 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "gate/sequential.hpp"
 
 namespace harness::experiment {
 namespace {
 
 using results::Compared;
 using results::Severity;
-using Next = Arm::Next;
 
-bool is_timed(const Entrant* side) {
-  return side != nullptr && side->first.status == results::Status::ok &&
-         !side->first.process.samples.empty();
+bool is_timed(const TriedCase* side) {
+  return side != nullptr && ArmOutcome{.outcome = side->dry_run}.is_timed();
+}
+
+std::vector<Arm> arms_of(const gate::Both<const TriedCase*>& sides) {
+  std::vector<Arm> arms;
+  for (const TriedCase* side : sides) {
+    if (side != nullptr) arms.emplace_back(side->spec, side->folder);
+  }
+  return arms;
 }
 
 // Drop the noise warnings: pairing cancels that noise, and the interval shows what is left.
@@ -44,108 +49,110 @@ void add_findings(const results::Case* was, const results::Case* is, Compared& r
   }
 }
 
-class PairedCase {
- public:
-  PairedCase(const Entrant* base, const Entrant* changed, const PairingSettings& settings)
-      : settings_(settings), confidence_(gate::confidence_for(settings.tests)) {
-    const bool can_pair = is_timed(base) && is_timed(changed);
-    gate::Both<Arm*> runs{};
-    for (const std::size_t side : {0U, 1U}) {
-      const Entrant* entrant = side == 0 ? base : changed;
-      if (entrant == nullptr) continue;
-      Arm& run = runs_.at(side).emplace(entrant->launch.spec, std::vector<std::string>{});
-      runs.at(side) = &run;
-      // A first process is no measurement, but it is all that a side needs if it times nothing, or
-      // if it is a base with nothing to face.
-      if (!is_timed(entrant) || (side == 0 && !can_pair)) run.add_measurement(entrant->first);
-    }
-    if (can_pair) take_pairs({base->launch, changed->launch}, *runs[0], *runs[1]);
-    if (changed != nullptr) finish_alone(changed->launch, *runs[1]);
-  }
-
-  [[nodiscard]] std::vector<Compared> rows() const {
-    gate::Both<std::optional<results::Case>> cases;
-    gate::Both<const results::Case*> sides{};
-    for (const std::size_t side : {0U, 1U}) {
-      if (const auto& run = runs_.at(side)) sides.at(side) = &cases.at(side).emplace(run->so_far());
-    }
-    std::vector<Compared> all = rows_of(sides[0], sides[1], settings_.policy, confidence_, &times_);
-    add_findings(sides[0], sides[1], all.front());
-    if (late_failure_) {
-      all.front().findings.push_back(
-          {"base", Severity::warning,
-           "the pairs ended early, as the base failed: " + *late_failure_});
-    }
-    return all;
-  }
-
- private:
-  void take_pairs(gate::Both<supervisor::CaseLaunch> launches, Arm& base, Arm& changed) {
-    const results::Rules& rules = launches[0].spec.rules;
-    gate::Looks looks(settings_.tests, rules.processes, rules.max_time);
-    Quickest quickest;
-    for (std::uint64_t index = 0;; ++index) {
-      settings_.on_progress(index + 1, looks.share_done());
-      const auto start = std::chrono::steady_clock::now();
-      for (supervisor::CaseLaunch& launch : launches) launch.progress = base.progress();
-      Pair pair = run_pair(
-          launches, {index, rules.samples, rules.max_time, settings_.one_at_a_time}, quickest);
-      const bool is_whole = pair.is_whole();
-      // A base that fails now and then mustn't undo what has been measured.
-      if (const auto& was = pair.outcomes[0];
-          index >= gate::min_pairs && was && is_failure(was->status)) {
-        late_failure_ = was->message;
-        break;
-      }
-      add(pair.outcomes[0], is_whole, base);
-      add(pair.outcomes[1], is_whole, changed);
-      if (!is_whole) return;
-      add_pair(times_, pair.blocks[0], pair.blocks[1]);
-
-      const gate::Looks::Next next =
-          looks.after_pair(pair.spent, std::chrono::steady_clock::now() - start);
-      confidence_ = looks.confidence();
-      if (next == gate::Looks::Next::nothing) break;
-      if (next == gate::Looks::Next::pair_unless_settled && is_settled()) break;
-    }
-    changed.stop_measuring();
-  }
-
-  // Of a broken pair, only what broke it counts.
-  static void add(std::optional<results::Outcome>& outcome, bool is_whole, Arm& run) {
-    if (outcome &&
-        (is_whole || outcome->status != results::Status::ok || outcome->process.samples.empty()))
-      run.add_measurement(std::move(*outcome));
-  }
-
-  [[nodiscard]] bool is_settled() const {
-    return std::ranges::all_of(rows(), [&](const Compared& row) {
-      return row.metric == "time" ? gate::is_settled(times_, confidence_, row.threshold)
-                                  : row.verdict != results::Verdict::inconclusive;
-    });
-  }
-
-  // Its checkers, and with no base to face, the processes that its budgets are held against.
-  static void finish_alone(supervisor::CaseLaunch launch, Arm& run) {
-    while (run.next() != Next::nothing) {
-      launch.progress = run.progress();
-      run.add(run.next() == Next::check ? launch.check() : launch.measure());
-      if (launch.spec.budgets.empty()) run.stop_measuring();
-    }
-  }
-
-  const PairingSettings& settings_;
-  double confidence_;
-  gate::Both<std::optional<Arm>> runs_;
-  gate::Times times_;
-  std::optional<std::string> late_failure_;
-};
-
 }  // namespace
 
-std::vector<Compared> compare_live(const Entrant* base, const Entrant* changed,
-                                   const PairingSettings& settings) {
-  return PairedCase(base, changed, settings).rows();
+Compared unfinished_row(const std::string& id) {
+  return {.id = id,
+          .fails = true,
+          .reason = "the comparison was interrupted before this case finished"};
+}
+
+PairedCase::PairedCase(const gate::Both<const TriedCase*>& sides, const gate::Policy& policy,
+                       double tests, bool one_at_a_time)
+    : Group(arms_of(sides), true, one_at_a_time),
+      policy_(policy),
+      looks_(tests, arms_.front().spec().rules.processes, arms_.front().spec().rules.max_time),
+      is_pairing_(is_timed(sides[0]) && is_timed(sides[1])) {
+  for (const std::size_t side : {0U, 1U}) {
+    if (sides.at(side) == nullptr) continue;
+    sides_.at(side) = side == 0 ? &arms_.front() : &arms_.back();
+    // A dry run is no measurement, but it is all that a side needs if it times nothing, or if it is
+    // a base with nothing to face.
+    if (!is_timed(sides.at(side)) || (side == 0 && !is_pairing_))
+      sides_.at(side)->add_measurement(sides.at(side)->dry_run);
+  }
+}
+
+Forecast::Work PairedCase::work() const {
+  Forecast::Work work = Group::work();
+  work.left = sides_[1] == nullptr ? 0 : sides_[1]->processes_left();
+  if (is_pairing_) work.left = 2 * looks_.pairs_left();
+  return work;
+}
+
+// After the pairs, the new side's checkers. With no base to face, it gets the processes that its
+// budgets are held against.
+Step PairedCase::next() const {
+  if (is_pairing_) return {{0, 1}};
+  if (sides_[1] == nullptr || sides_[1]->next() == Arm::Next::nothing) return {};
+  return {{arms_.size() - 1}, sides_[1]->next() == Arm::Next::check};
+}
+
+void PairedCase::add_measurements(Replicate replicate) {
+  if (is_pairing_) return add_pair(std::move(replicate));
+  Arm& changed = arms_.back();
+  changed.add_measurement(std::move(replicate.processes.front().outcome));
+  if (changed.spec().budgets.empty()) changed.plan_measurements(0);
+}
+
+void PairedCase::add_pair(Replicate pair) {
+  const std::size_t first = pair.processes.front().arm;
+  std::ranges::sort(pair.processes, {}, &ArmOutcome::arm);
+  const ArmOutcome& was = pair.processes.front();
+  const ArmOutcome& is = pair.processes.back();
+  const bool is_whole = was.is_timed() && is.is_timed();
+  // A base that fails now and then mustn't undo what has been measured.
+  const bool failed_late = first_sides_.size() >= gate::min_pairs && is_failure(was.outcome.status);
+  if (failed_late) {
+    notes_.push_back({"base", Severity::warning,
+                      "the pairs ended early, as the base failed: " + was.outcome.message});
+  }
+  for (ArmOutcome& side : pair.processes) {
+    // Of a broken pair, only what broke it counts.
+    if ((is_whole || !side.is_timed()) && !(failed_late && side.arm == 0))
+      arms_[side.arm].add_measurement(std::move(side.outcome));
+  }
+  if (is_whole) {
+    first_sides_.push_back(first);
+    gate::add_pair(times_, was.blocks, is.blocks);
+    using Next = gate::Looks::Next;
+    const Next next = looks_.after_pair(pair.spent, pair.elapsed);
+    if (next == Next::pair || (next == Next::pair_unless_settled && !is_settled())) return;
+  }
+  is_pairing_ = false;
+  if (is_whole || failed_late) arms_.back().plan_measurements(0);
+}
+
+bool PairedCase::is_settled() const {
+  return std::ranges::all_of(rows_so_far(), [&](const Compared& row) {
+    return row.metric == "time" ? gate::is_settled(times_, looks_.confidence(), row.threshold)
+                                : row.verdict != results::Verdict::inconclusive;
+  });
+}
+
+std::vector<Compared> PairedCase::rows_so_far() const {
+  gate::Both<results::Case> cases;
+  gate::Both<const results::Case*> sides{};
+  for (const std::size_t side : {0U, 1U}) {
+    if (sides_.at(side) == nullptr) continue;
+    cases.at(side) = sides_.at(side)->summary();
+    sides_.at(side)->assess(cases.at(side), true);
+    sides.at(side) = &cases.at(side);
+  }
+  std::vector<Compared> rows = rows_of(sides[0], sides[1], policy_, looks_.confidence(), &times_);
+  add_findings(sides[0], sides[1], rows.front());
+  return rows;
+}
+
+std::vector<results::Update> PairedCase::finish() {
+  rows_ = rows_so_far();
+  std::ranges::copy(notes_, std::back_inserter(rows_.front().findings));
+  for (Compared& row : rows_) {
+    for (std::size_t i = 0; row.per_pair && i < std::min(row.per_pair->size(), first_sides_.size()); ++i)
+      (*row.per_pair)[i].first = gate::side_name(first_sides_[i]);
+  }
+  for (Arm& arm : arms_) arm.take_summary();  // frees their samples
+  return {{.id = id(), .compared = rows_.front()}};
 }
 
 }  // namespace harness::experiment

@@ -1,182 +1,243 @@
 #include "experiment/replicate.hpp"
 
 #include <algorithm>
-#include <random>
+#include <deque>
 
-#include "experiment/block_plan.hpp"
+#include "gate/sequential.hpp"
 
 namespace harness::experiment {
 namespace {
 
-using protocol::Action;
 using protocol::Request;
-using Clock = std::chrono::steady_clock;
 
-// One side's process. It is frozen whenever it isn't its turn.
-class Member {
- public:
-  Member(const supervisor::CaseLaunch& launch, Pair& pair, std::size_t side,
-         std::optional<int>& cpu)
-      : launch_(launch), pair_(pair), side_(side), cpu_(cpu), worker_(launch.start()) {}
+constexpr std::size_t max_alive = 128;  // each holds three of the supervisor's descriptors
+constexpr double usable_memory = 0.8;
+constexpr Seconds needs_no_rewarming{0.1};  // refilling the caches is little of such a sample
 
-  // Each of these is false if the process has ended instead, and then its outcome is in the pair.
-  bool warm_up(gate::Both<std::optional<Seconds>>& quickest) {
-    // The same for both sides, or one could be the colder in every pair.
-    std::optional<Seconds> patience;
-    if (const auto [base, changed] = quickest; base && changed)
-      patience = 1.5 * std::max(*base, *changed);
-    // Sent ahead, so that a prefetch queue can't fill between the set-up and the warm-up.
-    for (const Action action : {Action::block, Action::warm_up, Action::block})
-      worker_.send({.action = action, .cpu = cpu_, .patience = patience});
-    if (!worker_.await_block()) {
-      finish();
-      return false;
-    }
-    const auto start = Clock::now();
-    if (!end_turn(start)) return false;
-    std::optional<Seconds>& own = quickest.at(side_);
-    own = std::min<Seconds>(own.value_or(Seconds::max()), Clock::now() - start);
-    return true;
-  }
-
-  bool take_turn(Request block) {
-    const auto start = Clock::now();
-    block.cpu = cpu_;
-    worker_.send(block);
-    worker_.exchange();  // it finds the request as it wakes
-    worker_.thaw();
-    return end_turn(start);
-  }
-
-  void finish() { pair_.outcomes.at(side_) = launch_.finish(worker_); }
-
-  [[nodiscard]] std::optional<Seconds> sample_cost() const { return sample_cost_; }
-  [[nodiscard]] std::optional<std::uint64_t> exact_samples() const { return exact_samples_; }
-
- private:
-  bool end_turn(Clock::time_point start) {
-    const auto done = worker_.await_block();
-    if (!done) {
-      finish();
-      return false;
-    }
-    worker_.freeze();
-    pair_.spent += Clock::now() - start;
-    if (done->block.samples > 0) pair_.blocks.at(side_).push_back(done->block);
-    sample_cost_ = done->sample_cost;
-    exact_samples_ = done->exact_samples;
-    cpu_ = done->cpu;
-    return true;
-  }
-
-  const supervisor::CaseLaunch& launch_;
-  Pair& pair_;
-  std::size_t side_;
-  std::optional<int>& cpu_;  // each turn begins where the last one ended
-  supervisor::WorkerProcess worker_;
-  std::optional<Seconds> sample_cost_;
-  std::optional<std::uint64_t> exact_samples_;
+struct Member {
+  std::size_t place = 0;  // in the replicate's processes
+  std::size_t arm = 0;
+  std::unique_ptr<ArmProcess> process;  // null once it has ended
+  protocol::BlockDone warmed;           // but with its latest sample cost
+  Seconds in_blocks{0};
 };
-
-// A coin, not turns. With turns, the side that ends last always starts the next pair, and a bias in
-// memory-bound code then sticks to one side, probably because it gets back the pages that it freed.
-std::size_t toss_for_first_side() { return std::random_device()() % 2; }
 
 class Turns {
  public:
-  Turns(const gate::Both<supervisor::CaseLaunch>& launches, const PairSettings& settings,
-        Quickest& quickest)
-      : launches_(launches), settings_(settings), quickest_(quickest) {}
+  Turns(std::span<const Arm> arms, const ReplicateSettings& settings, std::vector<Pace>& paces,
+        Launcher& launcher, Random& random)
+      : arms_(arms), settings_(settings), paces_(paces), launcher_(launcher), random_(random) {}
 
-  Pair take() { return std::move(pair_); }
-
-  void interleave() {
-    Member first = start(first_);
-    if (!first.warm_up(quickest_.warm_up)) return;
-    Member second = start(1 - first_);
-    if (!second.warm_up(quickest_.warm_up)) return;
-    const auto began = Clock::now();
-    BlockPlan plan = make_plan(began - started_, {&first, &second});
-    // ABBA, so that a steady drift falls on both alike.
-    for (gate::Both<Member*> order{&first, &second};; std::swap(order[0], order[1])) {
-      const auto block =
-          plan.next(std::max(first.sample_cost(), second.sample_cost()), Clock::now() - began);
-      if (!block) break;
-      if (!order[0]->take_turn(*block) || !order[1]->take_turn(*block)) return;
+  Replicate run(std::vector<std::size_t> chosen) {
+    const Seconds began = launcher_.now();
+    std::ranges::shuffle(chosen, random_);
+    for (const std::size_t arm : chosen) {
+      waiting_.push_back(replicate_.processes.size());
+      replicate_.processes.push_back({.arm = arm});
     }
-    first.finish();
-    second.finish();
-  }
-
-  void one_after_the_other() {
-    std::vector<Request> blocks;
-    std::optional<Seconds> first_cost;
-    for (const std::size_t side : {first_, 1 - first_}) {
-      Member member = start(side);
-      if (!member.warm_up(quickest_.warm_up)) return;
-      // The same blocks again, unless they would take far too long on this side.
-      const bool repeats =
-          !blocks.empty() && !(first_cost && member.sample_cost() > 4 * *first_cost);
-      if (repeats ? !repeat(member, blocks) : !run_alone(member, blocks)) return;
-      first_cost = member.sample_cost();
-      member.finish();
-    }
+    while (!waiting_.empty()) run_batch(waiting_, settings_.one_at_a_time ? 1 : max_alive);
+    while (!to_retry_.empty()) retry_alone();
+    replicate_.elapsed = launcher_.now() - began;
+    return std::move(replicate_);
   }
 
  private:
-  Member start(std::size_t side) { return {launches_.at(side), pair_, side, cpu_}; }
+  // Takes as many from `queue` as fit together, and runs them to their ends.
+  void run_batch(std::deque<std::size_t>& queue, std::size_t max_size) {
+    const std::optional<Bytes> available = launcher_.available_memory();
+    batch_.clear();
+    while (!queue.empty() && batch_.size() < max_size) {
+      if (!batch_.empty() && available && !has_room(queue.front(), *available)) {
+        replicate_.lacked_memory = true;
+        break;
+      }
+      start(queue.front());
+      queue.pop_front();
+    }
+    if (batch_.empty()) return;
+    std::ranges::shuffle(batch_, random_);
+    take_blocks();
+    std::ranges::shuffle(batch_, random_);
+    for (Member& member : batch_) {
+      if (member.process) end(member);
+    }
+  }
+
+  void retry_alone() {
+    ArmOutcome& tried = replicate_.processes[to_retry_.front()];
+    const std::string message = tried.outcome.message;
+    tried = {.arm = tried.arm};
+    run_batch(to_retry_, 1);
+    if (!is_failure(tried.outcome.status)) tried.failed_beside_others = message;
+  }
+
+  // An arm that hasn't run yet is taken to need as much as the largest one that has.
+  [[nodiscard]] bool has_room(std::size_t place, Bytes available) const {
+    std::uint64_t used = 0;
+    Bytes largest;
+    for (const Member& member : batch_) {
+      used += member.warmed.memory.count;
+      largest = std::max(largest, member.warmed.memory);
+    }
+    used += paces_[replicate_.processes[place].arm].memory.value_or(largest).count;
+    return static_cast<double>(used) <= usable_memory * static_cast<double>(available.count);
+  }
+
+  // Noise keeps an automatic warm-up from settling, which would leave the fewest pairs where the
+  // most are needed. It is the same for both sides, or one could be the colder in every pair.
+  [[nodiscard]] std::optional<Seconds> patience() const {
+    if (!settings_.are_sides) return std::nullopt;
+    Seconds slowest{0};
+    for (const Pace& pace : paces_) {
+      if (!pace.warm_up) return std::nullopt;
+      slowest = std::max(slowest, *pace.warm_up);
+    }
+    return 1.5 * slowest;
+  }
+
+  void start(std::size_t place) {
+    const std::size_t arm = replicate_.processes[place].arm;
+    const Seconds started = launcher_.now();
+    Member& member = batch_.emplace_back(
+        Member{place, arm, launcher_.start(arms_[arm], leader_of(arm).progress())});
+    const bool is_set_up = member.process->set_up(cpu_, patience());
+    const Seconds set_up = launcher_.now();
+    const auto warmed = is_set_up ? member.process->await_warm_up() : std::nullopt;
+    if (!warmed) {
+      end(member);
+      batch_.pop_back();
+      return;
+    }
+    member.warmed = *warmed;
+    cpu_ = warmed->cpu;
+    const Seconds now = launcher_.now();
+    replicate_.spent += now - set_up;
+    Pace& pace = paces_[arm];
+    pace = {std::min(pace.warm_up.value_or(Seconds::max()), now - set_up),
+            std::min(pace.start_up, now - started), warmed->memory};
+  }
+
+  // The arm whose rules and progress count for this one.
+  [[nodiscard]] const Arm& leader_of(std::size_t arm) const {
+    return arms_[settings_.are_sides ? 0 : arm];
+  }
+
+  // Replicates tell more than blocks do, so the blocks last only as long as the arms took to start.
+  [[nodiscard]] Seconds length() const {
+    Seconds total{0};
+    for (const Member& member : batch_) {
+      total += std::min(paces_[member.arm].start_up,
+                        leader_of(member.arm).spec().rules.max_time / (2 * (gate::min_pairs + 1)));
+    }
+    return total;
+  }
 
   // Where the sides insist on different numbers of samples, neither is given more than its own.
-  BlockPlan make_plan(Seconds start_up, std::initializer_list<const Member*> members) {
-    quickest_.start_up = std::min(quickest_.start_up, start_up);
+  [[nodiscard]] Quota shared_quota() const {
     std::optional<std::uint64_t> exact;
-    for (const Member* member : members) {
-      if (const auto own = member->exact_samples()) exact = std::min(*own, exact.value_or(*own));
+    for (const Member& member : batch_) {
+      if (const auto own = member.warmed.exact_samples)
+        exact = std::min(*own, exact.value_or(*own));
     }
-    return {exact ? results::Count{exact} : settings_.samples, settings_.max_time,
-            quickest_.start_up, settings_.index};
+    return {.samples = exact ? exact : arms_[0].spec().rules.samples.fixed, .length = length()};
   }
 
-  bool run_alone(Member& member, std::vector<Request>& blocks) {
-    const auto began = Clock::now();
-    BlockPlan plan = make_plan(2 * (began - started_), {&member});  // the other will take as long
-    while (const auto block = plan.next(member.sample_cost(), 2 * (Clock::now() - began))) {
-      if (!member.take_turn(blocks.emplace_back(*block))) return false;
+  // What the arm would take if it ran alone. Untimed calls would break a series that must be whole.
+  [[nodiscard]] Quota own_quota(const Member& member) const {
+    const results::Rules& rules = arms_[member.arm].spec().rules;
+    const protocol::BlockDone& warmed = member.warmed;
+    Quota quota{warmed.exact_samples, rules.span, length(),
+                warmed.own_samples ? Seconds(0) : needs_no_rewarming};
+    if (!quota.samples) quota.samples = rules.samples.fixed;
+    if (!quota.samples) quota.samples = warmed.own_samples;
+    return quota;
+  }
+
+  [[nodiscard]] std::optional<Seconds> highest_cost() const {
+    std::optional<Seconds> cost;
+    for (const Member& member : batch_) cost = std::max(cost, member.warmed.sample_cost);
+    return cost;
+  }
+
+  // Each order is followed by its reverse, so that a steady drift falls on all the arms alike.
+  void take_blocks() {
+    std::vector<BlockPlan> plans;
+    std::vector<std::size_t> order;
+    for (const Member& member : batch_) {
+      order.push_back(plans.size());
+      plans.emplace_back(settings_.are_sides ? shared_quota() : own_quota(member));
     }
-    return true;
+    // A side that runs after the other repeats its blocks, unless they would take far too long.
+    const bool repeats =
+        !shared_blocks_.empty() && !(shared_cost_ && highest_cost() > 4 * *shared_cost_);
+    if (!repeats) shared_blocks_.clear();
+
+    const Seconds began = launcher_.now();
+    bool goes_on = true;
+    for (std::size_t round = 0; goes_on; ++round) {
+      round % 2 == 0 ? std::ranges::shuffle(order, random_) : std::ranges::reverse(order);
+      const Seconds elapsed = launcher_.now() - began;
+      if (settings_.are_sides && !repeats) {
+        if (const auto block = plans.front().next(highest_cost(), elapsed, {}, random_))
+          shared_blocks_.push_back(*block);
+      }
+      goes_on = false;
+      for (const std::size_t index : order) {
+        Member& member = batch_[index];
+        if (!member.process) continue;
+        std::optional<Request> block;
+        if (!settings_.are_sides) {
+          block = plans[index].next(member.warmed.sample_cost, elapsed, member.in_blocks, random_);
+        } else if (round < shared_blocks_.size()) {
+          block = shared_blocks_[round];
+        }
+        if (block) take_block(member, *block);
+        goes_on = goes_on || block.has_value();
+      }
+    }
+    shared_cost_ = highest_cost();
   }
 
-  static bool repeat(Member& member, const std::vector<Request>& blocks) {
-    return std::ranges::all_of(blocks,
-                               [&](const Request& block) { return member.take_turn(block); });
+  void take_block(Member& member, Request block) {
+    const Seconds start = launcher_.now();
+    block.cpu = cpu_;
+    const auto done = member.process->take_block(block);
+    if (!done) return end(member);
+    const Seconds taken = launcher_.now() - start;
+    member.in_blocks += taken;
+    member.warmed.sample_cost = done->sample_cost;
+    cpu_ = done->cpu;
+    replicate_.spent += taken;
+    if (done->block.samples > 0) replicate_.processes[member.place].blocks.push_back(done->block);
   }
 
-  const gate::Both<supervisor::CaseLaunch>& launches_;
-  const PairSettings& settings_;
-  Quickest& quickest_;
-  std::size_t first_ = toss_for_first_side();
-  Clock::time_point started_ = Clock::now();
-  std::optional<int> cpu_;
-  Pair pair_;
+  void end(Member& member) {
+    results::Outcome& outcome = replicate_.processes[member.place].outcome;
+    outcome = std::exchange(member.process, nullptr)->finish();
+    if (settings_.retries_alone && batch_.size() > 1 && is_failure(outcome.status))
+      to_retry_.push_back(member.place);
+  }
+
+  std::span<const Arm> arms_;
+  const ReplicateSettings& settings_;
+  std::vector<Pace>& paces_;
+  Launcher& launcher_;
+  Random& random_;
+  Replicate replicate_;
+  std::deque<std::size_t> waiting_, to_retry_;  // places
+  std::vector<Member> batch_;                   // the arms that are alive together
+  std::optional<int> cpu_;                      // each turn begins where the last one ended
+  std::vector<Request> shared_blocks_;
+  std::optional<Seconds> shared_cost_;  // of the side that took those
 };
 
 }  // namespace
 
-bool Pair::is_whole() const {
-  return std::ranges::all_of(outcomes, [](const auto& outcome) {
-    return outcome && outcome->status == results::Status::ok && !outcome->process.samples.empty();
-  });
-}
-
-Pair run_pair(const gate::Both<supervisor::CaseLaunch>& launches, const PairSettings& settings,
-              Quickest& quickest) {
-  Turns turns(launches, settings, quickest);
-  if (settings.one_at_a_time) {
-    turns.one_after_the_other();
-  } else {
-    turns.interleave();
-  }
-  return turns.take();
+Replicate run_replicate(std::span<const Arm> arms, std::vector<std::size_t> chosen,
+                        const ReplicateSettings& settings, std::vector<Pace>& paces,
+                        Launcher& launcher, Random& random) {
+  paces.resize(arms.size());
+  return Turns(arms, settings, paces, launcher, random).run(std::move(chosen));
 }
 
 }  // namespace harness::experiment

@@ -1,41 +1,38 @@
-// One fresh process on each side, which take turns at short blocks of samples.
+// One fresh process of each of several arms, which take turns at short blocks of samples.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "gate/both.hpp"
-#include "supervisor/case_process.hpp"
+#include "experiment/block_plan.hpp"
+#include "experiment/journal.hpp"
+#include "experiment/launcher.hpp"
 
 namespace harness::experiment {
 
-// The quickest that a case's pairs have been so far. Noise keeps an automatic warm-up from
-// settling, which would leave the fewest pairs where the most are needed.
-struct Quickest {
-  gate::Both<std::optional<Seconds>> warm_up;
-  Seconds start_up = Seconds::max();
+// What an arm's processes so far have shown.
+struct Pace {
+  std::optional<Seconds> warm_up;   // the quickest
+  Seconds start_up = Seconds::max();  // likewise, with the set-up
+  std::optional<Bytes> memory;
 };
 
-struct PairSettings {
-  std::uint64_t index = 0;  // from 0
-  results::Count samples;   // in each process
-  Seconds max_time;         // for all of the case's pairs
+struct ReplicateSettings {
+  // The arms are sides of one case. They get the same blocks, by the first one's rules, and the
+  // same patience with their warm-ups.
+  bool are_sides = false;
   bool one_at_a_time = false;
+  // An arm that fails beside others is tried again alone, since they may have taken its memory or
+  // its port.
+  bool retries_alone = false;
 };
 
-struct Pair {
-  // A side has none if the other one failed first.
-  gate::Both<std::optional<results::Outcome>> outcomes;
-  gate::Both<std::vector<results::Block>> blocks;
-  Seconds spent{0};  // on warm-up and blocks
-
-  [[nodiscard]] bool is_whole() const;
-};
-
-// Throws Interrupted.
-Pair run_pair(const gate::Both<supervisor::CaseLaunch>& launches, const PairSettings& settings,
-              Quickest& quickest);
+// Runs those of `arms` that are `chosen`. They start, take their blocks and end in orders drawn
+// from `random`. Arms that wouldn't fit in memory beside the others wait until those have ended.
+Replicate run_replicate(std::span<const Arm> arms, std::vector<std::size_t> chosen,
+                        const ReplicateSettings& settings, std::vector<Pace>& paces,
+                        Launcher& launcher, Random& random);
 
 }  // namespace harness::experiment

@@ -1,97 +1,92 @@
 #include "experiment/run.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <deque>
 
-#include "base/log.hpp"
-#include "experiment/debugging.hpp"
-#include "experiment/engine.hpp"
-#include "report/conclusion.hpp"
+#include "experiment/case_group.hpp"
+#include "experiment/fingerprint.hpp"
+#include "suite/baselines.hpp"
 #include "supervisor/environment.hpp"
+#include "supervisor/selection.hpp"
 
 namespace harness::experiment {
-namespace {
 
-using gate::ExitStatus;
-
-// What the results state once for all their processes, and so must hold for all of them.
-std::string conditions_of(const results::Results& results) {
-  const results::Machine& machine = results.machine;
-  return value::to_json(value::List{machine.cpu, machine.cpus, value::encode(machine.gpus),
-                                    value::encode(machine.env),
-                                    results.git ? results.git->commit : ""});
-}
-
-}  // namespace
-
-void remove_spools(const suite::Suite& suite) {
-  for (const suite::Reporter& reporter : suite.reporters) {
-    std::error_code left_behind;
-    if (const auto& spool = reporter.invocation.call.spool)
-      std::filesystem::remove_all(*spool, left_behind);
+Outline Run::outline() const {
+  Outline outline{.name = suite_.name,
+                  .suites = {{"", &suite_}},
+                  .ids = supervisor::ids_of(suite_),
+                  .together = suite::linked_cases(suite_.cases)};
+  // An analyzer is taken to compare the cases of its own plugin.
+  for (const suite::Invocation& analyzer : suite_.analyzers) {
+    outline.analyzers.push_back({analyzer.use, analyzer.shown});
+    base::Group& compared = outline.together.emplace_back();
+    for (std::size_t position = 0; position < suite_.cases.size(); ++position) {
+      if (suite_.cases[position].benchmark.plugin->description.plugin.name ==
+          analyzer.plugin->description.plugin.name) {
+        compared.push_back(position);
+      }
+    }
   }
+  outline.options = {{"analyzers", value::encode(outline.analyzers)}, {"--strict", strict_}};
+  return outline;
 }
 
-ExitStatus run_suite(const suite::Suite& suite, const supervisor::Workers& workers,
-                     const RunSettings& settings) {
+// The analyzers run when the shards are merged.
+void Run::narrow_to(const results::Shard& shard) {
+  const std::set<std::string> own = shard.own_ids();
+  std::erase_if(suite_.cases, [&](const suite::Case& spec) { return !own.contains(spec.id); });
+  suite_.analyzers.clear();
+}
+
+results::Results Run::blank() const {
+  results::Results results = supervisor::describe_run(suite_, {}, workers_);
+  for (const suite::Case& spec : suite_.cases) {
+    results::Case& result = results.cases.emplace_back(blank_case(spec));
+    result.status = results::Status::skipped;
+    result.message = unfinished_case;
+  }
+  return results;
+}
+
+results::Results Run::measure(const Session& session) const {
   const auto started = std::chrono::steady_clock::now();
-  Journal journal(settings.journal);
   results::Results results =
-      supervisor::describe_run(suite, supervisor::describe_machine(workers), workers);
-  results.shard = settings.shard;
+      supervisor::describe_run(suite_, supervisor::describe_machine(workers_), workers_);
+  const std::string conditions = conditions_of(results.machine, results.git);
+  std::vector<std::string> tracers;
+  tracers.reserve(session.launch.tracers.size());
+  for (const suite::Invocation& tracer : session.launch.tracers) tracers.push_back(tracer.use);
 
-  report::Reporting reporting(settings.outputs, suite.folder, workers);
-  Rounds rounds(suite, workers, journal,
-                {.wrap = settings.wrap,
-                 .debug = settings.debug,
-                 .conditions = conditions_of(results),
-                 .on_update = [&](const results::Update& update) { reporting.send(update); },
-                 .grace = Seconds(settings.is_job ? 0.5 : 0)});
-  if (!settings.resume) {
-    journal.start_afresh();
-    remove_spools(suite);
-  } else if (const std::size_t taken = rounds.resume(); taken > 0) {
-    results.findings.push_back(
-        {"resumed", results::Severity::info,
-         fmt::format("{} processes are from an earlier start; the date, the duration and any "
-                     "warning of a busy machine cover only the rest",
-                     taken)});
+  const std::vector<base::Group> linked = suite::linked_cases(suite_.cases);
+  std::deque<CaseGroup> groups;
+  std::vector<Group*> all;
+  for (const base::Group& positions : linked) {
+    std::vector<Arm> arms;
+    value::List fingerprints;
+    for (const std::size_t position : positions) {
+      const suite::Case& spec = suite_.cases[position];
+      arms.emplace_back(spec, suite_.folder, tracers, session.launch.debug);
+      fingerprints.emplace_back(fingerprint(spec, suite_.folder, session.launch, conditions));
+    }
+    all.push_back(&groups.emplace_back(std::move(arms), session.one_at_a_time));
+    all.back()->fingerprint =
+        positions.size() == 1 ? to_text(fingerprints.front()) : digest(fingerprints);
   }
 
-  if (settings.debug) {
-    results.findings.push_back(debug_warning());
-  } else {
-    reporting.go_live();  // a debugger needs the terminal to itself
+  Measured measured = measure_groups(all, Schedule::rounds, session, workers_, results.machine.cpus);
+  results.complete = measured.complete;
+  results.seed = measured.seed;
+  results.findings = std::move(measured.findings);
+  results.cases.resize(suite_.cases.size());
+  for (const base::Group& positions : linked) {
+    std::vector<results::Case> cases = groups.front().take_results();
+    groups.pop_front();
+    for (std::size_t arm = 0; arm < cases.size(); ++arm)
+      results.cases[positions[arm]] = std::move(cases[arm]);
   }
-  supervisor::LoadMonitor watch(workers, results.machine.cpus);
-  try {
-    rounds.run();
-  } catch (const supervisor::Interrupted&) {
-    results.complete = false;
-  }
-  results.cases = rounds.take_results();
   gather_libraries(results);
-  if (settings.strict && results.complete) gate::fail_skipped_cases(results);
-  std::ranges::move(watch.findings(), std::back_inserter(results.findings));
   results.duration = std::chrono::steady_clock::now() - started;
-
-  const auto [status, reported] = report::conclude(suite, workers, reporting, results);
-  if (!results.complete) {
-    base::log(base::Level::info, settings.is_job
-                                     ? "the job was told to stop"
-                                     : "interrupted; add --resume to the same command to continue");
-  } else if (reported) {
-    journal.mark_complete();
-    if (!settings.is_job) remove_spools(suite);
-  } else if (journal.is_whole()) {
-    base::log(base::Level::info,
-              "the measurements are in the journal; --resume writes the reports from it");
-  } else {
-    base::log(base::Level::info,
-              "the journal isn't whole either; --resume measures what it lacks again");
-  }
-  return status;
+  return results;
 }
 
 }  // namespace harness::experiment

@@ -1,31 +1,29 @@
-// A whole run: measure, analyze, gate, report.
+// The experiment of `run`: a suite's cases, each an arm. experiment.hpp says what the members do.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "gate/exit_status.hpp"
-#include "report/reporting.hpp"
+#include "experiment/experiment.hpp"
 
 namespace harness::experiment {
 
-struct RunSettings {
-  std::vector<report::Output> outputs;
-  std::filesystem::path journal;
-  bool resume = false;
-  std::string wrap;
-  bool debug = false;
-  bool strict = false;
-  std::optional<results::Shard> shard;
-  bool is_job = false;  // of a scheduler's; whoever submitted it reads and removes the spools
+class Run {
+ public:
+  using Document = results::Results;
+
+  Run(suite::Suite suite, bool strict, const supervisor::Workers& workers)
+      : suite_(std::move(suite)), strict_(strict), workers_(workers) {}
+
+  [[nodiscard]] const suite::Suite& suite() const { return suite_; }
+  [[nodiscard]] bool is_strict() const { return strict_; }
+
+  [[nodiscard]] Outline outline() const;
+  void narrow_to(const results::Shard& shard);
+  [[nodiscard]] Document blank() const;
+  [[nodiscard]] Document measure(const Session& session) const;
+
+ private:
+  suite::Suite suite_;
+  bool strict_;
+  const supervisor::Workers& workers_;
 };
-
-// After an interrupt it still reports what it has. A second one throws Interrupted.
-gate::ExitStatus run_suite(const suite::Suite& suite, const supervisor::Workers& workers,
-                           const RunSettings& settings);
-
-void remove_spools(const suite::Suite& suite);
 
 }  // namespace harness::experiment

@@ -20,16 +20,19 @@ void StoppingRule::add(Seconds median, Seconds elapsed) {
   medians_.push_back(median.count());
 }
 
-std::uint64_t StoppingRule::processes_left() const {
-  const std::uint64_t planned = rules_.processes.fixed.value_or(first_rounds);
-  const std::uint64_t certain = planned - std::min(planned, processes());
+double StoppingRule::shortfall() const {
   // Two processes give so wide an interval that it would forecast nothing but `max_time`.
   const auto interval = processes() > 2 ? stats::median_interval(medians_) : std::nullopt;
-  if (rules_.processes.fixed || !interval) return certain;
-
+  if (!interval) return 0;
   const double median = stats::median(medians_);
-  const double shortfall = interval->half_width() / (median * rules_.precision.fraction);
-  if (Seconds(median) < results::shortest_real_time || shortfall <= 1) return certain;
+  if (Seconds(median) < results::shortest_real_time) return 0;
+  return interval->half_width() / (median * rules_.precision.fraction);
+}
+
+std::uint64_t StoppingRule::processes_left(double shortfall) const {
+  const std::uint64_t planned = rules_.processes.fixed.value_or(first_rounds);
+  const std::uint64_t certain = planned - std::min(planned, processes());
+  if (rules_.processes.fixed || shortfall <= 1 || medians_.empty()) return certain;
 
   // An interval narrows with the square root of the count. No round starts that wouldn't fit.
   const auto count = static_cast<double>(processes());

@@ -15,8 +15,12 @@ class StoppingRule {
   // A process has ended: its median sample, and how long it took in all.
   void add(Seconds median, Seconds elapsed);
 
-  // 0 to stop. Any other number is an estimate, to be asked again after each process.
-  [[nodiscard]] std::uint64_t processes_left() const;
+  // How many times too wide the median's interval is for the precision.
+  [[nodiscard]] double shortfall() const;
+
+  // For an interval that is so many times too wide. 0 means stop, and any other number is an
+  // estimate, to be asked again after each process.
+  [[nodiscard]] std::uint64_t processes_left(double shortfall) const;
 
   [[nodiscard]] std::uint64_t processes() const { return medians_.size(); }
   [[nodiscard]] Seconds elapsed() const { return elapsed_; }

@@ -72,7 +72,11 @@ void weigh(const Sides& sides, Better better, Compared& row) {
   row.verdict = judgement.verdict;
   row.reason = judgement.reason;
   row.change = estimate(sides, row.confidence);
-  if (sides.paired) row.pairs = sides.before.size();
+  if (!sides.paired) return;
+  row.pairs = sides.before.size();
+  auto& pairs = row.per_pair.emplace();
+  for (std::size_t i = 0; i < sides.before.size(); ++i)
+    pairs.push_back({sides.before[i], sides.after[i]});
 }
 
 // A median misses a stall on every tenth call, so the mean can make a case slower too.
@@ -80,6 +84,10 @@ void weigh_time(const Case& was, const Case& is, const Times& times, Compared& r
   weigh(times.typical, Better::lower, row);
   const results::Change mean = estimate(times.mean, row.confidence);
   row.mean = mean;
+  for (std::size_t i = 0; row.per_pair && i < row.per_pair->size(); ++i) {
+    (*row.per_pair)[i].mean_before = times.mean.before[i];
+    (*row.per_pair)[i].mean_after = times.mean.after[i];
+  }
   if (row.verdict == Verdict::slower)
     return add_moved_ranges(was, is, times.typical, &RangeTimes::median_share, row);
 

@@ -14,7 +14,16 @@ constexpr std::uint64_t first_look = 6;
 constexpr double max_with_set_up = 3;  // times max_time
 constexpr double max_pairs = 10'000;
 
-// Other processes' time comes off a block only if it can come off its neighbour too.
+// Where the ratio is likely to be, with no correction for other tests.
+stats::Interval likely(const Sides& sides) {
+  const results::Change change = estimate(sides, 0.9);
+  // From a base of 0 there is no ratio, and any rise is beyond all thresholds.
+  const double rise = change.after > change.before ? std::numeric_limits<double>::infinity() : 1;
+  return change.ci.value_or(stats::Interval{rise, rise});
+}
+
+}  // namespace
+
 double mean_of(std::span<const Block> blocks, std::span<const Block> others) {
   double total = 0;
   double samples = 0;
@@ -27,16 +36,6 @@ double mean_of(std::span<const Block> blocks, std::span<const Block> others) {
   }
   return total / samples;
 }
-
-// Where the ratio is likely to be, with no correction for other tests.
-stats::Interval likely(const Sides& sides) {
-  const results::Change change = estimate(sides, 0.9);
-  // From a base of 0 there is no ratio, and any rise is beyond all thresholds.
-  const double rise = change.after > change.before ? std::numeric_limits<double>::infinity() : 1;
-  return change.ci.value_or(stats::Interval{rise, rise});
-}
-
-}  // namespace
 
 void add_pair(Times& times, std::span<const Block> before, std::span<const Block> after) {
   std::vector<double> base, changed, ratios;
@@ -68,9 +67,16 @@ Looks::Next Looks::after_pair(Seconds spent, Seconds with_set_up) {
     for (std::uint64_t at = first_look; static_cast<double>(at) <= 0.8 * planned; at += at / 2)
       early_.push_back(at);
   }
-  share_done_ = count / planned;
+  planned_ = static_cast<std::uint64_t>(planned);
   if (count >= planned) return Next::nothing;
   return std::ranges::count(early_, count_) > 0 ? Next::pair_unless_settled : Next::pair;
+}
+
+std::uint64_t Looks::pairs_left() const {
+  // Most cases settle at the first look.
+  const std::uint64_t expected =
+      pairs_.fixed.value_or(count_ < first_look ? first_look : planned_);
+  return expected - std::min(expected, count_);
 }
 
 double Looks::confidence() const {

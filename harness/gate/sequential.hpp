@@ -13,6 +13,10 @@ namespace harness::gate {
 
 inline constexpr std::uint64_t min_pairs = 5;
 
+// The mean time of blocks that took turns with `others`. Other processes' time comes off a block
+// only if it can come off its neighbour too.
+double mean_of(std::span<const results::Block> blocks, std::span<const results::Block> others);
+
 // Adds a pair of processes, whose blocks were taken in turn. Each needs at least one.
 //
 // Noise only ever adds time, so the typical time goes by each block's fastest sample, and its
@@ -31,7 +35,7 @@ class Looks {
   Next after_pair(Seconds spent, Seconds with_set_up = {});
 
   [[nodiscard]] double confidence() const;
-  [[nodiscard]] double share_done() const { return share_done_; }
+  [[nodiscard]] std::uint64_t pairs_left() const;  // an estimate
 
  private:
   double tests_;
@@ -39,7 +43,7 @@ class Looks {
   Seconds max_time_;
   std::uint64_t count_ = 0;
   Seconds spent_{0};
-  double share_done_ = 0;
+  std::uint64_t planned_ = min_pairs;
   std::vector<std::uint64_t> early_;
 };
 

@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/control_group.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 
@@ -89,12 +90,15 @@ std::vector<Descendant> descendants() {
   return found;
 }
 
+// The number after `key` in a file such as /proc/meminfo, or 0.
+std::uint64_t number_after(std::string_view key, const std::string& text) {
+  const std::size_t at = text.find(key);
+  return at == std::string::npos ? 0 : std::stoull(text.substr(at + key.size()));
+}
+
 // Not getrusage, whose figure starts from the size of the parent at the exec.
 std::uint64_t peak_resident(pid_t pid) {
-  const std::string status = base::read_file_or_empty(proc(pid) / "status");
-  constexpr std::string_view key = "VmHWM:";
-  const std::size_t at = status.find(key);
-  return at == std::string::npos ? 0 : std::stoull(status.substr(at + key.size())) * 1024;
+  return number_after("VmHWM:", base::read_file_or_empty(proc(pid) / "status")) * 1024;
 }
 
 }  // namespace
@@ -115,6 +119,12 @@ Bytes peak_memory() {
   Bytes running{peak_resident(::getpid())};
   for (const Descendant& process : descendants()) running.count += peak_resident(process.pid);
   return std::max(running, max_resident_of(RUSAGE_CHILDREN));
+}
+
+std::optional<Bytes> available_memory() {
+  const std::uint64_t kib = number_after("MemAvailable:", base::read_file_or_empty("/proc/meminfo"));
+  if (kib == 0) return std::nullopt;
+  return Bytes{std::min<std::uint64_t>(kib * 1024, base::control_group_limit())};
 }
 
 std::optional<Seconds> others_cpu_time() {
@@ -157,6 +167,8 @@ Seconds children_cpu_time() { return cpu_time_of(RUSAGE_CHILDREN); }
 Bytes peak_memory() {
   return std::max(max_resident_of(RUSAGE_SELF), max_resident_of(RUSAGE_CHILDREN));
 }
+
+std::optional<Bytes> available_memory() { return std::nullopt; }
 
 std::optional<Seconds> others_cpu_time() { return std::nullopt; }
 

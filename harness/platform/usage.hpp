@@ -15,6 +15,9 @@ Seconds children_cpu_time();
 // largest finished child if that is more.
 Bytes peak_memory();
 
+// What new processes could have, within any limit of a container or job. Only Linux can tell.
+std::optional<Bytes> available_memory();
+
 // The CPU time, in total so far, of all but this process and its descendants. Time stolen by a
 // hypervisor counts. Only differences mean anything, and only Linux can tell.
 std::optional<Seconds> others_cpu_time();

@@ -111,9 +111,10 @@ constexpr auto names(Action) {
 
 struct Request {
   Action action = Action::finish;
-  // Of a block. One with no samples only asks for the answer.
+  // Of a block. One with no samples and no span only asks for the answer.
   std::uint64_t rewarm = 0;  // untimed samples before the rest
   std::uint64_t samples = 0;
+  std::optional<Seconds> span;  // to sample for, in place of a number of samples
   std::optional<int> cpu;  // where to begin
   // Of a warm-up.
   std::optional<Seconds> patience;
@@ -122,6 +123,7 @@ struct Request {
     field("action", self.action, value::required);
     field("rewarm", self.rewarm);
     field("samples", self.samples);
+    field("span", self.span);
     field("cpu", self.cpu);
     field("patience", self.patience);
   }
@@ -132,11 +134,16 @@ struct BlockDone {
   std::optional<Seconds> sample_cost;          // its reset included
   std::optional<int> cpu;                      // where it ended
   std::optional<std::uint64_t> exact_samples;  // if the benchmark insists on so many in a process
+  // These two answer only a request for no samples.
+  std::optional<std::uint64_t> own_samples;  // its share of a total, or enough of work that varies
+  Bytes memory;
 
   static void fields(auto& self, auto&& field) {
     field("block", self.block);
     field("sample_cost", self.sample_cost);
     field("exact_samples", self.exact_samples);
+    field("own_samples", self.own_samples);
+    field("memory", self.memory);
     field("cpu", self.cpu);
   }
 };

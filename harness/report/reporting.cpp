@@ -60,6 +60,12 @@ std::string shortened(const std::filesystem::path& file) {
   return relative.starts_with("..") ? file.string() : relative;
 }
 
+// Whether it ends by saying where the other reports are, so that the log needn't.
+bool lists_files(const suite::Invocation& reporter) {
+  const value::Value* files = reporter.call.params.find("files");
+  return reporter.component->live && files != nullptr && *files == true;
+}
+
 // In a merged run, the one that its own plugin's cases ran on.
 const results::Machine& machine_for(const suite::Invocation& analyzer,
                                     const results::Results& results) {
@@ -115,13 +121,11 @@ Reporting::Reporting(std::vector<Output> outputs, std::filesystem::path folder,
   });
 }
 
-void Reporting::go_live() {
-  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+void Reporting::send(const results::Update& update) {
+  for (std::size_t i = 0; i < outputs_.size() && !is_live_; ++i) {
     if (outputs_[i].reporter.component->live) processes_[i] = start(outputs_[i]);
   }
-}
-
-void Reporting::send(const results::Update& update) {
+  is_live_ = true;
   std::string json;
   for (const auto& process : processes_) {
     if (!process) continue;
@@ -141,6 +145,11 @@ bool Reporting::deliver(const Document& document) {
     const Output& output = outputs_[i];
     const platform::HoldInterrupts held(output.is_record ? platform::HoldInterrupts::all : 0);
     if (!processes_[i]) processes_[i] = start(output);
+    if (!output.file && lists_files(output.reporter)) {
+      const results::Update news{.kind = results::UpdateKind::written,
+                                 .files = std::exchange(written, {})};
+      processes_[i]->send(Tag::update, value::encode_json(news));
+    }
     const results::Outcome outcome = hand_over(*processes_[i], document);
     const std::string& name = output.reporter.use;
     for (const results::Finding& finding : outcome.findings) {

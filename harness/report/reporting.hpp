@@ -34,10 +34,7 @@ class Reporting {
   Reporting(std::vector<Output> outputs, std::filesystem::path folder,
             const supervisor::Workers& workers);
 
-  // Starts the live reporters.
-  void go_live();
-
-  // A reporter that is stuck, as behind a pager, is waited for once and then misses updates.
+  // The first update starts the live reporters. One that is stuck, as behind a pager, is waited for once and then misses updates.
   void send(const results::Update& update);
 
   // Returns false if a reporter failed, which doesn't stop the others. The record comes first, and
@@ -48,6 +45,7 @@ class Reporting {
   [[nodiscard]] std::unique_ptr<supervisor::WorkerProcess> start(const Output& output) const;
 
   std::vector<Output> outputs_;
+  bool is_live_ = false;
   std::filesystem::path folder_;
   const supervisor::Workers& workers_;
   std::vector<std::unique_ptr<supervisor::WorkerProcess>>

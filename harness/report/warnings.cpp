@@ -61,10 +61,7 @@ Message unsettled(const Evidence& seen) {
 
 Message noisy(const Evidence& seen) {
   const results::Rules& rules = seen.result.rules;
-  // Someone who fixed the number of processes has given up on `precision`, up to a point.
-  const Ratio tolerated =
-      rules.processes.fixed ? std::max(rules.precision, Ratio{0.05}) : rules.precision;
-  if (const auto margin = seen.time.margin(); margin && *margin > tolerated) {
+  if (const auto margin = seen.time.margin(); margin && *margin > rules.tolerated_margin()) {
     return fmt::format(
         "the median is known only to ±{} after {} processes, and 'precision' is {}; raise "
         "'{}', pin it with 'cpus', or use a quieter machine",
@@ -142,7 +139,7 @@ std::optional<std::string> list_of(const std::string& path) {
 
 }  // namespace
 
-std::vector<results::Finding> measurement_warnings(const results::Case& result) {
+std::vector<results::Finding> measurement_warnings(const results::Case& result, bool is_compared) {
   if (!result.time) {
     const bool says_nothing = result.status == results::Status::ok && result.counters.empty() &&
                               result.sections.empty() && result.findings.empty();
@@ -169,6 +166,7 @@ std::vector<results::Finding> measurement_warnings(const results::Case& result) 
                                     {"noise", if_work_repeats<noisy>},
                                     {"drift", if_work_repeats<drifting>},
                                     {"outliers", if_work_repeats<has_outliers>}}) {
+    if (is_compared && std::string_view(check) == "noise") continue;
     if (Message message = rule(seen))
       findings.push_back({check, results::Severity::warning, std::move(*message)});
   }

@@ -57,6 +57,21 @@ struct Range {
   }
 };
 
+// A case's time over that of its baseline, with which it was interleaved.
+struct Relative {
+  std::string to;  // the baseline's id
+  double ratio = 1;
+  std::optional<stats::Interval> ci;  // at 95%; it takes two replicates
+  std::vector<double> ratios;         // one for each replicate
+
+  static void fields(auto& self, auto&& field) {
+    field("to", self.to, value::required);
+    field("ratio", self.ratio, value::required);
+    field("ci", self.ci, value::nullable);
+    field("ratios", self.ratios);
+  }
+};
+
 struct Case {
   std::string id;
   std::string use;
@@ -70,9 +85,11 @@ struct Case {
   std::optional<std::string> python;  // the interpreter, if the case ran inside one
   std::optional<Versions> libraries;  // those found at run time
   std::optional<Ratio> threshold;
+  std::optional<std::vector<std::string>> budgeted;  // the metrics that have a budget
   std::vector<std::string> traced_by;
   Timing timing = Timing::wall;
   std::optional<Time> time;
+  std::optional<Relative> relative;
   std::optional<Seconds> setup_time, first_call_time, cpu_time;  // medians over processes
   std::optional<Bytes> peak_memory;                              // the largest
   std::vector<Process> processes;
@@ -83,6 +100,7 @@ struct Case {
   std::vector<Finding> findings;
   std::vector<std::string> params_read;
   std::optional<Machine> machine;  // in a merged run
+  std::optional<std::uint32_t> seed;  // likewise
 
   static void fields(auto& self, auto&& field) {
     field("id", self.id, value::required);
@@ -97,9 +115,11 @@ struct Case {
     field("python", self.python);
     field("libraries", self.libraries);
     field("threshold", self.threshold);
+    field("budgeted", self.budgeted);
     field("traced_by", self.traced_by);
     field("timing", self.timing);
     field("time", self.time);
+    field("relative", self.relative);
     field("setup_time", self.setup_time);
     field("first_call_time", self.first_call_time);
     field("cpu_time", self.cpu_time);
@@ -112,6 +132,7 @@ struct Case {
     field("findings", self.findings);
     field("params_read", self.params_read);
     field("machine", self.machine);
+    field("seed", self.seed);
   }
 };
 

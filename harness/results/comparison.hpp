@@ -54,6 +54,21 @@ struct RangeChange {
   }
 };
 
+// What one pair of processes measured.
+struct PairFigures {
+  double before = 0, after = 0;
+  std::optional<double> mean_before, mean_after;  // for time
+  std::string first;                              // the side that started first
+
+  static void fields(auto& self, auto&& field) {
+    field("base", self.before, value::required);
+    field("new", self.after, value::required);
+    field("mean_base", self.mean_before);
+    field("mean_new", self.mean_after);
+    field("first", self.first);
+  }
+};
+
 // One metric of one case.
 struct Compared {
   std::string id;
@@ -71,7 +86,9 @@ struct Compared {
   std::optional<std::string> sample_input;
   std::optional<std::uint64_t> pairs;  // of processes, if the sides were measured together
   std::vector<Finding> findings;       // likewise; an error fails the gate
+  std::optional<std::vector<PairFigures>> per_pair;
   std::optional<Machine> machine;      // in a merged comparison
+  std::optional<std::uint32_t> seed;   // likewise
 
   static void fields(auto& self, auto&& field) {
     field("id", self.id, value::required);
@@ -88,8 +105,10 @@ struct Compared {
     field("ranges", self.ranges);
     field("sample_input", self.sample_input);
     field("pairs", self.pairs);
+    field("per_pair", self.per_pair);
     field("findings", self.findings);
     field("machine", self.machine);
+    field("seed", self.seed);
   }
 };
 
@@ -122,6 +141,7 @@ struct Comparison {
   std::string title;
   bool complete = true;
   std::optional<Machine> machine;  // if both sides were measured together
+  std::optional<std::uint32_t> seed;  // likewise: of their order
   Side before, after;
   std::vector<Finding> findings;
   std::vector<Compared> cases;
@@ -131,6 +151,7 @@ struct Comparison {
     field("title", self.title);
     field("complete", self.complete);
     field("machine", self.machine);
+    field("seed", self.seed);
     field("base", self.before);
     field("new", self.after);
     field("findings", self.findings);

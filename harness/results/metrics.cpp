@@ -11,6 +11,7 @@ std::map<std::string, Quantity, std::less<>> metrics_of(const Case& result) {
   add_time("cpu_time", result.cpu_time);
   add_time("setup_time", result.setup_time);
   add_time("first_call_time", result.first_call_time);
+  if (result.relative) metrics[std::string(relative_metric)] = {result.relative->ratio, ""};
   if (result.peak_memory)
     metrics["peak_memory"] = {static_cast<double>(result.peak_memory->count), "B"};
   for (const auto& [name, number] : result.counters) {
@@ -23,6 +24,7 @@ std::map<std::string, Quantity, std::less<>> metrics_of(const Case& result) {
 
 std::vector<std::string> metric_names() {
   const Case full{.time = Time{},
+ .relative = Relative{},
                   .setup_time = Seconds(0),
                   .first_call_time = Seconds(0),
                   .cpu_time = Seconds(0),

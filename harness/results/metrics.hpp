@@ -17,6 +17,7 @@ struct Quantity {
 };
 
 inline constexpr std::string_view counter_prefix = "counters.";
+inline constexpr std::string_view relative_metric = "relative";
 
 // Those that the case measured.
 std::map<std::string, Quantity, std::less<>> metrics_of(const Case& result);

@@ -99,16 +99,18 @@ struct Process {
   }
 };
 
-// A few samples in a row, between which the other side of a pair runs. Times are per iteration.
+// A few samples in a row, between which the other arms run. Times are per iteration.
 struct Block {
   std::uint64_t samples = 0;
   Seconds fastest{0};
+  Seconds median{0};
   Seconds mean{0};
   std::optional<Seconds> own_mean;  // without the time that other processes took, if that is known
 
   static void fields(auto& self, auto&& field) {
     field("samples", self.samples);
     field("fastest", self.fastest);
+    field("median", self.median);
     field("mean", self.mean);
     field("own_mean", self.own_mean);
   }
@@ -150,7 +152,7 @@ struct Outcome {
   Status status = Status::ok;
   std::string message;
   std::string stderr_tail;  // kept for failures only
-  Seconds elapsed{0};       // from the process's start to its end
+  Seconds elapsed{0};       // from the process's start to its end, less the time frozen
   Process process;          // with no samples if nothing was timed
   bool is_last = false;     // it took the last of the samples that the benchmark asked for
   Timing timing = Timing::wall;

@@ -21,6 +21,7 @@ struct Results {
   std::string date;  // when the run began: ISO 8601, in UTC
   bool complete = true;
   Seconds duration{0};
+  std::optional<std::uint32_t> seed;  // of the arms' order
   Machine machine;
   std::optional<Git> git;
   std::vector<Plugin> plugins;
@@ -36,6 +37,7 @@ struct Results {
     field("date", self.date);
     field("complete", self.complete);
     field("duration", self.duration);
+    field("seed", self.seed);
     field("machine", self.machine);
     field("git", self.git);
     field("plugins", self.plugins);

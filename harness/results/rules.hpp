@@ -1,6 +1,7 @@
 // How a case is measured: the suite's `measure` keys.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -50,11 +51,17 @@ struct Rules {
   Seconds timeout{600};
   std::optional<std::vector<int>> cpus;
   std::optional<int> threads;
+  std::optional<bool> one_at_a_time;  // true or unset
 
   // The threads that a library should use: as set, or one for each pinned CPU, or 0 for its own
   // choice.
   [[nodiscard]] int thread_count() const {
     return threads.value_or(cpus ? static_cast<int>(cpus->size()) : 0);
+  }
+
+  // Someone who fixed the number of processes has given up on `precision`, up to a point.
+  [[nodiscard]] Ratio tolerated_margin() const {
+    return processes.fixed ? std::max(precision, Ratio{0.05}) : precision;
   }
 
   static void fields(auto& self, auto&& field) {
@@ -69,6 +76,7 @@ struct Rules {
     field("timeout", self.timeout);
     field("cpus", self.cpus);
     field("threads", self.threads);
+    field("one_at_a_time", self.one_at_a_time);
   }
 };
 

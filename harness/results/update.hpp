@@ -15,9 +15,10 @@ enum class UpdateKind : std::uint8_t {
   progress,  // a process of case `id` is about to start
   process,   // one has ended; sent only under -v
   finished,  // a case is finished
+  written,   // the other reports are; sent only to a reporter that has the parameter `files`
 };
 constexpr auto names(UpdateKind) {
-  return std::to_array<std::string_view>({"progress", "process", "finished"});
+  return std::to_array<std::string_view>({"progress", "process", "finished", "written"});
 }
 
 struct Update {
@@ -31,6 +32,7 @@ struct Update {
   std::optional<Process> process;
   std::optional<Case> result;
   std::optional<Compared> compared;  // in place of that, when two sides are being compared
+  std::optional<std::vector<std::string>> files;
 
   static void fields(auto& self, auto&& field) {
     field("kind", self.kind, value::required);
@@ -43,6 +45,7 @@ struct Update {
     field("process", self.process);
     field("case", self.result);
     field("compared", self.compared);
+    field("files", self.files);
   }
 };
 

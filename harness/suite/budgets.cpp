@@ -31,6 +31,9 @@ std::optional<results::Quantity> read_limit(const Node& node, const std::string&
     if (limit) return limit;
     diagnostics.wrong_type(node, metric,
                            "a number, with a unit such as ms, MiB, /s or % if it has one");
+  } else if (metric == results::relative_metric) {
+    if (limit && limit->unit.empty() && limit->number > 0) return limit;
+    diagnostics.wrong_type(node, metric, "a multiple of the baseline's time, such as 1.1");
   } else {
     if (limit && limit->unit == (is_memory ? "B" : "s")) return limit;
     diagnostics.wrong_type(node, metric,

@@ -6,10 +6,12 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "suite/baselines.hpp"
 #include "suite/budgets.hpp"
 #include "suite/measure.hpp"
 #include "suite/param_type.hpp"
 #include "suite/params.hpp"
+#include "suite/series.hpp"
 
 namespace harness::suite {
 namespace {
@@ -47,9 +49,30 @@ void count_size(const Case& made, const Place& place, SizeLimit& size_limit) {
   std::ranges::for_each(made.checks, count_params);
 }
 
+// The combination of each axis's first value.
+Node first_of(const Node& axes) {
+  Node first = axes;
+  for (Node& axis : first.children) {
+    if (axis.is(Kind::list)) axis.take_value(axis.children.empty() ? Node{.kind = Kind::invalid} : axis.children.front());
+  }
+  return first;
+}
+
+std::optional<ParamType> type_of(const Invocation& benchmark, const std::string& key) {
+  const auto* parameter =
+      benchmark.component == nullptr ? nullptr : find_parameter(*benchmark.component, key);
+  return ParamType::parse(parameter == nullptr ? "any" : parameter->type);
+}
+
+// Whether it is an axis of the `threads` rule, if it isn't a variable. A parameter comes first.
+bool is_threads_rule(const Node& axis, const Invocation& benchmark) {
+  return axis.key == "threads" &&
+         (benchmark.component == nullptr || find_parameter(*benchmark.component, axis.key) == nullptr);
+}
+
 const Names& entry_keys() {
   static const Names keys{"name",    "use",    "params",  "matrix",    "exclude", "env",
-                          "measure", "checks", "budgets", "threshold", "python"};
+                          "measure", "checks", "budgets", "threshold", "python", "baseline"};
   return keys;
 }
 
@@ -71,7 +94,8 @@ Entries::Entries(const Node& document, const Overrides& overrides, Variables& va
       diagnostics_(diagnostics),
       sets_(variables.expand(read_assignments("--set", overrides.sets, diagnostics))),
       check_overrides_(read_names("--check", overrides.checks)),
-      unnamed_axes_(overrides.unnamed_axes) {
+      unnamed_axes_(overrides.unnamed_axes),
+ has_overridden_axes_(!overrides.sets.empty() || !overrides.vars.empty()) {
   command_line_.children.push_back(
       read_assignments("the environment option", overrides.env, diagnostics, false));
   command_line_.children.back().key = "env";
@@ -100,6 +124,7 @@ std::vector<Case> Entries::read() {
     }
   }
   report_unreached();
+  check_baseline_ids(baseline_ids_, cases_, has_overridden_axes_, diagnostics_);
   if (cases_.empty() && diagnostics_.empty()) {
     diagnostics_.add(entries.is(Kind::null) ? document_.place : entries.place,
                      "the suite has no cases; add an entry under 'benchmarks'");
@@ -109,55 +134,88 @@ std::vector<Case> Entries::read() {
 
 void Entries::read_entry(const Node& entry) {
   diagnostics_.check_keys(entry, entry_keys(), "a benchmark's entry");
-  const Node use = variables_.expand(entry["use"]);
-  if (entry.find("use") == nullptr)
-    diagnostics_.add(entry.place, "this entry needs 'use: PLUGIN/BENCHMARK'");
-  const Case common = read_common(entry, use);
-  read_matrix(entry, common.benchmark)
-      .for_each(max_cases - std::min(max_cases, cases_.size()),
-                [&](const Node& combination) { add_case(entry, combination, common); });
+  const Node axes = variables_.expand(entry["matrix"]);
+  Node series = axes;
+  Diagnostics reported_later;
+  for (Node& axis : series.children) expand_series(axis, reported_later);
+  const Node first = first_of(series);
+  // By their benchmarks. There are several if `use` is an axis.
+  std::map<std::string, Case> commons{{read_use(entry, first).shown(), read_common(entry, first)}};
+  const Matrix matrix = read_matrix(entry, axes, commons.begin()->second.benchmark);
+
+  const Node& baseline = entry["baseline"];
+  const Node baseline_axes = read_baseline_axes(
+      baseline.is(Kind::scalar) ? expand_for_case(baseline, entry, first) : variables_.expand(baseline), matrix, diagnostics_);
+  if (const Node* budget = entry["budgets"].find(results::relative_metric);
+      budget != nullptr && entry.find("baseline") == nullptr) {
+    diagnostics_.add(budget->key_place, "a relative budget needs a 'baseline' in its entry");
+  }
+  const bool rules_vary = std::ranges::any_of(axes.children, [&](const Node& axis) {
+    return mentions(entry["measure"], axis.key) || mentions(defaults_["measure"], axis.key);
+  });
+  matrix.for_each(max_cases - std::min(max_cases, cases_.size()), [&](const Node& combination) {
+    const std::string use = read_use(entry, combination).shown();
+    if (!commons.contains(use)) commons.emplace(use, read_common(entry, combination));
+    Case result = commons.at(use);
+    if (rules_vary) result.rules = read_rules(entry, combination, &result.benchmark);
+    add_case(entry, combination, baseline_axes, std::move(result));
+  });
 }
 
-results::Rules Entries::read_rules(const Node& entry, const Invocation* benchmark) {
+// For `use`, `measure` and `baseline`. There a variable wins over an axis of its name, unless the
+// axis is made from it, so that a suite from before axes reached these keys means the same.
+Node Entries::expand_for_case(const Node& node, const Node& entry, const Node& combination) {
+  if (node.is(Kind::null)) return node;
+  Node locals = combination;
+  std::erase_if(locals.children, [&](const Node& axis) {
+    return variables_.defines(axis.key) && !mentions(entry["matrix"][axis.key], axis.key);
+  });
+  return variables_.expand(node, locals);
+}
+
+Node Entries::read_use(const Node& entry, const Node& combination) {
+  return entry.find("use") == nullptr ? combination["use"]
+                                      : expand_for_case(entry["use"], entry, combination);
+}
+
+results::Rules Entries::read_rules(const Node& entry, const Node& combination,
+                                   const Invocation* benchmark) {
   results::Rules rules;
   if (benchmark != nullptr && benchmark->component != nullptr) {
     const Place place = option_place("the 'measure' defaults of " + benchmark->use);
     apply_measure(to_node(value::encode(benchmark->component->measure), place), rules,
                   diagnostics_);
   }
-  for (const Node* level : {&defaults_, &entry}) {
-    apply_measure(variables_.expand((*level)["measure"]), rules, diagnostics_);
-  }
+  for (const Node* level : {&defaults_, &entry})
+    apply_measure(expand_for_case((*level)["measure"], entry, combination), rules, diagnostics_);
   for (const Node& level : measure_overrides_) apply_measure(level, rules, diagnostics_);
   return rules;
 }
 
-Loading Entries::read_loading(const Node& entry) {
-  Loading loading{.timeout = read_rules(entry, nullptr).timeout, .folder = folder_};
-  const Node matrix = variables_.expand(entry["matrix"]);
+Loading Entries::read_loading(const Node& entry, const Node& combination) {
+  Loading loading{.timeout = read_rules(entry, combination, nullptr).timeout, .folder = folder_};
   for (const Node* level : {&document_, &defaults_, &entry, &std::as_const(command_line_)}) {
     for (const Node& variable : (*level)["env"].children) {
       const auto is_axis = [&](const Node& axis) { return mentions(variable, axis.key); };
-      if (std::ranges::none_of(matrix.children, is_axis))
+      if (std::ranges::none_of(combination.children, is_axis))
         loading.env[variable.key] = variables_.expand(variable).text;
     }
   }
   return loading;
 }
 
-// What the entry's cases share. If its benchmark isn't found, the rest is checked all the same.
-Case Entries::read_common(const Node& entry, const Node& use) {
+// What the entry's cases of one benchmark share. If its benchmark isn't found, the rest is checked all the same.
+Case Entries::read_common(const Node& entry, const Node& combination) {
   Case common;
-  const Loading loading = read_loading(entry);
-  if (entry.find("use") != nullptr) {
+  const Loading loading = read_loading(entry, combination);
+  if (entry.find("use") == nullptr && combination.find("use") == nullptr) {
+    diagnostics_.add(entry.place, "this entry needs 'use: PLUGIN/BENCHMARK'");
+  } else {
     common.benchmark =
-        components_.find(use, protocol::Role::benchmark, loading).value_or(Invocation{});
+        components_.find(read_use(entry, combination), protocol::Role::benchmark, loading)
+            .value_or(Invocation{});
   }
-  const Node name = variables_.expand(entry["name"]);
-  common.id = diagnostics_.expect(name, Kind::scalar, "name") ? name.shown() : use.shown();
-  if (common.id.empty() && name.is(Kind::scalar))
-    diagnostics_.add(name.place, "'name' can't be empty");
-  common.rules = read_rules(entry, &common.benchmark);
+  common.rules = read_rules(entry, combination, &common.benchmark);
   common.threshold = read_threshold(layered(entry, "threshold"), diagnostics_);
   common.budgets = read_budgets(layered(entry, "budgets"), diagnostics_);
 
@@ -173,9 +231,14 @@ Case Entries::read_common(const Node& entry, const Node& use) {
   return common;
 }
 
-Matrix Entries::read_matrix(const Node& entry, const Invocation& benchmark) {
-  Matrix matrix(variables_.expand(entry["matrix"]), variables_.expand(entry["exclude"]),
-                diagnostics_);
+Matrix Entries::read_matrix(const Node& entry, Node axes, const Invocation& benchmark) {
+  // A parameter that takes a map keeps one, whatever its key.
+  const auto expand = [&](Node& axis) {
+    const auto type = type_of(benchmark, axis.key);
+    if (!type || type->kind != ParamType::Kind::map) expand_series(axis, diagnostics_);
+  };
+  std::ranges::for_each(axes.children, expand);
+  Matrix matrix(axes, variables_.expand(entry["exclude"]), diagnostics_);
   for (const Node& setting : sets_.children) {
     for (const Node& part : setting.children) {
       if (const std::string axis = value::dotted(setting.key, part.key); matrix.has_axis(axis)) {
@@ -185,23 +248,74 @@ Matrix Entries::read_matrix(const Node& entry, const Invocation& benchmark) {
       }
     }
     if (!matrix.has_axis(setting.key)) continue;
-    const auto* parameter = benchmark.component == nullptr
-                                ? nullptr
-                                : find_parameter(*benchmark.component, setting.key);
-    const auto type = ParamType::parse(parameter == nullptr ? "any" : parameter->type);
+    const auto type = type_of(benchmark, setting.key);
     const bool is_flat = std::ranges::none_of(setting.children,
                                               [](const Node& item) { return item.is(Kind::list); });
-    matrix.replace_axis(setting, type && type->takes_list() && is_flat);
+    Node values = setting;
+    expand(values);
+    matrix.replace_axis(values, type && type->takes_list() && is_flat);
     reached_.insert(&setting);
   }
   return matrix;
 }
 
-void Entries::add_case(const Node& entry, const Node& combination, Case result) {
+// With no name it starts with the benchmark, and so leaves out an axis that only chooses that.
+std::string Entries::id_of(const Node& entry, const Node& combination) {
+  const Node name = variables_.expand(entry["name"]);
+  const bool is_named = diagnostics_.expect(name, Kind::scalar, "name");
+  std::string id = is_named ? name.shown() : read_use(entry, combination).shown();
+  if (id.empty() && is_named) diagnostics_.add(name.place, "'name' can't be empty");
   for (const Node& axis : combination.children) {
-    if (std::ranges::count(unnamed_axes_, axis.key) == 0)
-      result.id += fmt::format("/{}={}", axis.key, axis.shown());
+    const bool is_start = !is_named && axis.key == "use" && entry.find("use") == nullptr;
+    if (!is_start && std::ranges::count(unnamed_axes_, axis.key) == 0)
+      id += fmt::format("/{}={}", axis.key, axis.shown());
   }
+  return id;
+}
+
+void Entries::read_baseline(const Node& entry, const Node& combination, const Node& axes,
+                            Case& result) {
+  if (!axes.children.empty()) {
+    Node other = combination;
+    for (const Node& wanted : axes.children) {
+      if (Node* axis = other.find(wanted.key)) axis->take_value(wanted);
+    }
+    result.baseline = id_of(entry, other);
+    return;
+  }
+  const Node id = expand_for_case(entry["baseline"], entry, combination);
+  // An entry with no baseline is a baseline as far as the defaults' relative budget goes.
+  if (entry.find("baseline") == nullptr && has_relative_budget(result)) result.baseline = result.id;
+  if (!id.is(Kind::scalar)) return;
+  result.baseline = id.shown();
+  if (baseline_ids_.empty() || baseline_ids_.back().text != id.text) baseline_ids_.push_back(id);
+}
+
+// An axis may serve just as a variable, as in `cmd: sleep ${seconds}`.
+bool Entries::is_parameter(const Node& axis, const Node& entry, const Invocation& benchmark) const {
+  if (axis.key == "use" && entry.find("use") == nullptr) return false;
+  if (benchmark.component != nullptr && find_parameter(*benchmark.component, axis.key) != nullptr)
+    return true;
+  return std::ranges::none_of(
+      std::array{&entry["use"], &entry["params"], &entry["env"], &entry["measure"], &entry["python"],
+                 &defaults_["params"], &defaults_["env"], &defaults_["measure"],
+                 &defaults_["python"], &document_["env"], &document_["python"]},
+      [&](const Node* node) { return mentions(*node, axis.key); });
+}
+
+void Entries::read_threads_axis(const Node& entry, const Node& combination, Case& result) {
+  const Node& axis = combination["threads"];
+  if (!is_threads_rule(axis, result.benchmark) || !is_parameter(axis, entry, result.benchmark)) return;
+  apply_measure({.kind = Kind::map, .children = {axis}}, result.rules, diagnostics_);
+  if (const Node* given = measure_overrides_.back().find("threads")) {
+    diagnostics_.add(given->key_place,
+                     "this would hide the matrix axis 'threads'; use --set threads=VALUE");
+  }
+}
+
+void Entries::add_case(const Node& entry, const Node& combination, const Node& baseline_axes,
+                       Case result) {
+  result.id = id_of(entry, combination);
   const Place& place = entry.find("name") == nullptr ? entry.place : entry["name"].place;
   const auto [earlier, is_new] = ids_.emplace(result.id, place);
   const auto is_invalid = [](const Node& axis) { return axis.is(Kind::invalid); };
@@ -211,6 +325,8 @@ void Entries::add_case(const Node& entry, const Node& combination, Case result) 
                            result.id, to_string(earlier->second)));
   }
   read_params(entry, combination, result.benchmark);
+  read_threads_axis(entry, combination, result);
+  read_baseline(entry, combination, baseline_axes, result);
   read_env(entry, combination, result);
   read_python(entry, combination, result);
   count_size(result, place, size_limit_);
@@ -229,14 +345,7 @@ void Entries::read_params(const Node& entry, const Node& combination, Invocation
     for (const Node& setting : own.children) params.set(setting);
   }
   for (const Node& axis : combination.children) {
-    // An axis may serve just as a variable, as in `cmd: sleep ${seconds}`.
-    const bool is_declared =
-        benchmark.component != nullptr && find_parameter(*benchmark.component, axis.key) != nullptr;
-    const bool is_variable = std::ranges::any_of(
-        std::array{&entry["params"], &entry["env"], &defaults_["params"], &defaults_["env"],
-                   &document_["env"], &entry["python"], &defaults_["python"], &document_["python"]},
-        [&](const Node* node) { return mentions(*node, axis.key); });
-    if (is_declared || !is_variable) params.set(axis);
+    if (is_parameter(axis, entry, benchmark) && !is_threads_rule(axis, benchmark)) params.set(axis);
   }
   for (const Node& setting : sets_.children) {
     if (combination.find(setting.key) == nullptr && reaches(setting, benchmark))

@@ -25,15 +25,21 @@ class Entries {
 
  private:
   void read_entry(const Node& entry);
-  results::Rules read_rules(const Node& entry, const Invocation* benchmark);
-  Loading read_loading(const Node& entry);
-  Case read_common(const Node& entry, const Node& use);
-  Matrix read_matrix(const Node& entry, const Invocation& benchmark);
+  Node expand_for_case(const Node& node, const Node& entry, const Node& combination);
+  results::Rules read_rules(const Node& entry, const Node& combination, const Invocation* benchmark);
+  Loading read_loading(const Node& entry, const Node& combination);
+  Node read_use(const Node& entry, const Node& combination);
+  Case read_common(const Node& entry, const Node& combination);
+  Matrix read_matrix(const Node& entry, Node axes, const Invocation& benchmark);
+  [[nodiscard]] bool is_parameter(const Node& axis, const Node& entry, const Invocation& benchmark) const;
+  void read_threads_axis(const Node& entry, const Node& combination, Case& result);
+  std::string id_of(const Node& entry, const Node& combination);
+  void read_baseline(const Node& entry, const Node& combination, const Node& axes, Case& result);
   void read_params(const Node& entry, const Node& combination, Invocation& benchmark);
   void read_env(const Node& entry, const Node& combination, Case& result);
   [[nodiscard]] bool has_python_axis(const Node& entry, const Node& combination) const;
   void read_python(const Node& entry, const Node& combination, Case& result);
-  void add_case(const Node& entry, const Node& combination, Case result);
+  void add_case(const Node& entry, const Node& combination, const Node& baseline_axes, Case result);
   bool reaches(const Node& setting, const Invocation& benchmark);
   [[nodiscard]] Node layered(const Node& entry, const char* key);
   void report_unreached();
@@ -54,6 +60,8 @@ class Entries {
   std::set<const Node*> reached_;  // of the --set values and the defaults' params
   std::set<std::string> declared_;
   std::map<std::string, Place> ids_;
+  std::vector<Node> baseline_ids_;  // as written
+  bool has_overridden_axes_;
   std::vector<Case> cases_;
 };
 

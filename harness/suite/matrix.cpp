@@ -81,29 +81,28 @@ Matrix::Matrix(const Node& matrix, Node exclude, Diagnostics& diagnostics)
 
 void Matrix::check_exclusions() {
   if (!diagnostics_.expect(exclude_, Kind::list, "exclude")) exclude_ = {};
-  Names axis_names;
-  for (const Node& axis : axes_.children) axis_names.push_back(axis.key);
   std::erase_if(exclude_.children, [&](const Node& rule) {
     const bool is_rule = rule.is(Kind::map) && !rule.children.empty();
     if (!is_rule) diagnostics_.wrong_type(rule, "exclude", "a list of maps from axes to values");
     return !is_rule;
   });
   for (Node& rule : exclude_.children) {
-    for (Node& wanted : rule.children) {
-      if (const Node* axis = axes_.find(wanted.key)) {
-        resolve(wanted, *axis);
-      } else {
-        diagnostics_.add(wanted.key_place, fmt::format("the matrix has no axis '{}'{}", wanted.key,
-                                                       suggest(wanted.key, axis_names)));
-      }
-    }
+    for (Node& wanted : rule.children) resolve(wanted);
   }
 }
 
-// Spells an excluded value as the axis does.
-void Matrix::resolve(Node& wanted, const Node& axis) {
-  if (const Node* meant = find_value(axis, wanted)) return wanted.take_value(*meant);
-  // Values from the command line may well leave the excluded one out.
+void Matrix::resolve(Node& wanted, bool takes_first) const {
+  if (!has_axis(wanted.key)) {
+    Names names;
+    for (const Node& axis : axes_.children) names.push_back(axis.key);
+    return diagnostics_.add(wanted.key_place, fmt::format("the matrix has no axis '{}'{}",
+                                                          wanted.key, suggest(wanted.key, names)));
+  }
+  const Node& axis = axes_[wanted.key];
+  if (axis.children.empty()) return;  // for_each() reports that
+  if (const Node* meant = takes_first ? &axis.children.front() : find_value(axis, wanted))
+    return wanted.take_value(*meant);
+  // Values from the command line may well leave the wanted one out.
   if (!axis.place.source->is_file ||
       std::ranges::count(axis.children, Kind::invalid, &Node::kind) > 0)
     return;

@@ -17,6 +17,10 @@ class Matrix {
 
   [[nodiscard]] bool has_axis(const std::string& name) const { return axes_.find(name) != nullptr; }
 
+  // Spells the value of `wanted` as the axis of its key does or, for `takes_first`, gives it that
+  // axis's first. It reports an axis or a value that isn't there.
+  void resolve(Node& wanted, bool takes_first = false) const;
+
   // Gives the axis that `setting` names its value, or its list of values.
   void replace_axis(const Node& setting, bool list_is_one_value);
 
@@ -26,7 +30,6 @@ class Matrix {
 
  private:
   void check_exclusions();
-  void resolve(Node& wanted, const Node& axis);
 
   Node axes_{.kind = Node::Kind::map};  // each a list
   Node exclude_;

@@ -111,6 +111,12 @@ constexpr auto keys = std::to_array<Key>({
        rules.threads.reset();
        return text == "auto" || store(in_range(text, 1, max_cpus), rules.threads);
      }},
+    {"one_at_a_time", "true or false",
+     [](const std::string& text, Rules& rules) {
+       const auto is_on = base::parse_bool(text);
+       rules.one_at_a_time = is_on == true ? is_on : std::nullopt;
+       return is_on.has_value();
+     }},
 });
 
 void check_cpus_exist(const Node& node, const std::vector<int>& cpus, Diagnostics& diagnostics) {

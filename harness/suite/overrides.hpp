@@ -27,6 +27,7 @@ struct Overrides {
   std::optional<std::string> title;
   Names default_reporters;  // for a suite that names none
   std::vector<ReportRequest> reports;
+  bool details = false;  // turns on the parameter of that name, in each reporter that has it
 };
 
 // A map of the NAME=VALUE pairs given to `option`. Of two with one name, the later counts.

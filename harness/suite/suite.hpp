@@ -25,8 +25,16 @@ struct Invocation {
   bool has_python_source = false;             // a `source` parameter names a .py file
 };
 
+inline std::vector<protocol::Call> calls_of(const std::vector<Invocation>& invocations) {
+  std::vector<protocol::Call> calls;
+  calls.reserve(invocations.size());
+  for (const Invocation& invocation : invocations) calls.push_back(invocation.call);
+  return calls;
+}
+
 struct Case {
   std::string id;
+  std::optional<std::string> baseline;  // another case's id
   Invocation benchmark;
   results::Rules rules;
   std::map<std::string, std::string> env;
@@ -45,11 +53,13 @@ struct Reporter {
   Invocation invocation;
   // As the user gave it, if they did. "-" is standard output.
   std::optional<std::filesystem::path> path;
+  bool is_requested = false;  // the path is from the command line
 };
 
 struct Suite {
   std::string name;
   std::string title;
+  std::filesystem::path file;
   std::filesystem::path folder;
   std::filesystem::path project;  // the folder whose commit the results record
   std::vector<Case> cases;

@@ -22,6 +22,7 @@ class Variables {
   // `locals` is a map of values, already expanded, that hide variables of the same name.
   Node expand(const Node& node, const Node& locals = {});
 
+  [[nodiscard]] bool defines(const std::string& name) const { return definitions_.contains(name); }
   [[nodiscard]] bool was_used(const std::string& name) const { return values_.contains(name); }
 
   // What was read from the environment, by name.

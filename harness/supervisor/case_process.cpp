@@ -7,8 +7,8 @@
 #include <map>
 
 #include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/text.hpp"
-#include "experiment/fingerprint.hpp"
 
 namespace harness::supervisor {
 namespace {
@@ -33,21 +33,19 @@ bool has_changed(const suite::Plugin& plugin) {
 
 WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
   const bool is_check = job == protocol::Job::check;
-  std::vector<protocol::Call> checkers;
-  if (is_check || launch.debug) {
-    for (const suite::Invocation& checker : launch.spec.checks) checkers.push_back(checker.call);
-  }
+  const auto& [wrap, tracers, debug] = launch.settings;
+  const std::vector<suite::Invocation> none;
   WorkerOptions options = options_for(launch.spec, launch.folder);
   options.env = with_thread_counts(launch.spec, std::move(options.env));
-  options.wrap = launch.wrap;
-  options.on_terminal = launch.debug;
+  options.wrap = wrap;
+  options.on_terminal = debug;
   return {launch.workers,
           {.job = job,
            .folder = launch.folder,
            .call = launch.spec.benchmark.call,
-           .checkers = std::move(checkers),
-           .tracers = is_check ? std::vector<protocol::Call>{} : launch.tracers,
-           .serial = launch.debug,
+           .checkers = suite::calls_of(is_check || debug ? launch.spec.checks : none),
+           .tracers = suite::calls_of(is_check ? none : tracers),
+           .serial = debug,
            .rules = launch.spec.rules,
            .case_id = launch.spec.id,
            .python = launch.spec.python->program,

@@ -13,15 +13,20 @@ namespace harness::supervisor {
 // For any worker that runs the case's benchmark, in the suite's `folder`.
 WorkerOptions options_for(const suite::Case& spec, const std::filesystem::path& folder);
 
-// What a case's processes are started with.
+// What the processes of all a command's cases are started with.
+struct LaunchSettings {
+  std::string wrap;
+  std::vector<suite::Invocation> tracers;
+  bool debug = false;  // a measuring process is serial, on the terminal, and checked first
+};
+
+// What one case's processes are started with.
 struct CaseLaunch {
   const Workers& workers;
   const suite::Case& spec;
   const std::filesystem::path& folder;
-  std::string wrap;
-  std::vector<protocol::Call> tracers;
+  const LaunchSettings& settings;
   protocol::Progress progress;
-  bool debug = false;  // a measuring process is serial, on the terminal, and checked first
 
   // A measuring process, which waits for requests once it is set up.
   [[nodiscard]] WorkerProcess start() const;

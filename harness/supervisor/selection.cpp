@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <regex>
 #include <set>
 #include <stdexcept>
 
+#include "suite/baselines.hpp"
 #include "suite/matrix.hpp"
 #include "supervisor/case_process.hpp"
 
@@ -73,6 +75,28 @@ std::vector<suite::Case> expand(suite::Case parent, const suite::Suite& suite,
   return cases;
 }
 
+// `parents` has, for each case that a benchmark gave, the id of the case that was written.
+void find_expanded_baselines(std::vector<suite::Case>& cases,
+                             const std::map<std::string, std::string>& parents) {
+  std::set<std::string> expanded;
+  for (const auto& [id, parent] : parents) expanded.insert(parent);
+  for (suite::Case& spec : cases) {
+    if (!spec.baseline || parents.contains(*spec.baseline)) continue;
+    std::string& baseline = *spec.baseline;
+    if (expanded.contains(baseline) && parents.contains(spec.id)) {
+      baseline += spec.id.substr(parents.at(spec.id).size());
+      continue;
+    }
+    for (const std::string& parent : expanded) {
+      if (!(baseline + '/').starts_with(parent + '/') || std::ranges::count(cases, baseline, &suite::Case::id) > 0) continue;
+      throw std::invalid_argument(fmt::format(
+          "the baseline of '{}' is '{}', which isn't one of the cases that '{}' gives, such as '{}'",
+          spec.id, baseline, parent,
+          std::ranges::find(parents, parent, [](const auto& one) { return one.second; })->first));
+    }
+  }
+}
+
 }  // namespace
 
 void expand_cases(suite::Suite& suite, const Workers& workers) {
@@ -80,13 +104,19 @@ void expand_cases(suite::Suite& suite, const Workers& workers) {
   for (const suite::Case& written : suite.cases) ids.insert(written.id);
   std::vector<suite::Case> cases;
   cases.reserve(suite.cases.size());
+  std::map<std::string, std::string> parents;
   for (suite::Case& written : suite.cases) {
     if (written.skip_reason || !written.benchmark.component->expands) {
       cases.push_back(std::move(written));
-    } else {
-      std::ranges::move(expand(std::move(written), suite, workers, ids), std::back_inserter(cases));
+      continue;
+    }
+    for (suite::Case& given : expand(written, suite, workers, ids)) {
+      if (given.id != written.id) parents[given.id] = written.id;
+      cases.push_back(std::move(given));
     }
   }
+  find_expanded_baselines(cases, parents);
+  suite::settle_baselines(cases);
   suite.cases = std::move(cases);
 }
 
@@ -123,10 +153,16 @@ std::vector<std::size_t> find_matches(const std::vector<std::string>& ids,
 }
 
 void filter_cases(suite::Suite& suite, const std::string& pattern) {
-  std::vector<suite::Case> kept;
-  for (const std::size_t position : find_matches(ids_of(suite), pattern, "--filter"))
-    kept.push_back(std::move(suite.cases[position]));
-  suite.cases = std::move(kept);
+  std::map<std::string, const suite::Case*> by_id;
+  for (const suite::Case& spec : suite.cases) by_id[spec.id] = &spec;
+  std::set<std::string> kept;
+  for (const std::size_t position : find_matches(ids_of(suite), pattern, "--filter")) {
+    const suite::Case* spec = &suite.cases[position];
+    while (kept.insert(spec->id).second && spec->baseline && has_relative_budget(*spec))
+      spec = by_id.at(*spec->baseline);
+  }
+  std::erase_if(suite.cases, [&](const suite::Case& spec) { return !kept.contains(spec.id); });
+  suite::settle_baselines(suite.cases);
 }
 
 }  // namespace harness::supervisor

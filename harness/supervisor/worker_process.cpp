@@ -126,7 +126,9 @@ void WorkerProcess::freeze() {
 void WorkerProcess::thaw() {
   if (!child_ || !frozen_at_) return;
   child_->thaw();
-  limited_at_ += Clock::now() - *frozen_at_;
+  const auto frozen = Clock::now() - *frozen_at_;
+  started_ += frozen;
+  limited_at_ += frozen;
   frozen_at_.reset();
 }
 

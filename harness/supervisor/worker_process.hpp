@@ -62,7 +62,7 @@ class WorkerProcess {
   // of time.
   std::optional<protocol::BlockDone> await_block();
 
-  // Stops the worker and its children, and with them the clock of its time limit.
+  // Stops the worker and its children, and with them the clocks of its time limit and `elapsed`.
   void freeze();
   void thaw();
 

@@ -123,7 +123,10 @@ void Measurement::sample() {
     run_block(0, *rules_.samples.fixed);
     return;
   }
-  if (total_samples_ > 0) return take_share();
+  if (total_samples_ > 0) {
+    run_block(0, claim_share());
+    return;
+  }
   if (rules_.span) return sample_for(*rules_.span);
   // With no warm-up to go by, a first block shows what a sample costs.
   if (!warmed_.sample_cost) run_block(0, min_samples);
@@ -140,25 +143,51 @@ void Measurement::sample_for(Seconds span) {
   } while (steady_clock() < end && process_.samples.size() < max_samples_in_a_span);
 }
 
-void Measurement::take_share() {
+// This process's part of the samples that the benchmark wants in all.
+std::uint64_t Measurement::claim_share() {
   const std::uint64_t processes =
       std::min(total_samples_, rules_.processes.fixed.value_or(results::first_rounds));
   const bool takes_one_more = processes_before_ < total_samples_ % processes;
-  run_block(0, (total_samples_ / processes) + (takes_one_more ? 1 : 0));
   is_last_ = processes_before_ + 1 >= processes;
+  return (total_samples_ / processes) + (takes_one_more ? 1 : 0);
 }
 
 protocol::BlockDone Measurement::take_turn(const protocol::Request& request) {
   if (request.cpu) platform::move_to(*request.cpu);
-  results::Block block;
-  if (request.samples > 0)
-    block = run_block(rules_.warmup.is_off() || is_exact_ ? 0 : request.rewarm, request.samples);
-  return {block, warmed_.sample_cost, platform::current_cpu(),
-          is_exact_ ? rules_.samples.fixed : std::nullopt};
+  protocol::BlockDone done{.exact_samples = is_exact_ ? rules_.samples.fixed : std::nullopt};
+  const std::size_t before = process_.samples.size();
+  std::optional<Seconds> preempted;
+  if (request.span) {
+    sample_for(*request.span);
+  } else if (request.samples > 0) {
+    preempted =
+        run_block(rules_.warmup.is_off() || is_exact_ ? 0 : request.rewarm, request.samples);
+  } else {
+    done.memory = platform::peak_memory();
+    if (total_samples_ > 0 && !rules_.samples.fixed) {
+      done.own_samples = claim_share();
+    } else if (process_.work_varies == true && !rules_.span) {
+      done.own_samples = samples_in_a_slice();
+    }
+  }
+  done.sample_cost = warmed_.sample_cost;
+  done.cpu = platform::current_cpu();
+
+  const stats::Values times = stats::Values(process_.samples).subspan(before);
+  if (times.empty()) return done;
+  results::Block& block = done.block;
+  block = {times.size(), Seconds(std::ranges::min(times)), Seconds(stats::median(times)),
+           Seconds(stats::mean(times))};
+  if (preempted && timing() == results::Timing::wall && !sampler_->has_reset()) {
+    // A body that watches a clock or a device loses less than was taken from it.
+    const auto iterations = static_cast<double>(block.samples * process_.iterations);
+    block.own_mean = std::max(block.fastest, block.mean - (*preempted / iterations));
+  }
+  return done;
 }
 
 // The re-warming is in the same loop as the rest, so that a prefetching body gets no pause between.
-results::Block Measurement::run_block(std::uint64_t rewarm, std::uint64_t samples) {
+std::optional<Seconds> Measurement::run_block(std::uint64_t rewarm, std::uint64_t samples) {
   process_.samples.reserve(process_.samples.size() + samples);
   if (!compiled_in_warm_up_) {
     compiled_in_warm_up_ = session_.bus.compilations();
@@ -191,16 +220,7 @@ results::Block Measurement::run_block(std::uint64_t rewarm, std::uint64_t sample
   block_cpu_ +=
       session_.runtime.run_block(*sampler_, rewarm + samples, warmed_.calls_per_sample, on_sample);
   warmed_.sample_cost = (steady_clock() - start) / static_cast<double>(taken);
-
-  const stats::Values times = stats::Values(process_.samples).last(samples);
-  results::Block block{samples, Seconds(std::ranges::min(times)), Seconds(stats::mean(times))};
-  if (preempted && timing() == results::Timing::wall && !sampler_->has_reset()) {
-    // A body that watches a clock or a device loses less than was taken from it.
-    block.own_mean =
-        std::max(block.fastest,
-                 block.mean - (*preempted / static_cast<double>(samples * process_.iterations)));
-  }
-  return block;
+  return preempted;
 }
 
 void Measurement::end_timing() {

@@ -43,10 +43,11 @@ class Measurement {
   void step_through(std::uint64_t steps);
   void warm(std::optional<Seconds> patience);
   void sample();
-  void take_share();
+  std::uint64_t claim_share();
   void sample_for(Seconds span);
   protocol::BlockDone take_turn(const protocol::Request& request);
-  results::Block run_block(std::uint64_t rewarm, std::uint64_t samples);
+  // Returns the time that other processes took from the timed samples, if that is known.
+  std::optional<Seconds> run_block(std::uint64_t rewarm, std::uint64_t samples);
   void end_timing();
   void collect_ranges();
   [[nodiscard]] std::uint64_t samples_in_a_slice() const;

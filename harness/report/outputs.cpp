@@ -1,4 +1,4 @@
-#include "cli/outputs.hpp"
+#include "report/outputs.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -9,13 +9,10 @@
 
 #include "base/files.hpp"
 #include "base/paths.hpp"
-#include "suite/load.hpp"
 
-namespace harness::cli {
+namespace harness::report {
 
 namespace fs = std::filesystem;
-
-suite::Names usual_reporters() { return {"console", "markdown", "json"}; }
 
 fs::path default_file(const std::string& folder, const std::string& suite_name,
                       const std::string& extension) {
@@ -25,7 +22,7 @@ fs::path default_file(const std::string& folder, const std::string& suite_name,
   return base::resolve_path(folder, fs::current_path()) / fmt::format("{}.{}", stem, extension);
 }
 
-std::vector<report::Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
+std::vector<Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
                                          const std::string& folder, const std::string& suite_name,
                                          const std::vector<fs::path>& inputs) {
   // A report sent to standard output by name has it to itself, so that it can be piped.
@@ -37,9 +34,9 @@ std::vector<report::Output> plan_outputs(const std::vector<suite::Reporter>& rep
        "the journal"}};
   for (const fs::path& input : inputs)
     taken[fs::weakly_canonical(fs::absolute(input), unreadable)] = "a file being read";
-  std::vector<report::Output> outputs;
-  for (const auto& [reporter, path] : reporters) {
-    report::Output& output = outputs.emplace_back(report::Output{.reporter = reporter});
+  std::vector<Output> outputs;
+  for (const auto& [reporter, path, is_requested] : reporters) {
+    Output& output = outputs.emplace_back(Output{.reporter = reporter});
     const std::string& extension = reporter.component->extension;
     if (path == "/dev/stderr") output.stream = STDERR_FILENO;  // a worker's own is a pipe
     if (path == "-" || path == "/dev/stderr") continue;
@@ -63,12 +60,4 @@ std::vector<report::Output> plan_outputs(const std::vector<suite::Reporter>& rep
   return outputs;
 }
 
-std::vector<report::Output> plan_outputs(const Options& options, suite::Names by_default,
-                                         suite::Catalog& catalog, const std::string& name,
-                                         const std::vector<fs::path>& inputs) {
-  suite::Overrides overrides = options.overrides;
-  overrides.default_reporters = std::move(by_default);
-  return plan_outputs(suite::load_reporters(overrides, catalog), options.out, name, inputs);
-}
-
-}  // namespace harness::cli
+}  // namespace harness::report

@@ -5,15 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/options.hpp"
 #include "report/reporting.hpp"
-#include "suite/catalog.hpp"
 #include "suite/suite.hpp"
 
-namespace harness::cli {
-
-// Those of a command that makes new results.
-suite::Names usual_reporters();
+namespace harness::report {
 
 // FOLDER/SUITE.EXTENSION, whatever characters the suite's name has.
 std::filesystem::path default_file(const std::string& folder, const std::string& suite_name,
@@ -21,13 +16,8 @@ std::filesystem::path default_file(const std::string& folder, const std::string&
 
 // Creates the folders. Throws if a file can't be written, is wanted twice, or is an input or the
 // journal.
-std::vector<report::Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
+std::vector<Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
                                          const std::string& folder, const std::string& suite_name,
                                          const std::vector<std::filesystem::path>& inputs);
 
-// The same with no suite: for the reporters `by_default`, and those that the options name.
-std::vector<report::Output> plan_outputs(const Options& options, suite::Names by_default,
-                                         suite::Catalog& catalog, const std::string& name,
-                                         const std::vector<std::filesystem::path>& inputs);
-
-}  // namespace harness::cli
+}  // namespace harness::report

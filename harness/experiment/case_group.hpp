@@ -1,0 +1,36 @@
+// The cases of a run that baselines link, or a case by itself.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "experiment/group.hpp"
+#include "gate/relative.hpp"
+
+namespace harness::experiment {
+
+class CaseGroup final : public Group {
+ public:
+  CaseGroup(std::vector<Arm> arms, bool one_at_a_time);
+
+  [[nodiscard]] std::size_t case_count() const override { return arms_.size(); }
+  std::vector<results::Update> finish() override;
+
+  // One for each arm. A case that isn't finished is skipped, and keeps its processes.
+  std::vector<results::Case> take_results();
+
+ private:
+  struct Link {
+    std::size_t arm = 0, baseline = 0;
+    gate::Ratios ratios;
+  };
+
+  void add_measurements(Replicate replicate) override;
+  void plan_measurements();
+  void work_out_results();
+
+  std::vector<Link> links_;
+  std::vector<results::Case> results_;
+};
+
+}  // namespace harness::experiment
