@@ -34,7 +34,7 @@ harness_add_part(gate
   PUBLIC harness::results)
 harness_add_part(protocol SOURCES frame.cpp messages.cpp PUBLIC harness::results)
 harness_add_part(platform
-  SOURCES child.cpp claim.cpp guardian.cpp hardware.cpp load_record.cpp
+  SOURCES child.cpp claim.cpp guardian.cpp hardware.cpp hardware_counter.cpp load_record.cpp
           scheduling.cpp sessions.cpp signals.cpp terminal.cpp usage.cpp
   PUBLIC harness::results)
 
@@ -57,7 +57,8 @@ target_compile_definitions(harness_suite PRIVATE HARNESS_YAML_VERSION="${yaml-cp
 harness_add_part(worker
   SOURCES arguments.cpp channel.cpp compilations.cpp context.cpp destination.cpp event_bus.cpp
           jobs.cpp ledger.cpp measurement.cpp range_recorder.cpp range_tree.cpp
-          runtime.cpp sampler.cpp services.cpp stages.cpp warm_up.cpp watched.cpp
+          runtime.cpp sampler.cpp services.cpp stages.cpp system_counters.cpp warm_up.cpp
+          watched.cpp
   PUBLIC harness::loader harness::platform Threads::Threads)
 
 harness_add_part(supervisor

@@ -1,11 +1,12 @@
 add_library(harness_report_content STATIC
   support/axes.cpp support/content.cpp support/grid.cpp support/notes.cpp
-  support/verdicts.cpp)
+  support/relative.cpp support/verdicts.cpp)
 target_include_directories(harness_report_content PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(harness_report_content PUBLIC harness::results)
 
 harness_add_plugin(console
-  SOURCES console/plugin.cpp console/progress.cpp console/screen.cpp console/summary.cpp
+  SOURCES console/digest.cpp console/plugin.cpp console/progress.cpp console/screen.cpp
+          console/summary.cpp
   LIBRARIES harness_report_content)
 harness_add_plugin(csv SOURCES csv/plugin.cpp csv/sheet.cpp LIBRARIES harness_report_content)
 harness_add_plugin(gbench-json SOURCES gbench-json/plugin.cpp LIBRARIES harness::results)

@@ -11,6 +11,7 @@ vars:
   video: null
   taco: null  # a dataset in TACO's layout
   taco_samples: 10
+  taco_processes: 5
   checks: [debug-nans, compile-log, rank-promotion]
   cached_rules: {warmup: 3, samples: 10, max_time: 2s}
   uncached_rules: {warmup: 1, samples: 5, max_time: 2s}
@@ -31,28 +32,31 @@ benchmarks:
     params: {model: "${torchscript}", profile: true}
     matrix: {batch: [2, 8]}
 
-  # The other stages, which the diagnosis sets against compute/batch=2.
   - name: torch-train/infer
     use: torch-train/infer
     params: &stage {model: "${torchscript}", batch: 2}
     measure: &brief {max_time: 2s}
 
+  # The diagnosis goes by the differences between these stages, so they are interleaved.
   - name: torch-train/loss
     use: torch-train/loss
     params: *stage
     matrix: {deterministic: [false, true]}
+    baseline: &compute torch-train/compute/batch=2
     measure: *brief
 
   - name: torch-train/dataload
     use: torch-train/dataload
     params: *stage
     matrix: {workers: [0, 2]}
+    baseline: [workers]
     measure: *brief
 
   - name: torch-train/iteration
     use: torch-train/iteration
     params: *stage
     checks: "${checks}"
+    baseline: *compute
     measure: *brief
 
   - name: torch-train/overview
@@ -63,6 +67,7 @@ benchmarks:
     use: torch-train/compute
     params: {batch: 2, imgsz: 64}
     matrix: {model: "${sizes}"}
+    baseline: [model]
     measure: {<<: *brief, warmup: 2, iterations: 1}
 
   - name: onnx-gpu/cached
@@ -73,6 +78,7 @@ benchmarks:
   - name: onnx-gpu/uncached
     use: onnx-gpu/infer
     params: {model: "${onnx}", cache: false}
+    baseline: onnx-gpu/cached
     measure: "${uncached_rules}"
 
   - name: onnx-gpu/profiled
@@ -96,13 +102,15 @@ benchmarks:
     use: taco-loader/sample
     params: &dataset {root: "${taco}", samples: "${taco_samples}"}
     matrix: {masks: [false, true]}
+    baseline: [masks]
     measure: &cold {warmup: 0, samples: auto}
 
   - name: taco-loader/throughput
     use: taco-loader/throughput
     params: *dataset
     matrix: {workers: [0, 2]}
-    measure: *cold
+    baseline: [workers]
+    measure: {<<: *cold, processes: "${taco_processes}"}
 
   - name: taco-loader/components
     use: taco-loader/components

@@ -44,6 +44,7 @@ benchmarks:
     use: torch-train/loss
     params: *step
     matrix: {deterministic: [false, true]}
+    baseline: compute
 
   - name: dataload/no-workers
     use: torch-train/dataload
@@ -58,6 +59,7 @@ benchmarks:
     use: torch-train/iteration
     params: {<<: *step, deterministic: "${deterministic}"}
     matrix: {workers: "${workers}"}
+    baseline: compute
     measure: {span: 10s}  # long enough to meet a stall that comes every so many steps
 
 analyzers:

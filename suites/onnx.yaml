@@ -18,6 +18,7 @@ benchmarks:
   - name: onnx-gpu/uncached
     use: onnx-gpu/infer
     params: {<<: *model, cache: false}
+    baseline: onnx-gpu/cached
     measure: {warmup: 1, samples: 5}
 
   - name: onnx-gpu/profiled
@@ -28,5 +29,9 @@ benchmarks:
   - name: onnx-gpu/onnxruntime
     use: onnx-gpu/infer
     params: {<<: *model, backend: onnxruntime}
+    baseline: onnx-gpu/cached
 
-reporters: [console, markdown, json]
+reporters:
+  - {use: console, params: {details: true}}  # the slow nodes are among the details
+  - markdown
+  - json

@@ -7,6 +7,7 @@ include: full.yaml
 vars:
   sizes: [seg-s]
   taco_samples: 1
+  taco_processes: 1
   checks: []
   cached_rules: {warmup: 1, samples: 3}
   uncached_rules: {warmup: 0, samples: 2}

@@ -29,10 +29,13 @@ benchmarks:
   - name: sample
     use: taco-loader/sample
     matrix: {masks: [false, true]}
+    baseline: [masks]
 
   - name: throughput
     use: taco-loader/throughput
     matrix: {workers: "${workers}"}
+    baseline: [workers]
+    measure: {processes: 3}  # one would give its ratio no interval
 
   - name: components
     use: taco-loader/components
@@ -43,3 +46,7 @@ benchmarks:
     measure: {processes: 5, warmup: 1}
 
 analyzers: [taco-loader/summary]
+reporters:
+  - {use: console, params: {details: true}}  # the summary's tables are among the details
+  - markdown
+  - json

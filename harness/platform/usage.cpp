@@ -37,6 +37,17 @@ Seconds cpu_time_of(int who) {
          std::chrono::microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
+// Of this process, and of the children that it has waited for.
+KernelCounts own_counts() {
+  KernelCounts counts;
+  for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    const rusage usage = usage_of(who);
+    counts.page_faults += static_cast<std::uint64_t>(usage.ru_minflt + usage.ru_majflt);
+    counts.context_switches += static_cast<std::uint64_t>(usage.ru_nvcsw + usage.ru_nivcsw);
+  }
+  return counts;
+}
+
 Bytes max_resident_of(int who) {
 #ifdef __APPLE__
   constexpr std::uint64_t unit = 1;
@@ -47,6 +58,11 @@ Bytes max_resident_of(int who) {
 }
 
 }  // namespace
+
+bool has_children() {
+  siginfo_t info{};
+  return ::waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
 
 #ifdef __linux__
 
@@ -70,8 +86,7 @@ struct Descendant {
 };
 
 std::vector<Descendant> descendants() {
-  siginfo_t info{};
-  if (::waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return {};  // no children
+  if (!has_children()) return {};
 
   std::multimap<std::int64_t, Descendant> children_of;
   std::error_code unreadable;
@@ -113,6 +128,23 @@ Seconds children_cpu_time() {
              std::chrono::nanoseconds(used.tv_nsec);
   }
   return total;
+}
+
+KernelCounts kernel_counts() {
+  KernelCounts counts = own_counts();
+  for (const Descendant& process : descendants()) {
+    // Minor and major faults: its own, and those of the children that it has waited for.
+    const std::string stat = base::read_file_or_empty(proc(process.pid) / "stat");
+    for (const std::size_t field : {10U, 11U, 12U, 13U})
+      counts.page_faults += static_cast<std::uint64_t>(stat_field(stat, field));
+    std::error_code gone;
+    for (const auto& thread : std::filesystem::directory_iterator(proc(process.pid) / "task", gone)) {
+      const std::string status = base::read_file_or_empty(thread.path() / "status");
+      counts.context_switches += number_after("\nvoluntary_ctxt_switches:", status) +
+                                 number_after("\nnonvoluntary_ctxt_switches:", status);
+    }
+  }
+  return counts;
 }
 
 Bytes peak_memory() {
@@ -163,6 +195,8 @@ void die_with_parent() { ::prctl(PR_SET_PDEATHSIG, SIGKILL); }
 #else
 
 Seconds children_cpu_time() { return cpu_time_of(RUSAGE_CHILDREN); }
+
+KernelCounts kernel_counts() { return own_counts(); }
 
 Bytes peak_memory() {
   return std::max(max_resident_of(RUSAGE_SELF), max_resident_of(RUSAGE_CHILDREN));

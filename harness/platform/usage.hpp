@@ -11,6 +11,16 @@ namespace harness::platform {
 // The CPU time of this process's descendants. Those still running count on Linux only.
 Seconds children_cpu_time();
 
+struct KernelCounts {
+  std::uint64_t page_faults = 0;
+  std::uint64_t context_switches = 0;
+};
+
+// Of this process and its descendants, likewise.
+KernelCounts kernel_counts();
+
+bool has_children();
+
 // The peak resident memory of this process and its running descendants together, or that of its
 // largest finished child if that is more.
 Bytes peak_memory();

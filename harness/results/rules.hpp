@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -39,6 +40,10 @@ constexpr auto names(Sync) {
   return std::to_array<std::string_view>({"sample", "iteration", "none"});
 }
 
+// The kernel counts the first two, and the CPU the rest.
+inline constexpr auto system_counters = std::to_array<std::string_view>(
+    {"page_faults", "context_switches", "instructions", "cycles", "cache_misses", "branch_misses"});
+
 struct Rules {
   Warmup warmup;
   Count iterations;
@@ -52,6 +57,7 @@ struct Rules {
   std::optional<std::vector<int>> cpus;
   std::optional<int> threads;
   std::optional<bool> one_at_a_time;  // true or unset
+  std::optional<std::vector<std::string>> counters;  // of `system_counters`
 
   // The threads that a library should use: as set, or one for each pinned CPU, or 0 for its own
   // choice.
@@ -77,6 +83,7 @@ struct Rules {
     field("cpus", self.cpus);
     field("threads", self.threads);
     field("one_at_a_time", self.one_at_a_time);
+    field("counters", self.counters);
   }
 };
 

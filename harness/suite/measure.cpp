@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/text.hpp"
 #include "platform/usage.hpp"
@@ -44,14 +45,17 @@ bool read_warmup(const std::string& text, Rules& rules) {
   return true;
 }
 
+std::vector<std::string> items_of(const std::string& text) {
+  const bool is_list = text.starts_with('[') && text.ends_with(']');
+  return base::split(is_list ? text.substr(1, text.size() - 2) : text, ',');
+}
+
 // "2", "0-3,8" or, from a list, "[0, 2]".
 bool read_cpus(const std::string& text, Rules& rules) {
   rules.cpus.reset();
   if (text == "all") return true;
-  const bool is_list = text.starts_with('[') && text.ends_with(']');
   std::vector<int> cpus;
-  for (const std::string& part :
-       base::split(is_list ? text.substr(1, text.size() - 2) : text, ',')) {
+  for (const std::string& part : items_of(text)) {
     const std::vector<std::string> ends = base::split(part, '-');
     const auto first = in_range(ends.front(), 0, max_cpus - 1);
     const auto last = in_range(ends.back(), first.value_or(0), max_cpus - 1);
@@ -60,6 +64,19 @@ bool read_cpus(const std::string& text, Rules& rules) {
   }
   rules.cpus = std::move(cpus);
   return true;
+}
+
+// "page_faults", "cycles,instructions" or, from a list, "[cycles, instructions]".
+bool read_counters(const std::string& text, Rules& rules) {
+  rules.counters.reset();
+  if (text == "none" || text == "[]") return true;
+  std::set<std::string, std::less<>> wanted;
+  for (const std::string& name : items_of(text)) wanted.emplace(base::trim(name));
+  std::vector<std::string>& names = rules.counters.emplace();
+  for (const std::string_view name : results::system_counters) {
+    if (text == "all" || wanted.contains(name)) names.emplace_back(name);
+  }
+  return text == "all" || names.size() == wanted.size();
 }
 
 struct Key {
@@ -111,6 +128,10 @@ constexpr auto keys = std::to_array<Key>({
        rules.threads.reset();
        return text == "auto" || store(in_range(text, 1, max_cpus), rules.threads);
      }},
+    {"counters",
+     "none, all, or some of page_faults, context_switches, instructions, cycles, cache_misses and "
+     "branch_misses",
+     read_counters},
     {"one_at_a_time", "true or false",
      [](const std::string& text, Rules& rules) {
        const auto is_on = base::parse_bool(text);

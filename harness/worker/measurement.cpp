@@ -195,6 +195,7 @@ std::optional<Seconds> Measurement::run_block(std::uint64_t rewarm, std::uint64_
   }
   const auto begin_timing = [&] {
     session_.stages.enter(HARNESS_STAGE_TIMED, process_.samples.size());
+    if (session_.counters) sampler_->set_meter(&*session_.counters);
   };
   if (rewarm == 0) {
     begin_timing();
@@ -214,7 +215,10 @@ std::optional<Seconds> Measurement::run_block(std::uint64_t rewarm, std::uint64_
     if (taken <= rewarm) return;
     process_.samples.push_back(sample.per_iteration());
     process_.iterations = sample.iterations;
-    if (preemption && taken == rewarm + samples) preempted = preemption->taken();
+    if (taken < rewarm + samples) return;
+    if (preemption) preempted = preemption->taken();
+    if (session_.counters) session_.counters->stop();
+    sampler_->set_meter(nullptr);
   };
   const Seconds start = steady_clock();
   block_cpu_ +=
@@ -229,6 +233,7 @@ void Measurement::end_timing() {
   process_.first_call_time = Seconds(sampler_->first().per_iteration());
   process_.compilations = session_.bus.compilations();
   process_.late_compilations = process_.compilations - compiled_in_warm_up_.value_or(0);
+  if (session_.counters) session_.counters->report(session_.ledger);
   late_ = session_.bus.take_compilations();
   process_.peak_memory = platform::peak_memory();  // while the body's processes still run
 }

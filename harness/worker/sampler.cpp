@@ -28,6 +28,7 @@ void Sampler::prepare() {
 Sample Sampler::time(std::uint64_t calls) {
   reported_.reset();
   if (watcher_ != nullptr) watcher_->begin_sample();
+  if (meter_ != nullptr) meter_->start();
 
   const Seconds start = clock_();
   run(calls);
@@ -41,11 +42,12 @@ Sample Sampler::time(std::uint64_t calls) {
     drain();
     sample.busy = clock_() - start;
   }
-  if (watcher_ != nullptr) watcher_->end();
   if (reported_) {
     sample.time = reported_->time;
     if (reported_->iterations > 0) sample.iterations = reported_->iterations;
   }
+  if (meter_ != nullptr) meter_->end_sample(sample.iterations, has_reset());
+  if (watcher_ != nullptr) watcher_->end();
   if (first_.iterations == 0) {
     first_ = sample;
     is_reporting_ = reported_.has_value();

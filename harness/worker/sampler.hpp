@@ -39,6 +39,14 @@ class SampleWatcher {
   virtual void end() = 0;
 };
 
+// Counts something over samples. It is called just outside the clock's two readings.
+class SampleMeter {
+ public:
+  virtual ~SampleMeter() = default;
+  virtual void start() = 0;
+  virtual void end_sample(std::uint64_t iterations, bool has_reset) = 0;
+};
+
 class Sampler {
  public:
   Sampler(const harness_body& body, results::Sync sync, Clock clock = steady_clock)
@@ -46,6 +54,9 @@ class Sampler {
 
   // It is told of steps while the clock runs.
   void set_watcher(SampleWatcher* watcher) { watcher_ = watcher; }
+
+  // Null for none.
+  void set_meter(SampleMeter* meter) { meter_ = meter; }
 
   // The untimed part: the body's reset, then a drain, so that no earlier work is in flight.
   void prepare();
@@ -81,6 +92,7 @@ class Sampler {
   results::Sync sync_;
   Clock clock_;
   SampleWatcher* watcher_ = nullptr;
+  SampleMeter* meter_ = nullptr;
   bool draining_ = false;
   bool is_reporting_ = false;
   std::optional<Sample> reported_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 
 #include "protocol/messages.hpp"
 #include "worker/channel.hpp"
@@ -10,6 +11,7 @@
 #include "worker/range_recorder.hpp"
 #include "worker/runtime.hpp"
 #include "worker/stages.hpp"
+#include "worker/system_counters.hpp"
 
 namespace harness::worker {
 
@@ -20,6 +22,7 @@ struct Session {
   Ledger ledger;
   RangeRecorder ranges{bus};
   Stages stages{bus, ranges};
+  std::optional<SystemCounters> counters;
   std::atomic<unsigned> logs_sent = 0;
 
   void announce(protocol::Stage stage) { channel.send(protocol::Tag::stage, stage); }

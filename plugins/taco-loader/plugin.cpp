@@ -41,7 +41,9 @@ HARNESS_BENCHMARK(throughput)
     .param("prefetch", 2, "Samples that each worker may be ahead")
     .at_least(1)
     .param("shuffle", true, "Otherwise the snippets come in the CSV's order")
-    .measure("processes", "1");
+    .measure("processes", "1")
+    // Side by side, one case would load the other's files into the page cache.
+    .measure("one_at_a_time", "true");
 
 HARNESS_BENCHMARK(components)
     .help("Splits a cold load into opening, decoding, resizing, calibration and masks")

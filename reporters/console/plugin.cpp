@@ -10,17 +10,27 @@ HARNESS_PLUGIN("console", HARNESS_VERSION);
 static void console(harness::Report& report) {
   using namespace harness;
   const char* const no_color = std::getenv("NO_COLOR");
-  reporters::Style style{.columns = report.terminal_columns()};
+  reporters::Style style{.columns = report.terminal_columns(),
+                         .details = report.param<bool>("details")};
   style.colour = style.columns > 0 && (no_color == nullptr || *no_color == '\0');
 
-  bool was_live = false;
-  while (const auto update = report.next_update()) {
+  reporters::Progress progress(style);
+  std::vector<std::string> files;
+  while (const auto json = report.next_update()) {
     style.columns = report.terminal_columns();  // the window may have been resized
-    report.write(progress_text(value::decode_json<results::Update>(*update), style));
-    was_live = true;
+    const auto update = value::decode_json<results::Update>(*json);
+    if (update.files) {
+      files = *update.files;
+    } else {
+      report.write(progress.text_for(update));
+    }
   }
-  if (was_live) report.write(progress_end(style) + '\n');
-  std::visit([&](const auto& document) { report.write(console_summary(document, style)); },
+  report.write(progress.end());
+  std::visit([&](const auto& document) { report.write(console_summary(document, files, style)); },
              results::read_document(report.json()));
 }
-HARNESS_REPORTER(console).help("Progress as the run goes, then the tables and findings").live();
+HARNESS_REPORTER(console)
+    .help("Progress as the run goes, then one table, the failures and the conclusions")
+    .live()
+    .param("details", false, "Each case's counters, ranges, tables and warnings too")
+    .param("files", true, "Say where the other reports are");

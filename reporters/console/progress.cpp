@@ -56,27 +56,43 @@ std::string finished_line(const results::Update& update, const std::string& labe
                      one_line(label), outcome);
 }
 
-}  // namespace
-
-std::string progress_text(const results::Update& update, const Style& style) {
-  std::string text = progress_end(style);
-  if (update.process) {
-    text += sample_lines(update, *update.process);
-  } else if (const auto& result = update.result) {
-    text += finished_line(update, case_label(*result),
-                          style.paint(ink_of(result->status), headline(*result)));
-  } else if (const auto& compared = update.compared) {
-    const std::string change = change_text(*compared);
-    text +=
-        finished_line(update, compared_label(*compared),
-                      style.paint(ink_of(*compared), value::name_of(compared->verdict) +
-                                                         (change.empty() ? "" : ", " + change)));
-  } else if (style.columns > 0) {
-    text += bar(update, style);
+std::string lines_for(const results::Update& update, const Style& style) {
+  if (update.process) return sample_lines(update, *update.process);
+  if (!style.details) return "";
+  if (const auto& result = update.result) {
+    return finished_line(update, case_label(*result),
+                         style.paint(ink_of(result->status), headline(*result)));
   }
-  return text;
+  const auto& compared = update.compared;
+  if (!compared) return "";
+  const std::string change = change_text(*compared);
+  return finished_line(update, compared_label(*compared),
+                       style.paint(ink_of(*compared),
+                                   verdict_text(*compared) + (change.empty() ? "" : ", " + change)));
 }
 
-std::string progress_end(const Style& style) { return style.columns > 0 ? "\r\x1b[K" : ""; }
+constexpr const char* erase_line = "\r\x1b[K";
+
+}  // namespace
+
+std::string Progress::text_for(const results::Update& update) {
+  constexpr Seconds longest_silence{60};  // some CI services end a job that prints nothing
+  std::string lines = lines_for(update, style_);
+  if (lines.empty() && style_.columns == 0 && update.elapsed - last_line_at_ >= longest_silence) {
+    lines = fmt::format("{} of {} cases finished after {}, with about {} left\n",
+                        update.cases_finished, update.case_count, clock_text(update.elapsed),
+                        clock_text(update.remaining.value_or(Seconds(0))));
+  }
+  if (!lines.empty()) {
+    has_lines_ = true;
+    last_line_at_ = update.elapsed;
+  }
+  has_bar_ = style_.columns > 0;
+  return has_bar_ ? erase_line + (lines.empty() ? bar(update, style_) : lines) : lines;
+}
+
+std::string Progress::end() const {
+  return std::string(has_bar_ ? erase_line : "") + (has_lines_ ? "\n" : "");
+}
 
 }  // namespace harness::reporters

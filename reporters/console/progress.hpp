@@ -8,10 +8,22 @@
 
 namespace harness::reporters {
 
-// The text to write for an update. On a terminal it redraws the last line, which holds the bar.
-std::string progress_text(const results::Update& update, const Style& style);
+// A terminal gets a bar on its last line, and a log a line now and then. With details, both get a
+// line for each case that finishes.
+class Progress {
+ public:
+  explicit Progress(const Style& style) : style_(style) {}
 
-// Erases the bar.
-std::string progress_end(const Style& style);
+  std::string text_for(const results::Update& update);
+
+  // Erases the bar, and sets the lines apart from what follows.
+  [[nodiscard]] std::string end() const;
+
+ private:
+  const Style& style_;
+  bool has_bar_ = false;
+  bool has_lines_ = false;
+  Seconds last_line_at_{0};
+};
 
 }  // namespace harness::reporters

@@ -77,7 +77,8 @@ void Screen::table(std::size_t indent, Grid grid, const std::vector<Ink>& inks) 
 }
 
 void Screen::fitted_table(Grid grid, const std::vector<Ink>& inks) {
-  constexpr std::size_t fewest = 3;
+  // A ratio is the answer, so it stays even if the lines must wrap.
+  const std::size_t fewest = grid.header.size() > 3 && grid.header[3] == "Relative" ? 4 : 3;
   std::vector<std::size_t> widths = grid.widths();
   const auto width = [&] {
     return std::accumulate(widths.begin(), widths.end(), gap * (widths.size() - 1));

@@ -22,6 +22,7 @@ enum class Ink : std::uint8_t {
 struct Style {
   unsigned columns = 0;  // 0 unless it is a terminal
   bool colour = false;
+  bool details = false;
 
   [[nodiscard]] std::string paint(Ink ink, const std::string& text) const {
     if (!colour || ink == Ink::plain) return text;

@@ -1,12 +1,14 @@
 #include "console/summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 #include <ranges>
 
 #include "base/text.hpp"
+#include "console/digest.hpp"
 #include "console/screen.hpp"
 #include "support/notes.hpp"
 #include "support/verdicts.hpp"
@@ -23,6 +25,7 @@ std::string more(std::string_view what, std::size_t count) {
 void show(Screen& screen, const Note& note) {
   static const std::map<std::string, Ink> inks{{"error", Ink::red},
                                                {"conclusion", Ink::green},
+{"good", Ink::green},
                                                {"warning", Ink::yellow},
                                                {"info", Ink::cyan}};
   std::string subject = note.subject.name;
@@ -32,27 +35,26 @@ void show(Screen& screen, const Note& note) {
 }
 
 // What many cases are warned of is shown for the first of them, so that it hides nothing else.
-void show_group(Screen& screen, const std::vector<Note>& group) {
-  constexpr std::size_t most_cases = 2;
+void show_group(Screen& screen, std::vector<Note> group) {
+  constexpr std::size_t max_cases = 2;
   std::vector<std::string> cases;
   for (const Note& note : group) {
     if (cases.empty() || cases.back() != note.subject.name) cases.push_back(note.subject.name);
   }
   // A failure's or a skipped case's note has no check, and only its message tells it from others.
   const Note& first = group.front();
-  const bool folds = cases.size() > most_cases && !first.is_urgent() && !first.check.empty();
-  for (const Note& note : group) {
-    if (!folds || note.subject.name == cases.front()) show(screen, note);
-  }
+  const bool folds = cases.size() > max_cases && !first.is_urgent() && !first.check.empty();
+  if (folds) std::erase_if(group, [&](const Note& note) { return note.subject.name != cases.front(); });
+  for (const Note& note : without_repeats(group)) show(screen, note);
   if (folds) screen.aside(more("cases like this", cases.size() - 1));
 }
 
 void show_details(Screen& screen, const results::Case& result, const Style& style) {
-  constexpr std::size_t most_rows = 30;
+  constexpr std::size_t max_rows = 30;
   screen.heading(case_label(result));
   screen.facts(2, case_facts(result));
   for (Grid& grid : case_grids(result)) {
-    const std::size_t left_out = grid.rows.size() - std::min(grid.rows.size(), most_rows);
+    const std::size_t left_out = grid.rows.size() - std::min(grid.rows.size(), max_rows);
     grid.rows.resize(grid.rows.size() - left_out);
     screen.line(2, style.paint(Ink::dim, one_line(grid.title) + ':'));
     screen.table(4, grid);
@@ -60,9 +62,20 @@ void show_details(Screen& screen, const results::Case& result, const Style& styl
   }
 }
 
+void show_files(Screen& screen, const std::vector<std::string>& files) {
+  if (!files.empty()) screen.facts(0, {{"Reports", fmt::to_string(fmt::join(files, ", "))}});
+}
+
+bool has_details(const results::Results& results) {
+  return !results.sections.empty() || std::ranges::any_of(results.cases, [](const auto& one) {
+    return !one.counters.empty() || !one.ranges.empty() || !one.sections.empty();
+  });
+}
+
 }  // namespace
 
-std::string console_summary(const results::Comparison& comparison, const Style& style) {
+std::string console_summary(const results::Comparison& comparison,
+                            const std::vector<std::string>& files, const Style& style) {
   const std::vector<results::Compared> cases = by_urgency(comparison);
   std::vector<Ink> inks;
   inks.reserve(cases.size());
@@ -75,43 +88,56 @@ std::string console_summary(const results::Comparison& comparison, const Style& 
   screen.fitted_table(verdict_grid(cases), inks);
   screen.blank();
   for (const results::Finding& finding : comparison.findings) show(screen, note_of(finding));
+  std::vector<Note> notes;
   for (const results::Compared& compared : cases) {
     if (const std::string why = explanation(compared); !why.empty()) {
-      screen.note(ink_of(compared), value::name_of(compared.verdict), compared_label(compared),
-                  why);
+      const char* tone = compared.verdict == results::Verdict::faster ? "good" : "warning";
+      notes.push_back(
+          {compared.fails ? "error" : tone, verdict_text(compared), "", why, {compared_label(compared)}});
     }
     for (const results::Finding& finding : compared.findings)
-      show(screen, note_of(finding, {compared.id}));
+      notes.push_back(note_of(finding, {compared.id}));
   }
-  screen.heading(gate_line(comparison));
+  for (const Note& note : without_repeats(notes)) show(screen, note);
+  screen.blank();
+  show_files(screen, files);
+  screen.line(0, style.paint(Ink::bold, gate_line(comparison)));
   return screen.take();
 }
 
-// The end of the output is what stays on the screen, so the order is from least to most important.
-std::string console_summary(const results::Results& results, const Style& style) {
+std::string console_summary(const results::Results& results, const std::vector<std::string>& files,
+                            const Style& style) {
   Screen screen(style);
-  std::vector<Ink> inks;
-  for (const results::Case& result : results.cases) {
-    inks.push_back(result.status == results::Status::ok ? Ink::bold : ink_of(result.status));
-    show_details(screen, result, style);
-  }
-  for (const results::Section& section : results.sections) {
-    screen.heading(section.title);
-    screen.table(2, section_grid(section));
+  std::vector<Note> notes = notes_of(results);
+  if (style.details) {
+    for (const results::Case& result : results.cases) show_details(screen, result, style);
+    for (const results::Section& section : results.sections) {
+      screen.heading(section.title);
+      screen.table(2, section_grid(section));
+    }
+  } else {
+    notes = with_noise_summed_up(std::move(notes), results);
   }
 
   screen.heading(results.title.empty() ? results.suite : results.title);
   screen.facts(0, run_facts(results));
   screen.blank();
+  std::vector<Ink> inks;
+  inks.reserve(results.cases.size());
+  for (const results::Case& result : results.cases)
+    inks.push_back(result.status == results::Status::ok ? Ink::bold : ink_of(result.status));
   screen.fitted_table(overview(results), inks);
 
   screen.blank();
-  const std::vector<std::vector<Note>> groups = grouped(notes_of(results));
+  const std::vector<std::vector<Note>> groups = grouped(std::move(notes));
   for (const std::vector<Note>& group : std::views::reverse(groups)) {
     if (group.front().is_urgent()) screen.blank();
     show_group(screen, group);
   }
   screen.blank();
+  if (!style.details && has_details(results))
+    screen.facts(0, {{"More", "--details adds the counters, ranges and other tables"}});
+  show_files(screen, files);
   screen.line(0, tally(results));
   return screen.take();
 }

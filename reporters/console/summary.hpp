@@ -1,15 +1,18 @@
-// What the console shows at the end. The details come first, so that the table and the findings
-// are what stays on the screen.
+// What the console shows at the end. The end is what stays on the screen, so the order is from the
+// least to the most important. `files` are the other reports.
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "console/style.hpp"
 #include "results/comparison.hpp"
 
 namespace harness::reporters {
 
-std::string console_summary(const results::Results& results, const Style& style);
-std::string console_summary(const results::Comparison& comparison, const Style& style);
+std::string console_summary(const results::Results& results, const std::vector<std::string>& files,
+                            const Style& style);
+std::string console_summary(const results::Comparison& comparison,
+                            const std::vector<std::string>& files, const Style& style);
 
 }  // namespace harness::reporters

@@ -63,6 +63,11 @@ Sheet sheet_of(const results::Results& run) {
       sheet.set("samples", samples);
       sheet.set("timing", result.timing);
     }
+    if (const auto& relative = result.relative) {
+      sheet.set("relative", relative->ratio);
+      set_interval(sheet, "relative_ci", relative->ci);
+      sheet.set("relative_to", relative->to);
+    }
     sheet.set("cpu_time", result.cpu_time);
     sheet.set("peak_memory", result.peak_memory);
     sheet.set("setup_time", result.setup_time);

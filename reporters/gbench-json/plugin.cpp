@@ -56,6 +56,12 @@ void add_rows(const results::Case& result, const std::vector<results::Process>& 
                            {"cpu_time", process.cpu_time.count() * nanoseconds},
                            {"time_unit", "ns"}};
     if (result.sample_input) row.set("label", "sample input");
+    // As counters, which are numbers.
+    if (const auto& relative = result.relative) {
+      row.set("relative", relative->ratio);
+      if (relative->ci) row.set("relative_low", relative->ci->low);
+      if (relative->ci) row.set("relative_high", relative->ci->high);
+    }
     for (const auto& [name, number] : process.counters) {
       if (row.find(name) == nullptr) row.set(name, number);
     }

@@ -94,7 +94,7 @@ std::vector<Note> comparison_notes(const Compared& compared, const Subject& subj
   std::vector<Note> notes;
   if (compared.verdict != Verdict::same || !compared.reason.empty() || subject.name.empty())
     notes.push_back(
-        {verdict_tone(compared), value::name_of(compared.verdict), "", account(compared), subject});
+        {verdict_tone(compared), verdict_text(compared), "", account(compared), subject});
   for (const results::Finding& finding : compared.findings)
     notes.push_back(note_of(finding, subject));
   return notes;
@@ -152,8 +152,7 @@ Document document_of(const results::Comparison& comparison) {
     std::ranges::move(comparison_notes(cases[i], {compared_label(cases[i]), i}),
                       std::back_inserter(notes));
   return {.title = comparison.title.empty() ? "Comparison" : comparison.title,
-          .verdict = gate_line(comparison),
-          .tone = verdict_tone(comparison),
+          .banners = {{gate_line(comparison), verdict_tone(comparison)}},
           .facts = comparison_facts(comparison),
           .chapters = {{"findings", "Findings", digest(notes)},
                        {"cases", "Cases", case_table(cases)},

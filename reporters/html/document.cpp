@@ -30,8 +30,9 @@ std::string page(const Document& document) {
     chapters += tag("section", {{"id", anchor}}, {tag("h2", title), content});
     chapters += "\n";
   }
-  const Html header{tag("h1", document.title), tag("p.verdict." + document.tone, document.verdict),
-                    fact_list(document.facts)};
+  Html header = tag("h1", document.title);
+  for (const auto& [text, tone] : document.banners) header += tag("p.verdict." + tone, text);
+  header += fact_list(document.facts);
   const Html body{tag("nav", {links, tag("button.theme", "Light or dark")}), tag("header", header),
                   tag("main", chapters)};
   return "<!DOCTYPE html>\n" +

@@ -15,10 +15,14 @@ struct Chapter {
   Html content;  // without which it is left out
 };
 
+struct Banner {
+  std::string text;
+  std::string tone;  // its class
+};
+
 struct Document {
   std::string title;
-  std::string verdict;
-  std::string tone;  // the verdict's class
+  std::vector<Banner> banners;
   std::vector<Fact> facts;
   std::vector<Chapter> chapters;
 };

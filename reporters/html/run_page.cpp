@@ -7,8 +7,10 @@
 #include "html/findings.hpp"
 #include "html/machines.hpp"
 #include "html/pages.hpp"
+#include "html/relatives.hpp"
 #include "html/samples.hpp"
 #include "html/table.hpp"
+#include "support/relative.hpp"
 
 namespace harness::reporters::html {
 namespace {
@@ -102,6 +104,24 @@ std::string tone_of_run(const Results& run, const std::vector<Note>& notes) {
                                                                                 : "good";
 }
 
+// The first sentence of each analyzer's conclusion or, with none, each ratio if there are few.
+std::vector<Banner> conclusions_of(const Results& run, const std::vector<Note>& notes) {
+  constexpr std::size_t max_banners = 3;
+  std::vector<Banner> banners;
+  for (const Note& note : notes) {
+    if (note.tone != "conclusion" || banners.size() == max_banners) continue;
+    const std::string line = note.message.substr(0, note.message.find('\n'));
+    const std::size_t stop = line.find(". ");
+    banners.push_back({stop == std::string::npos ? line : line.substr(0, stop + 1), "conclusion"});
+  }
+  if (!banners.empty()) return banners;
+  for (const Case& result : run.cases) {
+    if (result.relative)
+      banners.push_back({result.id + ": " + relative_sentence(*result.relative), "conclusion"});
+  }
+  return banners.size() <= max_banners ? banners : std::vector<Banner>{};
+}
+
 }  // namespace
 
 Document document_of(const Results& run) {
@@ -116,12 +136,21 @@ Document document_of(const Results& run) {
     analysis += titled_table(section_grid(section));
   const Grid used = software(run);
   const std::string& title = run.title.empty() ? run.suite : run.title;
+  // The count of cases leads only if something failed, or if there is nothing else to say.
+  std::vector<Banner> banners = conclusions_of(run, notes);
+  std::vector<Fact> facts = run_facts(run);
+  const Banner count{verdict_of(run, notes), tone_of_run(run, notes)};
+  if (banners.empty() || count.tone == "error" || !run.complete) {
+    banners.insert(banners.begin(), count);
+  } else {
+    facts.insert(facts.begin(), {"Cases", count.text});
+  }
   return {.title = title.empty() ? "Results" : title,
-          .verdict = verdict_of(run, notes),
-          .tone = tone_of_run(run, notes),
-          .facts = run_facts(run),
+          .banners = banners,
+          .facts = facts,
           .chapters = {
               {"findings", "Findings", digest(notes)},
+              {"relative", "Relative", relatives(run)},
               {"slowest", "Slowest", ranking},
               {"cases", "Cases", case_table(run, breakdowns)},
               {"analysis", "Analysis", analysis.empty() ? analysis : tag("div.blocks", analysis)},

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "support/relative.hpp"
 #include "support/verdicts.hpp"
 
 HARNESS_PLUGIN("junit", HARNESS_VERSION);
@@ -47,6 +48,7 @@ std::vector<Test> tests_of(const results::Results& run) {
               .output = fmt::format("{}: {}\n", case_label(result), headline(result))};
     if (result.status != results::Status::ok)
       test.element = is_failure(result.status) ? "error" : "skipped";
+    if (result.relative) test.output += relative_sentence(*result.relative) + '\n';
     if (result.time) test.time = result.time->median;
     add_findings(result.findings, test);
     test.output += result.stderr_tail;
@@ -63,7 +65,7 @@ std::vector<Test> tests_of(const results::Comparison& comparison) {
   using results::Verdict;
   std::vector<Test> tests;
   for (const results::Compared& compared : comparison.cases) {
-    Test test{.name = compared_label(compared), .message = value::name_of(compared.verdict)};
+    Test test{.name = compared_label(compared), .message = verdict_text(compared)};
     for (const std::string& part : {change_text(compared), explanation(compared)}) {
       if (!part.empty()) test.message += ": " + part;
     }

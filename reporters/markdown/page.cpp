@@ -170,7 +170,7 @@ std::string markdown_page(const results::Comparison& comparison) {
   std::vector<Fact> notes;
   for (const results::Compared& compared : cases) {
     if (const std::string why = explanation(compared); !why.empty()) {
-      notes.push_back({value::name_of(compared.verdict), compared_label(compared) + ": " + why});
+      notes.push_back({verdict_text(compared), compared_label(compared) + ": " + why});
     }
     for (const results::Finding& finding : compared.findings)
       notes.push_back({value::name_of(finding.severity), compared.id + ": " + finding.message});

@@ -5,10 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 
 #include "results/comparison.hpp"
+#include "results/metrics.hpp"
+#include "support/relative.hpp"
 
 namespace harness::reporters {
 namespace {
@@ -22,13 +25,7 @@ std::string joined(const std::vector<std::string>& parts) {
 }
 
 Cell cell(Seconds time) { return {format(time), time.count()}; }
-Cell cell(Bytes bytes) { return {format(bytes), static_cast<double>(bytes.count)}; }
 Cell cell(Ratio ratio) { return {format(ratio), ratio.fraction}; }
-
-template <class T>
-Cell cell(const std::optional<T>& quantity) {
-  return quantity ? cell(*quantity) : Cell{};
-}
 
 std::string cell_text(const value::Value& cell, const std::string& unit) {
   if (const auto number = cell.number()) return format(*number, unit);
@@ -82,6 +79,73 @@ Grid ranges_grid(const Case& result) {
               {format(times.calls, ""), times.calls}});
   }
   return grid;
+}
+
+struct Column {
+  std::string name;
+  std::function<Cell(const Case&)> cell_of;  // for a case that has a time
+  bool is_text = false;
+};
+
+Column metric_column(const std::string& name, const std::string& metric) {
+  return {name, [metric](const Case& result) {
+            const auto quantity = read_metric(result, metric);
+            return quantity ? Cell{format(quantity->number, quantity->unit), quantity->number}
+                            : Cell{};
+          }};
+}
+
+void add_relative_columns(const std::vector<Case>& cases, std::vector<Column>& columns) {
+  std::set<std::string> baselines;
+  for (const Case& result : cases) {
+    if (result.relative) baselines.insert(result.relative->to);
+  }
+  if (baselines.empty()) return;
+  columns.push_back({"Relative", [baselines](const Case& result) {
+                       if (const auto& relative = result.relative)
+                         return Cell{relative_text(*relative), relative->ratio};
+                       return baselines.contains(result.id) ? Cell{"baseline", 1} : Cell{};
+                     }});
+  columns.push_back({"Than", [](const Case& result) {
+                       return Cell{result.relative ? baseline_label(result.id, result.relative->to) : ""};
+                     }, true});
+}
+
+// The metrics that a budget, a warning or a measuring rule speaks of.
+std::set<std::string> metrics_in_question(const std::vector<Case>& cases) {
+  std::set<std::string> metrics;
+  for (const Case& result : cases) {
+    if (result.budgeted) metrics.insert(result.budgeted->begin(), result.budgeted->end());
+    for (const std::string& name : result.rules.counters.value_or(std::vector<std::string>{})) {
+      if (result.counters.contains(name)) metrics.insert(std::string(results::counter_prefix) + name);
+    }
+    // A stored run from before `budgeted` has only the message of a broken budget.
+    for (const results::Finding& finding : result.findings) {
+      if (finding.check == "outliers" || finding.message.starts_with("p99 ")) metrics.insert("p99");
+    }
+  }
+  return metrics;
+}
+
+std::vector<Column> overview_columns(const std::vector<Case>& cases) {
+  std::vector<Column> columns{metric_column("Median", "median"),
+                              {"95% CI", [](const Case& result) {
+                                 return margin_cell(result.time.value_or(results::Time{}));
+                               }}};
+  add_relative_columns(cases, columns);
+  const std::set<std::string> wanted = metrics_in_question(cases);
+  for (const std::string& metric : wanted) {
+    if (metric.starts_with(results::counter_prefix))
+      columns.push_back(metric_column(metric.substr(results::counter_prefix.size()), metric));
+  }
+  columns.insert(columns.end(), {metric_column("Mean", "mean"), metric_column("P90", "p90")});
+  if (wanted.contains("p99")) columns.push_back(metric_column("P99", "p99"));
+  columns.insert(columns.end(), {metric_column("CPU", "cpu_time"),
+                                 metric_column("Memory", "peak_memory"),
+                                 metric_column("Set-up", "setup_time"),
+                                 metric_column("First call", "first_call_time"),
+                                 {"Samples", sample_counts}});
+  return columns;
 }
 
 }  // namespace
@@ -160,6 +224,7 @@ std::vector<Fact> case_facts(const Case& result) {
                           {"Parameters", assignments(result.params)},
                           {"Environment", assignments(value::encode(result.env))},
                           {"Sample input", result.sample_input.value_or("")}};
+  if (result.relative) facts.push_back({"Relative", relative_sentence(*result.relative)});
   if (result.machine) facts.push_back({"Host", result.machine->host});
   if (result.rules.cpus)
     facts.push_back({"Pinned to CPUs", fmt::format("{}", fmt::join(*result.rules.cpus, ", "))});
@@ -186,33 +251,28 @@ std::string headline(const Case& result) {
 }
 
 std::string tally(const results::Results& results) {
-  std::map<results::Status, std::size_t> counts;
-  for (const Case& result : results.cases) ++counts[result.status];
+  std::map<std::pair<results::Status, std::string>, std::size_t> counts;
+  for (const Case& result : results.cases) ++counts[{result.status, value::name_of(result.status)}];
   const std::string text = counts_text(counts);
   return results.duration > Seconds(0) ? fmt::format("{} in {}", text, format(results.duration))
                                        : text;
 }
 
 Grid overview(const results::Results& results) {
-  Grid grid{.header = {"Case", "Median", "95% CI", "Mean", "P90", "CPU", "Memory", "Set-up",
-                       "First call", "Samples"}};
-  grid.right_aligned.assign(grid.header.size(), true);
-  grid.right_aligned[0] = false;
+  const std::vector<Column> columns = overview_columns(results.cases);
+  Grid grid{.header = {"Case"}, .right_aligned = {false}};
+  for (const Column& column : columns) {
+    grid.header.push_back(column.name);
+    grid.right_aligned.push_back(!column.is_text);
+  }
   for (const Case& result : results.cases) {
-    if (const auto& time = result.time) {
-      grid.add({{case_label(result)},
-                cell(time->median),
-                margin_cell(*time),
-                cell(time->mean),
-                cell(time->p90),
-                cell(result.cpu_time),
-                cell(result.peak_memory),
-                cell(result.setup_time),
-                cell(result.first_call_time),
-                sample_counts(result)});
+    std::vector<Cell> row{{case_label(result)}};
+    if (result.time) {
+      for (const Column& column : columns) row.push_back(column.cell_of(result));
     } else {
-      grid.add({{case_label(result)}, {value::name_of(result.status)}});
+      row.push_back({value::name_of(result.status)});
     }
+    grid.add(std::move(row));
   }
   return grid;
 }

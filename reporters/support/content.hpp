@@ -17,12 +17,12 @@ struct Fact {
 
 std::string commit_text(const results::Git& git);
 
-// "5 ok, 1 failed".
-template <class Enum>
-std::string counts_text(const std::map<Enum, std::size_t>& counts) {
+// "5 ok, 1 failed", from counts by their order and their word.
+template <class Order>
+std::string counts_text(const std::map<std::pair<Order, std::string>, std::size_t>& counts) {
   std::string text;
   for (const auto& [kind, count] : counts) {
-    text += (text.empty() ? "" : ", ") + std::to_string(count) + ' ' + value::name_of(kind);
+    text += (text.empty() ? "" : ", ") + std::to_string(count) + ' ' + kind.second;
   }
   return text.empty() ? "no cases" : text;
 }
@@ -51,7 +51,8 @@ std::string headline(const results::Case& result);
 // "5 ok, 1 failed in 12.0 s".
 std::string tally(const results::Results& results);
 
-// A row for each case. The columns go from most to least important.
+// A row for each case. The columns go from most to least important. Those for ratios, P99 and
+// counters are there if a baseline, a budget, a warning or a measuring rule calls for them.
 Grid overview(const results::Results& results);
 
 // The case's counters, ranges and sections.

@@ -40,6 +40,12 @@ std::string signed_percent(double ratio) {
   return (ratio >= 1 ? "+" : "") + results::format(Ratio{ratio - 1});
 }
 
+std::string verdict_text(const Compared& compared) {
+  if (compared.metric != "time" && compared.verdict == results::Verdict::slower) return "worse";
+  if (compared.metric != "time" && compared.verdict == results::Verdict::faster) return "better";
+  return value::name_of(compared.verdict);
+}
+
 const results::Change& deciding(const Compared& compared) {
   return compared.by_mean && compared.mean ? *compared.mean : compared.change;
 }
@@ -69,10 +75,10 @@ std::string doubt_about(const results::Comparison& comparison) {
 }
 
 std::string gate_line(const results::Comparison& comparison) {
-  std::map<results::Verdict, std::size_t> counts;
+  std::map<std::pair<results::Verdict, std::string>, std::size_t> counts;
   std::size_t errors = 0;
   for (const Compared& compared : comparison.cases) {
-    ++counts[compared.verdict];
+    ++counts[{compared.verdict, verdict_text(compared)}];
     errors += std::ranges::count(compared.findings, results::Severity::error,
                                  &results::Finding::severity);
   }
@@ -128,7 +134,7 @@ Grid verdict_grid(const std::vector<Compared>& cases) {
     const results::Change& change = deciding(compared);
     std::vector<Cell> row = change_cells(change, compared.unit);
     row[0].text = change_text(compared);
-    row.insert(row.begin(), {{compared_label(compared)}, {value::name_of(compared.verdict)}});
+    row.insert(row.begin(), {{compared_label(compared)}, {verdict_text(compared)}});
     row.push_back(change.after
                       ? Cell{results::format(compared.threshold), compared.threshold.fraction}
                       : Cell{});

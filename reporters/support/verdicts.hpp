@@ -12,6 +12,9 @@ namespace harness::reporters {
 // "+7.1%" for 1.071.
 std::string signed_percent(double ratio);
 
+// Its verdict, but "worse" or "better" for what isn't a time.
+std::string verdict_text(const results::Compared& compared);
+
 // The change that gave the verdict: the typical time's, or the mean's.
 const results::Change& deciding(const results::Compared& compared);
 

@@ -1,6 +1,7 @@
 #include "diagnosis.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -36,7 +37,7 @@ class Writer {
       text += fmt::format(" That reproduces the {} observed.", time_text(observed->count()));
     if (const auto predicted = predicted_by_inference(cases_))
       text += fmt::format(" Inference predicts {} of compute.", time_text(predicted->count()));
-    return text + other_workers() + coverage() + "\nNext: " + next_step();
+    return text + other_workers() + coverage() + shares() + "\nNext: " + next_step();
   }
 
  private:
@@ -83,6 +84,14 @@ class Writer {
     const auto& process = cases_.iteration->processes.front();
     return fmt::format(" That covers {} steps in a row, and no stall that is rarer.",
                        process.samples.size() * process.iterations);
+  }
+
+  [[nodiscard]] std::string shares() const {
+    std::vector<std::string> parts;
+    parts.reserve(split_.parts.size());
+    for (const auto& [part, time] : split_.parts)
+      parts.push_back(fmt::format("{} {:.0f}%", name_of(part), 100 * split_.share_of(part)));
+    return fmt::format("\nThe split: {}.", fmt::join(parts, ", "));
   }
 
   [[nodiscard]] std::string opening(Part part) const {

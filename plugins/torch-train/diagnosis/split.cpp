@@ -1,6 +1,7 @@
 #include "split.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -17,20 +18,57 @@ constexpr double worth_waiting_share = 0.1;
 // How much slower than by themselves the workers may be while they share the CPUs with the model.
 constexpr double most_crowding = 4;
 
-// One value for each process or, if there is only one, for each of its samples.
-Estimate estimate(const std::string& name, const Case& result, const auto& share) {
-  std::vector<double> values;
-  for (const Process& process : result.processes) {
-    const std::vector<double> times =
-        result.processes.size() == 1 ? process.samples : std::vector{stats::mean(process.samples)};
-    for (const double time : times) values.push_back(time * share(process));
+// Makes estimates of the stages. If they were interleaved, their processes pair up by replicate.
+class Estimator {
+ public:
+  Estimator(const StageCases& cases, const Steps& steps) {
+    std::size_t replicates = cases.iteration->processes.size();
+    const std::array stages{cases.compute, cases.loss, cases.deterministic_loss};
+    for (const Case* stage : stages) {
+      if (stage != nullptr) replicates = std::min(replicates, stage->processes.size());
+    }
+    if (!cases.were_interleaved || replicates < 2) return;
+    for (std::size_t replicate = 0; replicate < replicates; ++replicate) {
+      double& total = slowdowns_.emplace_back(steps.means[replicate].steady);
+      for (const Case* stage : stages) {
+        if (stage != nullptr) total += stats::mean(stage->processes[replicate].samples);
+      }
+    }
+    const double mean = stats::mean(slowdowns_);
+    for (double& total : slowdowns_) total = mean > 0 ? (total / mean) - 1 : 0;
   }
-  return {name, values};
-}
 
-Estimate estimate(const Case& result) {
-  return estimate("the case " + result.id, result, [](const Process&) { return 1.0; });
-}
+  // As measured. `values` has one for each process of the case, if it has several.
+  [[nodiscard]] Estimate raw(const Case& result, std::vector<double> values) const {
+    if (slowdowns_.empty()) return {"the case " + result.id, std::move(values)};
+    values.resize(slowdowns_.size());
+    return {"the replicates", std::move(values)};
+  }
+
+  // The same mean, without the spread that comes from all the stages being slower in one replicate
+  // than in another. That says nothing of how they divide the time.
+  [[nodiscard]] Estimate at_usual_speed(const Case& result, std::vector<double> values) const {
+    if (slowdowns_.empty()) return raw(result, std::move(values));
+    values.resize(slowdowns_.size());
+    const double mean = stats::mean(values);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] -= mean * slowdowns_[i];
+    return raw(result, std::move(values));
+  }
+
+  // From each process's mean or, if there is only one, from each of its samples.
+  [[nodiscard]] Estimate share_of_stage(const Case& stage, const auto& share) const {
+    std::vector<double> values;
+    for (const Process& process : stage.processes) {
+      const std::vector<double> times =
+          stage.processes.size() == 1 ? process.samples : std::vector{stats::mean(process.samples)};
+      for (const double time : times) values.push_back(time * share(process));
+    }
+    return at_usual_speed(stage, std::move(values));
+  }
+
+ private:
+  std::vector<double> slowdowns_;  // of each replicate, as a fraction; empty if they don't pair up
+};
 
 // The loop waits even for workers that are far ahead, while a batch is handed between processes.
 bool workers_set_the_pace(const StageCases& cases, const Split& split) {
@@ -46,31 +84,27 @@ bool workers_set_the_pace(const StageCases& cases, const Split& split) {
 
 }  // namespace
 
-Estimate::Estimate(const std::string& name, const std::vector<double>& values) {
-  const auto interval = stats::trimmed_interval(values, 0.95, never_trim);
-  terms_[name] = {1, stats::mean(values),
-                  interval ? interval->half_width() : std::numeric_limits<double>::infinity()};
-}
-
 double Estimate::value() const {
   double sum = 0;
-  for (const auto& [name, term] : terms_) sum += term.weight * term.value;
+  for (const auto& [source, values] : terms_) sum += stats::mean(values);
   return sum;
 }
 
 double Estimate::margin() const {
   double all = 0;
-  for (const auto& [name, term] : terms_) {
-    if (term.weight != 0) all = std::hypot(all, term.weight * term.margin);
+  for (const auto& [source, values] : terms_) {
+    const auto interval = stats::trimmed_interval(values, 0.95, never_trim);
+    all = std::hypot(all, interval ? interval->half_width() : std::numeric_limits<double>::infinity());
   }
   return all;
 }
 
 Estimate Estimate::plus(double weight, const Estimate& other) const {
   Estimate sum = *this;
-  for (const auto& [name, term] : other.terms_) {
-    Term& added = sum.terms_[name];
-    added = {added.weight + (weight * term.weight), term.value, term.margin};
+  for (const auto& [source, values] : other.terms_) {
+    std::vector<double>& added = sum.terms_[source];
+    added.resize(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) added[i] += weight * values[i];
   }
   return sum;
 }
@@ -88,27 +122,31 @@ double Split::share_of(Part part) const {
 Split split_iteration(const StageCases& cases) {
   const Case& iteration = *cases.iteration;
   const Steps steps = steps_of(iteration);
-  const auto of_steps = [&](const char* name, double Step::* part) {
+  const Estimator estimator(cases, steps);
+  const auto values_of = [&](double Step::* part) {
     std::vector<double> values;
     values.reserve(steps.means.size());
     for (const Step& step : steps.means) values.push_back(step.*part);
-    return Estimate(name, values);
+    return values;
   };
-  const Estimate step = of_steps("the step", &Step::steady);
+  // Waiting and stalls may be for a disk, and then don't follow the CPU's speed.
+  const auto of_steps = [&](double Step::* part) { return estimator.raw(iteration, values_of(part)); };
+  const Estimate step = estimator.at_usual_speed(iteration, values_of(&Step::steady));
 
-  Split split{.waiting = of_steps("waiting", &Step::waiting), .stalls = steps.stalls};
-  split.parts[Part::input] = split.waiting + of_steps("moving", &Step::moving);
-  split.whole = step + split.parts[Part::input];
+  Split split{.waiting = of_steps(&Step::waiting), .stalls = steps.stalls};
+  split.parts[Part::input] = split.waiting + of_steps(&Step::moving);
+  split.whole = of_steps(&Step::steady) + split.parts[Part::input];
   if (steps.stalls) {
-    split.parts[Part::stalls] = of_steps("stalls", &Step::stall);
+    split.parts[Part::stalls] = of_steps(&Step::stall);
     split.whole = split.whole + split.parts[Part::stalls];
   }
 
   Estimate explained;
   const auto add = [&](Part part, const Case* stage) {
     if (stage == nullptr) return;
-    split.parts[part] = estimate(*stage) - explained;
-    explained = estimate(*stage);
+    const Estimate all = estimator.share_of_stage(*stage, [](const Process&) { return 1.0; });
+    split.parts[part] = all - explained;
+    explained = all;
   };
   add(Part::compute, cases.compute);
   add(Part::loss, cases.loss);
@@ -118,9 +156,8 @@ Split split_iteration(const StageCases& cases) {
 
   const auto optimizing = [](const Process& process) { return share_of(process, "optimizer"); };
   if (optimizing(cases.compute->processes.front()) == 0) return split;
-  const Estimate optimizer = estimate("the optimizer", *cases.compute, optimizing);
-  split.parts[Part::compute] = estimate("the model", *cases.compute,
-                                        [&](const Process& one) { return 1 - optimizing(one); });
+  const Estimate optimizer = estimator.share_of_stage(*cases.compute, optimizing);
+  split.parts[Part::compute] = split.parts[Part::compute] - optimizer;
   // The user's own step doesn't run the harness's default optimizer, whose time then explains
   // nothing.
   if (has_own_step(iteration) && !facts_of(cases.compute).has_own_optimizer) {

@@ -10,12 +10,13 @@
 
 namespace torch_train {
 
-// A sum of the means of independent measurements, in seconds. It keeps its terms, so that one which
-// stands on both sides of a difference cancels with its error.
+// A sum of means, in seconds. Values from the same `source` were measured together, so they are
+// added one by one, and the noise that they share cancels in a difference. Sources are independent.
 class Estimate {
  public:
   Estimate() = default;
-  Estimate(const std::string& name, const std::vector<double>& values);
+  Estimate(const std::string& source, std::vector<double> values)
+      : terms_{{source, std::move(values)}} {}
 
   [[nodiscard]] double value() const;
   // Half of a 95% interval. Infinite if a measurement has only one value.
@@ -29,13 +30,9 @@ class Estimate {
   }
 
  private:
-  struct Term {
-    double weight = 0, value = 0, margin = 0;
-  };
-
   [[nodiscard]] Estimate plus(double weight, const Estimate& other) const;
 
-  std::map<std::string, Term> terms_;
+  std::map<std::string, std::vector<double>> terms_;
 };
 
 enum class Part : std::uint8_t {

@@ -1,6 +1,7 @@
 #include "stage_cases.hpp"
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 
 #include "../profile_report.hpp"
@@ -72,6 +73,11 @@ std::vector<const Case*> partners(const std::vector<Case>& cases, const Case& it
   return best;
 }
 
+// Its baseline, or itself if it has none.
+const std::string& baseline_of(const Case& result) {
+  return result.relative ? result.relative->to : result.id;
+}
+
 const Case* first_of(const std::vector<const Case*>& cases) {
   return cases.empty() ? nullptr : cases.front();
 }
@@ -88,6 +94,11 @@ std::vector<StageCases> group_stages(const harness::results::Results& results) {
                       first_of(partners(cases, iteration, "loss")),
                       first_of(partners(cases, iteration, "loss", true)),
                       partners(cases, iteration, "dataload")});
+    StageCases& group = groups.back();
+    group.were_interleaved = std::ranges::all_of(
+        std::array{group.compute, group.loss, group.deterministic_loss}, [&](const Case* stage) {
+          return stage == nullptr || baseline_of(*stage) == baseline_of(iteration);
+        });
   }
   return groups;
 }

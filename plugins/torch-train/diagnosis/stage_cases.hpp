@@ -19,6 +19,8 @@ struct StageCases {
   const Case* loss = nullptr;
   const Case* deterministic_loss = nullptr;
   std::vector<const Case*> dataloads;
+  // The iteration, compute and the losses share a baseline, so their processes pair up.
+  bool were_interleaved = false;
 };
 
 // One for each iteration. Its partners have the same model, device, batch and size. Of several, it

@@ -1,0 +1,22 @@
+// What the reports for people say of a case's ratio to its baseline. The text is not yet escaped.
+#pragma once
+
+#include <string>
+
+#include "results/results.hpp"
+
+namespace harness::reporters {
+
+// Whether its interval leaves out 1.
+bool is_clear(const results::Relative& relative);
+
+// "1.31× faster, ±1.2%".
+std::string relative_text(const results::Relative& relative);
+
+// The baseline's id, without the start and the axes that it shares with the case's.
+std::string baseline_label(const std::string& id, const std::string& baseline);
+
+// "1.31× faster, ±1.2%, than sum/kernel=scalar".
+std::string relative_sentence(const results::Relative& relative);
+
+}  // namespace harness::reporters
