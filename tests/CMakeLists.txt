@@ -103,14 +103,16 @@ set(untimed annotate architecture checkers checkouts compare compatibility compl
             overview plugin_limits pytest python_call pythons real_parts reports sample_cache sdk
             shards strict suites torch torch_python tracers wheel workloads)
 list(TRANSFORM untimed PREPEND test_)
-file(GLOB test_files CONFIGURE_DEPENDS end_to_end/test_*.py)
+set(folder "${CMAKE_CURRENT_SOURCE_DIR}/end_to_end")
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")
 foreach(file IN LISTS test_files)
-  cmake_path(GET file STEM name)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest "${file}")
+  cmake_path(REMOVE_EXTENSION file OUTPUT_VARIABLE name)
+  cmake_path(GET file STEM stem)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest "${folder}/${file}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "HARNESS_BUILD=${PROJECT_BINARY_DIR}")
   # pytest exits 5 when a whole file skips itself, as for want of a Python package.
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "collected 0 items / 1 skipped")
-  if(name IN_LIST untimed)
+  if(stem IN_LIST untimed)
     # OpenMP's threads spin while they wait, and crawl when another test has one of their CPUs.
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OMP_WAIT_POLICY=PASSIVE)
   else()

@@ -2,7 +2,9 @@
 
 import json
 import os
+import resource
 import subprocess
+import sys
 import textwrap
 import time
 from dataclasses import dataclass
@@ -37,6 +39,13 @@ needs_python = needs_package("torch")
 needs_libtorch = pytest.mark.skipif(
     not (BUILD / "lib/harness/modules/torch-libtorch.so").exists(), reason="LibTorch was left out"
 )
+
+
+def capped(mib):
+    """Options for a process with that much memory. A sanitizer reserves more, so it gets no cap."""
+    if sys.platform != "linux" or "-fsanitize=" in (BUILD / "compile_commands.json").read_text():
+        return {}
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (mib << 20, mib << 20))}
 
 
 def brief(harness, use, params, status=0):

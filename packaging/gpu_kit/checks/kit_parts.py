@@ -64,7 +64,7 @@ def vulkan_device(check: Check) -> str:
 def vulkan_tests(file: str, chosen: str, check: Check) -> str:
     needs("pytest", "onnx", "onnxruntime")
     device = vulkan_device(check)
-    tests = SOURCE / "tests/end_to_end" / file
+    tests = SOURCE / "tests/end_to_end/plugins" / file
     output = check.run(
         sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests, "-k", chosen
     )

@@ -1,24 +1,15 @@
 """The limits of docs/limits.md. Past one, the refusal names it and fits under a cap on memory."""
 
 import json
-import resource
-import sys
 from pathlib import Path
 
 import pytest
-from driver import BUILD, write
+from driver import capped, write
 
 ECHO = "benchmarks: [{use: probe/echo}]\n"
 THOUSAND = list(range(1000))
 LONG_PATHS = {"k" * 1000: {"k" * 1000: THOUSAND}}
 MATRIX = f"matrix: {{count: {THOUSAND}, rate: {THOUSAND[:100]}}}"
-
-
-def capped(mib):
-    """Options for a process with that much memory. A sanitizer reserves more, so it gets no cap."""
-    if sys.platform != "linux" or "-fsanitize=" in (BUILD / "compile_commands.json").read_text():
-        return {}
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (mib << 20, mib << 20))}
 
 
 def entry(text):

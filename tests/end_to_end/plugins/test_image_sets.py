@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from driver import BRIEF, BUILD, ROOT, brief, write
-from test_limits import capped
+from driver import capped
 
 pytestmark = pytest.mark.skipif(
     not (BUILD / "lib/harness/modules/torch-images.so").exists(), reason="OpenCV was left out"

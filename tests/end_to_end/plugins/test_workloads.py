@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from driver import BRIEF, brief, messages, needs, needs_libtorch, read_results, script
-from test_limits import capped
+from driver import capped
 
 
 @needs_libtorch
