@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from gate import parts as gate
+from gate import relative
 from in_python import parts as in_python
 from inference import parts as inference
 from overhead import growth
@@ -23,6 +24,7 @@ BENCHES: dict[str, tuple[str, Parts]] = {
     "onnx": (HEADER, inference.PARTS),
     "video": (HEADER, video.PARTS),
     "gate": (gate.HEADER, gate.PARTS),
+    "relative": (relative.HEADER, relative.PARTS),
     "growth": (growth.HEADER, growth.PARTS),
 }
 

@@ -13,8 +13,10 @@ set(quick_to_compile $<$<NOT:$<BOOL:${HARNESS_SANITIZE}>>:-O0>)
 
 add_executable(unit_tests
   base/control_group_test.cpp
+  base/text_test.cpp
   base/value_test.cpp
   experiment/block_plan_test.cpp
+  experiment/engine_test.cpp
   experiment/stopping_test.cpp
   gate/budget_test.cpp
   gate/compare_test.cpp
@@ -79,6 +81,12 @@ if(TARGET nvtx-plugin)
   target_compile_definitions(nvtx_recorder PRIVATE _GNU_SOURCE)
   add_dependencies(tests nvtx_recorder)
 endif()
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_library(pretend_counters MODULE worker/pretend_counters.c)
+  target_compile_definitions(pretend_counters PRIVATE _GNU_SOURCE)
+  target_link_libraries(pretend_counters PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(tests pretend_counters)
+endif()
 add_dependencies(tests unit_tests)
 add_test(NAME unit COMMAND unit_tests)
 
@@ -98,7 +106,7 @@ target_link_libraries(gbench_program PRIVATE benchmark::benchmark_main)
 add_dependencies(tests gbench_program)
 
 # These judge no time, so they may run beside each other. The rest have the machine to themselves.
-set(untimed annotate architecture checkers checkouts compare compatibility completion csv debug dev
+set(untimed annotate architecture axes checkers checkouts compare compatibility completion console csv debug dev
             docs html image_sets install limits locale mistakes onnx onnx_kernels onnx_standard
             overview plugin_limits pytest python_call pythons real_parts reports sample_cache sdk
             shards strict suites torch torch_python tracers wheel workloads)

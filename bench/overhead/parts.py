@@ -160,7 +160,7 @@ def within(what: str, seconds: float, limit: float) -> Row:
 
 
 def suites(scratch: Path) -> Iterator[Row]:
-    for name, limit in (("full", 300), ("quick", 30)):
+    for name, limit in (("full", 240), ("quick", 30)):
         yield within(f"suites/{name}.yaml", timed([HARNESS, "run", name, "--out", scratch]), limit)
 
 

@@ -9,7 +9,6 @@
 namespace harness::cli {
 namespace {
 
-
 gate::ExitStatus check(const SuiteOptions& options) {
   Workspace workspace(options.plugins);
   const suite::Suite suite = workspace.load_suite(options);

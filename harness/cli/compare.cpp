@@ -66,7 +66,8 @@ gate::ExitStatus compare(const CompareOptions& options) {
   comparison.title = options.reports.title.value_or(comparison.title);
   std::ranges::move(findings, std::back_inserter(comparison.findings));
 
-  report::Reporting reporting = workspace.start_reporting(options.reports, {"console"}, "comparison", {base.path, changed.path});
+  report::Reporting reporting = workspace.start_reporting(options.reports, {"console"},
+                                                          "comparison", {base.path, changed.path});
   const bool reported =
       reporting.deliver([&](const results::TextSink& sink) { write_comparison(comparison, sink); });
   return reported ? gate::exit_status(comparison) : gate::ExitStatus::case_failed;

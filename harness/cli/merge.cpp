@@ -66,7 +66,6 @@ ExitStatus merge_parts(std::vector<Comparison> parts, const MergeOptions& option
   return report::conclude(reporting, whole).status;
 }
 
-
 ExitStatus merge(const MergeOptions& options) {
   std::vector<execute::Part<Results>> runs;
   std::vector<execute::Part<Comparison>> comparisons;
@@ -87,9 +86,10 @@ ExitStatus merge(const MergeOptions& options) {
 }  // namespace
 
 void add_merge(Program& program) {
-  program.add("merge", merge, "Join the shards of a run or a comparison, and report on it",
-              {{"harness merge harness-results/suite.shard-*.json", "Join what --shard wrote"},
-               {"harness merge parts/*.json --json all.json --report junit", "Choose the reports"}});
+  program.add(
+      "merge", merge, "Join the shards of a run or a comparison, and report on it",
+      {{"harness merge harness-results/suite.shard-*.json", "Join what --shard wrote"},
+       {"harness merge parts/*.json --json all.json --report junit", "Choose the reports"}});
 }
 
 }  // namespace harness::cli

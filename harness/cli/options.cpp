@@ -57,7 +57,8 @@ void SuiteOptions::add_to(Command& command, const char* help) {
   command.option("SUITE", "SUITE", name, help).required();
   command.option("--filter", "REGEX", filter, "Only the cases with a match in their id");
   command.option("--var", "NAME=VALUE", overrides.vars, "Set one of the suite's variables");
-  command.option("--set", "PARAM=VALUE", overrides.sets, "Set a parameter in every case that has it");
+  command.option("--set", "PARAM=VALUE", overrides.sets,
+                 "Set a parameter in every case that has it");
   command.option("--measure", "RULE=VALUE", overrides.measure,
                  "Set a measuring rule, such as samples=10");
   command.option("--check", "CHECKER", overrides.checks, "Run this checker on every case");

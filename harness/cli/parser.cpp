@@ -92,8 +92,9 @@ Program::Program()
       std::vector<Example>{{"harness run quick", "Run a bundled suite"},
                            {"harness new mine", "Start a benchmark of your own"},
                            {"harness run --help", "See a command's options and examples"}}));
-  for (const auto add_one : {add_run, add_ab, add_compare, add_merge, add_report, add_list, add_check,
-                         add_plugins, add_new, add_setup, add_doctor, add_completion}) {
+  for (const auto add_one :
+       {add_run, add_ab, add_compare, add_merge, add_report, add_list, add_check, add_plugins,
+        add_new, add_setup, add_doctor, add_completion}) {
     add_one(*this);
   }
 }

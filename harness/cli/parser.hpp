@@ -33,14 +33,13 @@ class Option {
 // completion what to offer: candidates.cpp has the forms that it knows.
 class Command {
  public:
-  Command(CLI::App& app, const std::vector<std::string>& arguments)
-      : arguments(arguments), app_(app) {}
+  Command(CLI::App& app, const std::vector<std::string>& typed) : arguments(typed), app_(app) {}
 
   Option flag(const std::string& name, bool& value, const std::string& help);
   Option option(const std::string& name, const std::string& form, std::string& value,
                 const std::string& help);
-  Option option(const std::string& name, const std::string& form,
-                std::optional<std::string>& value, const std::string& help);
+  Option option(const std::string& name, const std::string& form, std::optional<std::string>& value,
+                const std::string& help);
   // These can be repeated.
   Option option(const std::string& name, const std::string& form, std::vector<std::string>& values,
                 const std::string& help);
@@ -82,10 +81,11 @@ class Program {
 
   // `Options` declares itself, in `void add_to(Command&)`.
   template <class Options>
-  void add(const char* name, gate::ExitStatus (*run)(const Options&), const char* help,
+  void add(const char* name, gate::ExitStatus (*action)(const Options&), const char* help,
            std::vector<Example> examples) {
     const auto options = std::make_shared<Options>();
-    Command command = add_command(name, [=] { return run(*options); }, help, std::move(examples));
+    Command command =
+        add_command(name, [=] { return action(*options); }, help, std::move(examples));
     options->add_to(command);
   }
 

@@ -34,7 +34,8 @@ gate::ExitStatus report_again(const StoredReportOptions& options) {
 
   const auto by_default =
       options.reports.requests.empty() ? suite::Names{"console"} : suite::Names{};
-  report::Reporting reporting = workspace.start_reporting(options.reports, by_default, name, {file.path});
+  report::Reporting reporting =
+      workspace.start_reporting(options.reports, by_default, name, {file.path});
   const bool reported = reporting.deliver([&](const results::TextSink& sink) { sink(file.text); });
   return reported ? gate::ExitStatus::fine : gate::ExitStatus::case_failed;
 }
@@ -42,9 +43,10 @@ gate::ExitStatus report_again(const StoredReportOptions& options) {
 }  // namespace
 
 void add_report(Program& program) {
-  program.add("report", report_again, "Show a stored run again, with any reporter",
-              {{"harness report harness-results/suite.json --details", "Print all its tables"},
-               {"harness report harness-results/suite.json --report junit=tests.xml", "Convert it"}});
+  program.add(
+      "report", report_again, "Show a stored run again, with any reporter",
+      {{"harness report harness-results/suite.json --details", "Print all its tables"},
+       {"harness report harness-results/suite.json --report junit=tests.xml", "Convert it"}});
 }
 
 }  // namespace harness::cli

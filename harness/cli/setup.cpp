@@ -113,8 +113,7 @@ gate::ExitStatus setup(const SetupOptions& options) {
   if (!overlay) throw std::runtime_error("there is no folder to build in; set XDG_DATA_HOME");
   fs::path python;
   if (options.python) {
-    const suite::Python& found =
-        workspace.catalog.find_python(*options.python, fs::current_path());
+    const suite::Python& found = workspace.catalog.find_python(*options.python, fs::current_path());
     if (!found.problem.empty()) throw std::invalid_argument("--python: " + found.problem);
     python = found.program;
   }

@@ -100,7 +100,8 @@ supervisor::PluginCatalog Workspace::make_catalog(const PluginOptions& options) 
   return {workers, given_folders(options), installation.plugins()};
 }
 
-suite::Suite Workspace::load_suite(const SuiteOptions& options, supervisor::PluginCatalog& plugins) {
+suite::Suite Workspace::load_suite(const SuiteOptions& options,
+                                   supervisor::PluginCatalog& plugins) {
   const platform::ExitOnInterrupt at_once(static_cast<int>(gate::ExitStatus::interrupted));
   suite::Overrides overrides = options.overrides;
   overrides.default_reporters = usual_reporters();
@@ -130,7 +131,8 @@ suite::Suite Workspace::load_suite(const SuiteOptions& options, supervisor::Plug
 
 std::vector<suite::Reporter> Workspace::load_reporters(const ReportOptions& options,
                                                        suite::Names by_default) {
-  suite::Overrides overrides{.default_reporters = std::move(by_default), .details = workers.verbose};
+  suite::Overrides overrides{.default_reporters = std::move(by_default),
+                             .details = workers.verbose};
   options.apply_to(overrides);
   return suite::load_reporters(overrides, catalog);
 }

@@ -37,7 +37,8 @@ struct Workspace {
   [[nodiscard]] supervisor::PluginCatalog make_catalog(const PluginOptions& options) const;
 
   // With no suite: the reporters `by_default`, and those that the options name.
-  std::vector<suite::Reporter> load_reporters(const ReportOptions& options, suite::Names by_default);
+  std::vector<suite::Reporter> load_reporters(const ReportOptions& options,
+                                              suite::Names by_default);
 
   // The same, ready to write files of that name, none of which is one of `inputs`.
   report::Reporting start_reporting(const ReportOptions& options, suite::Names by_default,

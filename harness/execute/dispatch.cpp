@@ -188,7 +188,8 @@ class Dispatcher {
       const std::string commit =
           experiment::conditions_of({}, supervisor::describe_run(*suite, {}, workers_).git);
       for (const suite::Case& spec : suite->cases)
-        parts.emplace_back(experiment::fingerprint(spec, suite->folder, how_.session.launch, commit));
+        parts.emplace_back(
+            experiment::fingerprint(spec, suite->folder, how_.session.launch, commit));
     }
     return experiment::digest(parts);
   }

@@ -11,9 +11,11 @@
 
 namespace harness::execute {
 
-// The cases in each of `together` share a shard. The largest group goes first, and each to the shard that has the fewest cases so far (Graham's
-// longest-processing-time rule). Shards that stay empty are the last ones.
+// The cases in each of `together` share a shard. The largest group goes first, and each to the
+// shard that has the fewest cases so far (Graham's longest-processing-time rule). Shards that stay
+// empty are the last ones.
 std::vector<results::Placement> partition(const std::vector<std::string>& ids,
-                                          const std::vector<base::Group>& together, std::uint64_t count);
+                                          const std::vector<base::Group>& together,
+                                          std::uint64_t count);
 
 }  // namespace harness::execute

@@ -130,8 +130,9 @@ void expect_whole(const std::vector<Part<Document>>& parts) {
                                               earlier->second, name, shard.name()));
     }
     if (!part.complete) {
-      throw std::invalid_argument(fmt::format(
-          "'{}' is incomplete, since {} was interrupted; finish it with --resume", name, shard.name()));
+      throw std::invalid_argument(
+          fmt::format("'{}' is incomplete, since {} was interrupted; finish it with --resume", name,
+                      shard.name()));
     }
     count = shard.count;
   }

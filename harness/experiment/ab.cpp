@@ -22,7 +22,8 @@ namespace {
 using results::Severity;
 using Specs = gate::Both<suite::Case*>;  // null on a side that lacks the case
 
-// A case that couldn't be expanded comes to stand for each of those that it makes on the other side.
+// A case that couldn't be expanded comes to stand for each of those that it makes on the other
+// side.
 void mirror_expansions(std::vector<suite::Case>& cases, const std::vector<suite::Case>& others) {
   std::set<std::string> ids;
   for (const suite::Case& spec : cases) ids.insert(spec.id);
@@ -83,7 +84,8 @@ Ab::Ab(gate::Both<AbSide> sides, AbSettings settings, const supervisor::Workers&
       entries_[spec.id].specs.at(side) = &spec;
       run.cases.push_back(blank_case(spec));
     }
-    (side == 0 ? comparison_.before : comparison_.after) = {sides_.at(side).source, run.date, run.git};
+    (side == 0 ? comparison_.before : comparison_.after) =
+        results::Side{sides_.at(side).source, run.date, run.git};
   }
   matches_ = gate::match_cases(runs_[0], runs_[1]);
   comparison_.title = runs_[1].title;
@@ -123,19 +125,22 @@ results::Comparison Ab::blank() const {
 }
 
 results::Comparison Ab::measure(const Session& session) {
-  comparison_.machine = runs_[0].machine = runs_[1].machine = supervisor::describe_machine(workers_);
+  comparison_.machine = runs_[0].machine = runs_[1].machine =
+      supervisor::describe_machine(workers_);
   dry_run_all(session.launch);
   const double tests = count_tests();
   warn_of_unused_pythons();
-  std::ranges::move(gate::differences(runs_[0], runs_[1]), std::back_inserter(comparison_.findings));
+  std::ranges::move(gate::differences(runs_[0], runs_[1]),
+                    std::back_inserter(comparison_.findings));
 
   std::deque<PairedCase> cases;
   std::vector<Group*> all;
   for (const gate::Match& match : matches_) {
     const Entry& entry = entries_.at(id_of(match));
     const auto& [was, is] = entry.tried;
-    all.push_back(&cases.emplace_back(gate::Both<const TriedCase*>{was ? &*was : nullptr, is ? &*is : nullptr},
-                                      settings_.policy, tests, session.one_at_a_time));
+    all.push_back(&cases.emplace_back(
+        gate::Both<const TriedCase*>{was ? &*was : nullptr, is ? &*is : nullptr}, settings_.policy,
+        tests, session.one_at_a_time));
     all.back()->fingerprint = fingerprint_of(entry, session);
   }
   Measured measured =

@@ -1,4 +1,5 @@
-// The experiment of `ab`: each case on two sides, in pairs. experiment.hpp says what the members do.
+// The experiment of `ab`: each case on two sides, in pairs. experiment.hpp says what the members
+// do.
 #pragma once
 
 #include <map>

@@ -49,8 +49,8 @@ class Arm {
   [[nodiscard]] results::Case summary() const;
   results::Case take_summary();
 
-  // Adds the findings of its budgets, and the warnings, to a summary. A case that is part of a comparison needs
-  // no precise median of its own.
+  // Adds the findings of its budgets, and the warnings, to a summary. A case that is part of a
+  // comparison needs no precise median of its own.
   void assess(results::Case& result, bool is_compared) const;
 
  private:

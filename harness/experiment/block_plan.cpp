@@ -45,7 +45,8 @@ std::optional<protocol::Request> BlockPlan::next(std::optional<Seconds> sample_c
   const std::uint64_t rewarm = whole(std::ceil(rewarm_time / cost)) + (random() % 2);
   ++blocks_;
   taken_ += samples;
-  return protocol::Request{protocol::Action::block, cost < quota_.rewarms_below ? rewarm : 0, samples};
+  return protocol::Request{protocol::Action::block, cost < quota_.rewarms_below ? rewarm : 0,
+                           samples};
 }
 
 }  // namespace harness::experiment

@@ -44,7 +44,8 @@ void CaseGroup::plan_measurements() {
     const Arm& own = arms_[arm];
     const Arm& other = arms_[baseline];
     if (!own.is_ok() || !other.is_ok() || !ratios.relative_to({})) continue;
-    const bool both_ran = own.rule().processes() == rounds() && other.rule().processes() == rounds();
+    const bool both_ran =
+        own.rule().processes() == rounds() && other.rule().processes() == rounds();
     const double shortfall = ratios.shortfall(own.spec().rules.precision, own.spec().budgets);
     const std::uint64_t together =
         both_ran ? std::min(own.measurements_for(shortfall), other.measurements_for(no_limit)) : 0;

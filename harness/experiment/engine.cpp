@@ -30,7 +30,9 @@ Step step_of(const Replicate& replicate, bool is_check) {
 
 // False for a line that parses, but that the engine can't have written.
 bool is_sound(const Replicate& replicate) {
-  const auto lacks_blocks = [](const ArmOutcome& one) { return one.is_timed() && one.blocks.empty(); };
+  const auto lacks_blocks = [](const ArmOutcome& one) {
+    return one.is_timed() && one.blocks.empty();
+  };
   return replicate.processes.size() == 1 ||
          (!replicate.processes.empty() && std::ranges::none_of(replicate.processes, lacks_blocks));
 }

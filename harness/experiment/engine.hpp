@@ -28,7 +28,8 @@ class Engine {
  public:
   Engine(std::vector<Group*> groups, Launcher& launcher, EngineSettings settings);
 
-  // Takes over the journal's processes, for the groups that haven't changed since. Returns how many.
+  // Takes over the journal's processes, for the groups that haven't changed since. Returns how
+  // many.
   std::size_t resume();
 
   // Finishes every group, unless the launcher throws.

@@ -19,7 +19,8 @@ struct Setting {
 
 // Text that changes when its parameters, its plugin or its input files do.
 std::string identify(const suite::Invocation& invocation) {
-  std::string identity = encode_json(invocation.call) + invocation.plugin->description.plugin.sha256;
+  std::string identity =
+      encode_json(invocation.call) + invocation.plugin->description.plugin.sha256;
   for (const std::filesystem::path& input : invocation.inputs) identity += base::file_stamp(input);
   return identity;
 }

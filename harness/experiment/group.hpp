@@ -45,12 +45,12 @@ class Group {
   // With `one_at_a_time`, or an arm whose rules say so, only one process is ever alive.
   Group(std::vector<Arm> arms, bool are_sides, bool one_at_a_time);
 
-  virtual void add_measurements(Replicate replicate) = 0;
-
   std::vector<Arm> arms_;
   std::vector<results::Finding> notes_;  // on why the arms weren't all interleaved
 
  private:
+  virtual void add_measurements(Replicate replicate) = 0;
+
   ReplicateSettings settings_;
   std::vector<Pace> paces_;
   std::uint64_t rounds_ = 0;

@@ -109,7 +109,7 @@ void PairedCase::add_pair(Replicate pair) {
   }
   for (ArmOutcome& side : pair.processes) {
     // Of a broken pair, only what broke it counts.
-    if ((is_whole || !side.is_timed()) && !(failed_late && side.arm == 0))
+    if ((is_whole || !side.is_timed()) && (!failed_late || side.arm == 1))
       arms_[side.arm].add_measurement(std::move(side.outcome));
   }
   if (is_whole) {
@@ -148,8 +148,10 @@ std::vector<results::Update> PairedCase::finish() {
   rows_ = rows_so_far();
   std::ranges::copy(notes_, std::back_inserter(rows_.front().findings));
   for (Compared& row : rows_) {
-    for (std::size_t i = 0; row.per_pair && i < std::min(row.per_pair->size(), first_sides_.size()); ++i)
-      (*row.per_pair)[i].first = gate::side_name(first_sides_[i]);
+    if (!row.per_pair) continue;
+    std::vector<results::PairFigures>& pairs = *row.per_pair;
+    for (std::size_t i = 0; i < std::min(pairs.size(), first_sides_.size()); ++i)
+      pairs[i].first = gate::side_name(first_sides_[i]);
   }
   for (Arm& arm : arms_) arm.take_summary();  // frees their samples
   return {{.id = id(), .compared = rows_.front()}};

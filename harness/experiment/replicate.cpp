@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <numeric>
 
 #include "gate/sequential.hpp"
 
@@ -56,7 +57,7 @@ class Turns {
     }
     if (batch_.empty()) return;
     std::ranges::shuffle(batch_, random_);
-    take_blocks();
+    settings_.are_sides ? take_shared_blocks() : take_own_blocks();
     std::ranges::shuffle(batch_, random_);
     for (Member& member : batch_) {
       if (member.process) end(member);
@@ -160,39 +161,55 @@ class Turns {
   }
 
   // Each order is followed by its reverse, so that a steady drift falls on all the arms alike.
-  void take_blocks() {
+  void put_in_order(std::size_t round, std::vector<std::size_t>& order) {
+    round % 2 == 0 ? std::ranges::shuffle(order, random_) : std::ranges::reverse(order);
+  }
+
+  [[nodiscard]] std::vector<std::size_t> batch_positions() const {
+    std::vector<std::size_t> positions(batch_.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    return positions;
+  }
+
+  void take_own_blocks() {
     std::vector<BlockPlan> plans;
-    std::vector<std::size_t> order;
-    for (const Member& member : batch_) {
-      order.push_back(plans.size());
-      plans.emplace_back(settings_.are_sides ? shared_quota() : own_quota(member));
+    plans.reserve(batch_.size());
+    for (const Member& member : batch_) plans.emplace_back(own_quota(member));
+    std::vector<std::size_t> order = batch_positions();
+    const Seconds began = launcher_.now();
+    bool goes_on = true;
+    for (std::size_t round = 0; std::exchange(goes_on, false); ++round) {
+      put_in_order(round, order);
+      const Seconds elapsed = launcher_.now() - began;
+      for (const std::size_t index : order) {
+        Member& member = batch_[index];
+        if (!member.process) continue;
+        const auto block =
+            plans[index].next(member.warmed.sample_cost, elapsed, member.in_blocks, random_);
+        if (block) take_block(member, *block);
+        goes_on = goes_on || block.has_value();
+      }
     }
+  }
+
+  void take_shared_blocks() {
     // A side that runs after the other repeats its blocks, unless they would take far too long.
     const bool repeats =
         !shared_blocks_.empty() && !(shared_cost_ && highest_cost() > 4 * *shared_cost_);
     if (!repeats) shared_blocks_.clear();
-
+    BlockPlan plan(shared_quota());
+    std::vector<std::size_t> order = batch_positions();
     const Seconds began = launcher_.now();
-    bool goes_on = true;
-    for (std::size_t round = 0; goes_on; ++round) {
-      round % 2 == 0 ? std::ranges::shuffle(order, random_) : std::ranges::reverse(order);
-      const Seconds elapsed = launcher_.now() - began;
-      if (settings_.are_sides && !repeats) {
-        if (const auto block = plans.front().next(highest_cost(), elapsed, {}, random_))
+    const auto is_alive = [](const Member& member) { return member.process != nullptr; };
+    for (std::size_t round = 0; std::ranges::any_of(batch_, is_alive); ++round) {
+      if (!repeats) {
+        if (const auto block = plan.next(highest_cost(), launcher_.now() - began, {}, random_))
           shared_blocks_.push_back(*block);
       }
-      goes_on = false;
+      if (round == shared_blocks_.size()) break;
+      put_in_order(round, order);
       for (const std::size_t index : order) {
-        Member& member = batch_[index];
-        if (!member.process) continue;
-        std::optional<Request> block;
-        if (!settings_.are_sides) {
-          block = plans[index].next(member.warmed.sample_cost, elapsed, member.in_blocks, random_);
-        } else if (round < shared_blocks_.size()) {
-          block = shared_blocks_[round];
-        }
-        if (block) take_block(member, *block);
-        goes_on = goes_on || block.has_value();
+        if (is_alive(batch_[index])) take_block(batch_[index], shared_blocks_[round]);
       }
     }
     shared_cost_ = highest_cost();

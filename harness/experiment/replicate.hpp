@@ -14,7 +14,7 @@ namespace harness::experiment {
 
 // What an arm's processes so far have shown.
 struct Pace {
-  std::optional<Seconds> warm_up;   // the quickest
+  std::optional<Seconds> warm_up;     // the quickest
   Seconds start_up = Seconds::max();  // likewise, with the set-up
   std::optional<Bytes> memory;
 };

@@ -53,7 +53,8 @@ class LiveWorker final : public ArmProcess {
 
 results::Outcome WorkerLauncher::run_alone(const Arm& arm) {
   if (settings_.debug) log_settings(arm.spec());
-  const supervisor::CaseLaunch launch{workers_, arm.spec(), arm.folder(), settings_, arm.progress()};
+  const supervisor::CaseLaunch launch{workers_, arm.spec(), arm.folder(), settings_,
+                                      arm.progress()};
   return unless_interrupted(arm.next() == Arm::Next::check ? launch.check() : launch.measure(),
                             grace_);
 }

@@ -12,8 +12,11 @@ namespace harness::gate {
 namespace {
 
 // The interval claims 95%. A case stops as soon as its interval is narrow enough, which favours
-// intervals that are narrow by luck, so it is computed at a level that makes up for that.
-constexpr double computed_confidence = 0.98;
+// intervals that are narrow by luck, so it is computed at a level that makes up for that. Each
+// replicate after the first five is one more chance of such luck.
+double computed_confidence(std::size_t replicates) {
+  return replicates <= results::first_rounds ? 0.98 : 0.99;
+}
 
 // The mean is worth a warning if its ratio is this far from the typical one.
 constexpr double mean_disagrees_from = 1.1;
@@ -21,12 +24,13 @@ constexpr double mean_disagrees_from = 1.1;
 // A median is clean if other processes interrupted few samples, and the corrected mean is if they
 // interrupted most.
 double typical_of(const results::Block& block, const results::Block& neighbour) {
-  const Seconds corrected = neighbour.own_mean ? block.own_mean.value_or(block.median) : block.median;
+  const Seconds corrected =
+      neighbour.own_mean ? block.own_mean.value_or(block.median) : block.median;
   return std::min(block.median, corrected).count();
 }
 
 std::optional<stats::Interval> interval_of(const std::vector<double>& logarithms) {
-  const auto interval = stats::trimmed_interval(logarithms, computed_confidence);
+  const auto interval = stats::trimmed_interval(logarithms, computed_confidence(logarithms.size()));
   if (!interval) return std::nullopt;
   return stats::Interval{std::exp(interval->low), std::exp(interval->high)};
 }
@@ -46,7 +50,8 @@ void Ratios::add(std::span<const results::Block> baseline, std::span<const resul
                  bool work_varies) {
   std::vector<double> neighbours;
   for (std::size_t i = 0; i < std::min(baseline.size(), own.size()); ++i)
-    neighbours.push_back(std::log(typical_of(own[i], baseline[i]) / typical_of(baseline[i], own[i])));
+    neighbours.push_back(
+        std::log(typical_of(own[i], baseline[i]) / typical_of(baseline[i], own[i])));
   std::erase_if(neighbours, [](double logarithm) { return !std::isfinite(logarithm); });
   if (neighbours.empty()) return;
   mean_.push_back(std::log(mean_of(own, baseline) / mean_of(baseline, own)));
@@ -94,9 +99,10 @@ std::vector<results::Finding> Ratios::warnings(Ratio tolerated,
   }
   for (const results::Budget& budget : budgets) {
     if (!leaves_undecided(*ci, budget)) continue;
-    warn("relative", fmt::format("its interval, {:.3f} to {:.3f}, includes its budget of {}, so "
-                                 "another run may decide otherwise; raise 'max_time' or 'processes'",
-                                 ci->low, ci->high, budget.limit.number));
+    warn("relative",
+         fmt::format("its interval, {:.3f} to {:.3f}, includes its budget of {}, so "
+                     "another run may decide otherwise; raise 'max_time' or 'processes'",
+                     ci->low, ci->high, budget.limit.number));
   }
   return findings;
 }

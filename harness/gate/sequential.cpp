@@ -74,8 +74,7 @@ Looks::Next Looks::after_pair(Seconds spent, Seconds with_set_up) {
 
 std::uint64_t Looks::pairs_left() const {
   // Most cases settle at the first look.
-  const std::uint64_t expected =
-      pairs_.fixed.value_or(count_ < first_look ? first_look : planned_);
+  const std::uint64_t expected = pairs_.fixed.value_or(count_ < first_look ? first_look : planned_);
   return expected - std::min(expected, count_);
 }
 

@@ -40,7 +40,8 @@ HardwareCounter::HardwareCounter([[maybe_unused]] std::string_view name) {
         "container CAP_PERFMON");
   }
   if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP || error == ENOSYS)
-    throw std::runtime_error("this machine has no such hardware counter, as most virtual ones don't");
+    throw std::runtime_error(
+        "this machine has no such hardware counter, as most virtual ones don't");
   throw std::system_error(error, std::generic_category(), "perf_event_open failed");
 #else
   throw std::runtime_error("only Linux gives the hardware counters");

@@ -138,7 +138,8 @@ KernelCounts kernel_counts() {
     for (const std::size_t field : {10U, 11U, 12U, 13U})
       counts.page_faults += static_cast<std::uint64_t>(stat_field(stat, field));
     std::error_code gone;
-    for (const auto& thread : std::filesystem::directory_iterator(proc(process.pid) / "task", gone)) {
+    for (const auto& thread :
+         std::filesystem::directory_iterator(proc(process.pid) / "task", gone)) {
       const std::string status = base::read_file_or_empty(thread.path() / "status");
       counts.context_switches += number_after("\nvoluntary_ctxt_switches:", status) +
                                  number_after("\nnonvoluntary_ctxt_switches:", status);
@@ -154,7 +155,8 @@ Bytes peak_memory() {
 }
 
 std::optional<Bytes> available_memory() {
-  const std::uint64_t kib = number_after("MemAvailable:", base::read_file_or_empty("/proc/meminfo"));
+  const std::uint64_t kib =
+      number_after("MemAvailable:", base::read_file_or_empty("/proc/meminfo"));
   if (kib == 0) return std::nullopt;
   return Bytes{std::min<std::uint64_t>(kib * 1024, base::control_group_limit())};
 }

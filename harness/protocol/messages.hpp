@@ -115,7 +115,7 @@ struct Request {
   std::uint64_t rewarm = 0;  // untimed samples before the rest
   std::uint64_t samples = 0;
   std::optional<Seconds> span;  // to sample for, in place of a number of samples
-  std::optional<int> cpu;  // where to begin
+  std::optional<int> cpu;       // where to begin
   // Of a warm-up.
   std::optional<Seconds> patience;
 

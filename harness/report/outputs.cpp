@@ -23,8 +23,8 @@ fs::path default_file(const std::string& folder, const std::string& suite_name,
 }
 
 std::vector<Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
-                                         const std::string& folder, const std::string& suite_name,
-                                         const std::vector<fs::path>& inputs) {
+                                 const std::string& folder, const std::string& suite_name,
+                                 const std::vector<fs::path>& inputs) {
   // A report sent to standard output by name has it to itself, so that it can be piped.
   const bool stdout_is_taken =
       std::ranges::count(reporters, fs::path("-"), &suite::Reporter::path) > 0;

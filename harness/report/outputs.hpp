@@ -17,7 +17,7 @@ std::filesystem::path default_file(const std::string& folder, const std::string&
 // Creates the folders. Throws if a file can't be written, is wanted twice, or is an input or the
 // journal.
 std::vector<Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
-                                         const std::string& folder, const std::string& suite_name,
-                                         const std::vector<std::filesystem::path>& inputs);
+                                 const std::string& folder, const std::string& suite_name,
+                                 const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace harness::report

@@ -34,7 +34,8 @@ class Reporting {
   Reporting(std::vector<Output> outputs, std::filesystem::path folder,
             const supervisor::Workers& workers);
 
-  // The first update starts the live reporters. One that is stuck, as behind a pager, is waited for once and then misses updates.
+  // The first update starts the live reporters. One that is stuck, as behind a pager, is waited for
+  // once and then misses updates.
   void send(const results::Update& update);
 
   // Returns false if a reporter failed, which doesn't stop the others. The record comes first, and

@@ -99,7 +99,7 @@ struct Case {
   std::vector<Section> sections;
   std::vector<Finding> findings;
   std::vector<std::string> params_read;
-  std::optional<Machine> machine;  // in a merged run
+  std::optional<Machine> machine;     // in a merged run
   std::optional<std::uint32_t> seed;  // likewise
 
   static void fields(auto& self, auto&& field) {

@@ -87,8 +87,8 @@ struct Compared {
   std::optional<std::uint64_t> pairs;  // of processes, if the sides were measured together
   std::vector<Finding> findings;       // likewise; an error fails the gate
   std::optional<std::vector<PairFigures>> per_pair;
-  std::optional<Machine> machine;      // in a merged comparison
-  std::optional<std::uint32_t> seed;   // likewise
+  std::optional<Machine> machine;     // in a merged comparison
+  std::optional<std::uint32_t> seed;  // likewise
 
   static void fields(auto& self, auto&& field) {
     field("id", self.id, value::required);
@@ -140,7 +140,7 @@ struct Side {
 struct Comparison {
   std::string title;
   bool complete = true;
-  std::optional<Machine> machine;  // if both sides were measured together
+  std::optional<Machine> machine;     // if both sides were measured together
   std::optional<std::uint32_t> seed;  // likewise: of their order
   Side before, after;
   std::vector<Finding> findings;

@@ -24,7 +24,7 @@ std::map<std::string, Quantity, std::less<>> metrics_of(const Case& result) {
 
 std::vector<std::string> metric_names() {
   const Case full{.time = Time{},
- .relative = Relative{},
+                  .relative = Relative{},
                   .setup_time = Seconds(0),
                   .first_call_time = Seconds(0),
                   .cpu_time = Seconds(0),

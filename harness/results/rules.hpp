@@ -56,7 +56,7 @@ struct Rules {
   Seconds timeout{600};
   std::optional<std::vector<int>> cpus;
   std::optional<int> threads;
-  std::optional<bool> one_at_a_time;  // true or unset
+  std::optional<bool> one_at_a_time;                 // true or unset
   std::optional<std::vector<std::string>> counters;  // of `system_counters`
 
   // The threads that a library should use: as set, or one for each pinned CPU, or 0 for its own

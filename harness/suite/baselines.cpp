@@ -54,8 +54,9 @@ void check_baseline_ids(const std::vector<Node>& wanted, const std::vector<Case>
       const std::string start = id.substr(0, end + 1);
       const auto parent = positions.find(std::string_view(id).substr(0, end));
       const auto sibling = positions.lower_bound(start);
-      is_known = is_known || (parent != positions.end() && may_expand(cases[parent->second])) ||
-                 (were_overridden && sibling != positions.end() && sibling->first.starts_with(start));
+      is_known =
+          is_known || (parent != positions.end() && may_expand(cases[parent->second])) ||
+          (were_overridden && sibling != positions.end() && sibling->first.starts_with(start));
     }
     constexpr std::size_t max_reported = 10;  // a suggestion reads every id
     if (is_known || reported.size() == max_reported || !reported.insert(id).second) continue;
@@ -76,7 +77,9 @@ void settle_baselines(std::vector<Case>& cases) {
   }
 }
 
-bool has_relative_budget(const Case& spec) { return std::ranges::any_of(spec.budgets, is_relative); }
+bool has_relative_budget(const Case& spec) {
+  return std::ranges::any_of(spec.budgets, is_relative);
+}
 
 std::vector<std::string> drop_baselines(std::vector<Case>& cases) {
   std::vector<std::string> ids;

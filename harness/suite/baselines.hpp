@@ -15,7 +15,8 @@ namespace harness::suite {
 Node read_baseline_axes(const Node& baseline, const Matrix& matrix, Diagnostics& diagnostics);
 
 // Reports an id that no case has, or can come to have when its benchmark lists its own cases.
-// If axes `were_overridden` from the command line, it is enough that the id starts as a case's does.
+// If axes `were_overridden` from the command line, it is enough that the id starts as a case's
+// does.
 void check_baseline_ids(const std::vector<Node>& wanted, const std::vector<Case>& cases,
                         bool were_overridden, Diagnostics& diagnostics);
 

@@ -53,7 +53,8 @@ void count_size(const Case& made, const Place& place, SizeLimit& size_limit) {
 Node first_of(const Node& axes) {
   Node first = axes;
   for (Node& axis : first.children) {
-    if (axis.is(Kind::list)) axis.take_value(axis.children.empty() ? Node{.kind = Kind::invalid} : axis.children.front());
+    if (axis.is(Kind::list))
+      axis.take_value(axis.children.empty() ? Node{.kind = Kind::invalid} : axis.children.front());
   }
   return first;
 }
@@ -66,13 +67,13 @@ std::optional<ParamType> type_of(const Invocation& benchmark, const std::string&
 
 // Whether it is an axis of the `threads` rule, if it isn't a variable. A parameter comes first.
 bool is_threads_rule(const Node& axis, const Invocation& benchmark) {
-  return axis.key == "threads" &&
-         (benchmark.component == nullptr || find_parameter(*benchmark.component, axis.key) == nullptr);
+  return axis.key == "threads" && (benchmark.component == nullptr ||
+                                   find_parameter(*benchmark.component, axis.key) == nullptr);
 }
 
 const Names& entry_keys() {
   static const Names keys{"name",    "use",    "params",  "matrix",    "exclude", "env",
-                          "measure", "checks", "budgets", "threshold", "python", "baseline"};
+                          "measure", "checks", "budgets", "threshold", "python",  "baseline"};
   return keys;
 }
 
@@ -95,7 +96,7 @@ Entries::Entries(const Node& document, const Overrides& overrides, Variables& va
       sets_(variables.expand(read_assignments("--set", overrides.sets, diagnostics))),
       check_overrides_(read_names("--check", overrides.checks)),
       unnamed_axes_(overrides.unnamed_axes),
- has_overridden_axes_(!overrides.sets.empty() || !overrides.vars.empty()) {
+      has_overridden_axes_(!overrides.sets.empty() || !overrides.vars.empty()) {
   command_line_.children.push_back(
       read_assignments("the environment option", overrides.env, diagnostics, false));
   command_line_.children.back().key = "env";
@@ -144,8 +145,10 @@ void Entries::read_entry(const Node& entry) {
   const Matrix matrix = read_matrix(entry, axes, commons.begin()->second.benchmark);
 
   const Node& baseline = entry["baseline"];
-  const Node baseline_axes = read_baseline_axes(
-      baseline.is(Kind::scalar) ? expand_for_case(baseline, entry, first) : variables_.expand(baseline), matrix, diagnostics_);
+  const Node baseline_axes =
+      read_baseline_axes(baseline.is(Kind::scalar) ? expand_for_case(baseline, entry, first)
+                                                   : variables_.expand(baseline),
+                         matrix, diagnostics_);
   if (const Node* budget = entry["budgets"].find(results::relative_metric);
       budget != nullptr && entry.find("baseline") == nullptr) {
     diagnostics_.add(budget->key_place, "a relative budget needs a 'baseline' in its entry");
@@ -204,7 +207,8 @@ Loading Entries::read_loading(const Node& entry, const Node& combination) {
   return loading;
 }
 
-// What the entry's cases of one benchmark share. If its benchmark isn't found, the rest is checked all the same.
+// What the entry's cases of one benchmark share. If its benchmark isn't found, the rest is checked
+// all the same.
 Case Entries::read_common(const Node& entry, const Node& combination) {
   Case common;
   const Loading loading = read_loading(entry, combination);
@@ -297,15 +301,16 @@ bool Entries::is_parameter(const Node& axis, const Node& entry, const Invocation
   if (benchmark.component != nullptr && find_parameter(*benchmark.component, axis.key) != nullptr)
     return true;
   return std::ranges::none_of(
-      std::array{&entry["use"], &entry["params"], &entry["env"], &entry["measure"], &entry["python"],
-                 &defaults_["params"], &defaults_["env"], &defaults_["measure"],
+      std::array{&entry["use"], &entry["params"], &entry["env"], &entry["measure"],
+                 &entry["python"], &defaults_["params"], &defaults_["env"], &defaults_["measure"],
                  &defaults_["python"], &document_["env"], &document_["python"]},
       [&](const Node* node) { return mentions(*node, axis.key); });
 }
 
 void Entries::read_threads_axis(const Node& entry, const Node& combination, Case& result) {
   const Node& axis = combination["threads"];
-  if (!is_threads_rule(axis, result.benchmark) || !is_parameter(axis, entry, result.benchmark)) return;
+  if (!is_threads_rule(axis, result.benchmark) || !is_parameter(axis, entry, result.benchmark))
+    return;
   apply_measure({.kind = Kind::map, .children = {axis}}, result.rules, diagnostics_);
   if (const Node* given = measure_overrides_.back().find("threads")) {
     diagnostics_.add(given->key_place,

@@ -26,12 +26,14 @@ class Entries {
  private:
   void read_entry(const Node& entry);
   Node expand_for_case(const Node& node, const Node& entry, const Node& combination);
-  results::Rules read_rules(const Node& entry, const Node& combination, const Invocation* benchmark);
+  results::Rules read_rules(const Node& entry, const Node& combination,
+                            const Invocation* benchmark);
   Loading read_loading(const Node& entry, const Node& combination);
   Node read_use(const Node& entry, const Node& combination);
   Case read_common(const Node& entry, const Node& combination);
   Matrix read_matrix(const Node& entry, Node axes, const Invocation& benchmark);
-  [[nodiscard]] bool is_parameter(const Node& axis, const Node& entry, const Invocation& benchmark) const;
+  [[nodiscard]] bool is_parameter(const Node& axis, const Node& entry,
+                                  const Invocation& benchmark) const;
   void read_threads_axis(const Node& entry, const Node& combination, Case& result);
   std::string id_of(const Node& entry, const Node& combination);
   void read_baseline(const Node& entry, const Node& combination, const Node& axes, Case& result);

@@ -67,9 +67,10 @@ std::vector<Reporter> read_reporters(const Node& written, const Overrides& overr
       if (index == reporters.size()) reporters.push_back(std::move(wanted));
       requested.resize(reporters.size());
       requested[index] = true;
-      if (!request.path) continue;
-      reporters[index].path = report_path(*request.path, fs::current_path());
-      reporters[index].is_requested = true;
+      if (const auto& path = request.path) {
+        reporters[index].path = report_path(*path, fs::current_path());
+        reporters[index].is_requested = true;
+      }
     }
   }
   for (Reporter& reporter : reporters) {
@@ -94,7 +95,8 @@ Suite load(const fs::path& file, const Overrides& overrides, Catalog& catalog) {
     return diagnostics.expect(node, Kind::scalar, key) && !node.text.empty() ? node.shown()
                                                                              : fallback;
   };
-  Suite suite{.name = text_of("name", file.stem()), .file = file, .folder = document.place.source->folder};
+  Suite suite{
+      .name = text_of("name", file.stem()), .file = file, .folder = document.place.source->folder};
   suite.project = suite.folder;
   suite.title = overrides.title.value_or(text_of("title", suite.name));
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/log.hpp"
-#include "experiment/fingerprint.hpp"
 
 namespace harness::supervisor {
 

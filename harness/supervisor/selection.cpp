@@ -88,9 +88,12 @@ void find_expanded_baselines(std::vector<suite::Case>& cases,
       continue;
     }
     for (const std::string& parent : expanded) {
-      if (!(baseline + '/').starts_with(parent + '/') || std::ranges::count(cases, baseline, &suite::Case::id) > 0) continue;
+      if (!(baseline + '/').starts_with(parent + '/') ||
+          std::ranges::count(cases, baseline, &suite::Case::id) > 0)
+        continue;
       throw std::invalid_argument(fmt::format(
-          "the baseline of '{}' is '{}', which isn't one of the cases that '{}' gives, such as '{}'",
+          "the baseline of '{}' is '{}', which isn't one of the cases that '{}' gives, such as "
+          "'{}'",
           spec.id, baseline, parent,
           std::ranges::find(parents, parent, [](const auto& one) { return one.second; })->first));
     }
@@ -158,8 +161,8 @@ void filter_cases(suite::Suite& suite, const std::string& pattern) {
   std::set<std::string> kept;
   for (const std::size_t position : find_matches(ids_of(suite), pattern, "--filter")) {
     const suite::Case* spec = &suite.cases[position];
-    while (kept.insert(spec->id).second && spec->baseline && has_relative_budget(*spec))
-      spec = by_id.at(*spec->baseline);
+    while (kept.insert(spec->id).second && has_relative_budget(*spec))
+      spec = by_id.at(spec->baseline.value_or(spec->id));
   }
   std::erase_if(suite.cases, [&](const suite::Case& spec) { return !kept.contains(spec.id); });
   suite::settle_baselines(suite.cases);

@@ -48,7 +48,8 @@ protocol::Reply perform(const protocol::Task& task) {
     // Before any plugin loads, since libraries size their thread pools as they do.
     if (task.rules.cpus) platform::pin_to(*task.rules.cpus);
     platform::remember_cpus();
-    if (task.job == Job::measure && task.rules.counters) session().counters.emplace(*task.rules.counters);
+    if (task.job == Job::measure && task.rules.counters)
+      session().counters.emplace(*task.rules.counters);
     session().announce(Stage::loading);
     switch (task.job) {
       case Job::survey:

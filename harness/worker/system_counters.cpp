@@ -60,7 +60,8 @@ void SystemCounters::report(Ledger& ledger) const {
   if (iterations_ == 0) return;
   std::map<std::string, std::vector<std::string>> lacking;  // by the reason
   for (const std::string& name : names_) {
-    auto count = static_cast<double>(name == page_faults ? total_.page_faults : total_.context_switches);
+    auto count =
+        static_cast<double>(name == page_faults ? total_.page_faults : total_.context_switches);
     if (refusals_.contains(name)) {
       lacking[refusals_.at(name)].push_back(name);
       continue;
@@ -74,7 +75,8 @@ void SystemCounters::report(Ledger& ledger) const {
       count = static_cast<double>(counted) * static_cast<double>(time_wanted) /
               static_cast<double>(time_counted);
     }
-    ledger.set_counter(name, {count / static_cast<double>(iterations_), {"", results::Better::lower}});
+    ledger.set_counter(name,
+                       {count / static_cast<double>(iterations_), {"", results::Better::lower}});
   }
   for (const auto& [reason, names] : lacking) {
     ledger.add(results::Finding{"counters", results::Severity::warning,

@@ -46,7 +46,8 @@ std::vector<Note> without_repeats(const std::vector<Note>& notes) {
       kept.back().output = fmt::format("(with the same standard error as {})", first->second);
   }
   for (std::size_t i = 0; i < kept.size(); ++i) {
-    if (counts[i] > max_named) kept[i].subject.name += fmt::format(" and {} more", counts[i] - max_named);
+    if (counts[i] > max_named)
+      kept[i].subject.name += fmt::format(" and {} more", counts[i] - max_named);
   }
   return kept;
 }
@@ -65,13 +66,15 @@ std::vector<Note> with_noise_summed_up(std::vector<Note> notes, const results::R
 
   std::vector<std::string> parts;
   parts.reserve(symptoms.size());
-  for (const auto& [symptom, count] : symptoms) parts.push_back(fmt::format("{} with {}", count, symptom));
+  for (const auto& [symptom, count] : symptoms)
+    parts.push_back(fmt::format("{} with {}", count, symptom));
   const std::string summary =
       fmt::format("{} of {} cases had noisy times: {}. --details says which", cases.size(),
                   run.cases.size(), fmt::join(parts, ", "));
   if (busy == notes.end()) {
-    notes.push_back({"warning", "warning", "noise",
-                     summary + "; raise 'max_time', pin them with 'cpus', or use a quieter machine"});
+    notes.push_back(
+        {"warning", "warning", "noise",
+         summary + "; raise 'max_time', pin them with 'cpus', or use a quieter machine"});
   } else {
     busy->message += ". " + summary;
   }

@@ -67,8 +67,8 @@ std::string lines_for(const results::Update& update, const Style& style) {
   if (!compared) return "";
   const std::string change = change_text(*compared);
   return finished_line(update, compared_label(*compared),
-                       style.paint(ink_of(*compared),
-                                   verdict_text(*compared) + (change.empty() ? "" : ", " + change)));
+                       style.paint(ink_of(*compared), verdict_text(*compared) +
+                                                          (change.empty() ? "" : ", " + change)));
 }
 
 constexpr const char* erase_line = "\r\x1b[K";

@@ -25,7 +25,7 @@ std::string more(std::string_view what, std::size_t count) {
 void show(Screen& screen, const Note& note) {
   static const std::map<std::string, Ink> inks{{"error", Ink::red},
                                                {"conclusion", Ink::green},
-{"good", Ink::green},
+                                               {"good", Ink::green},
                                                {"warning", Ink::yellow},
                                                {"info", Ink::cyan}};
   std::string subject = note.subject.name;
@@ -44,7 +44,8 @@ void show_group(Screen& screen, std::vector<Note> group) {
   // A failure's or a skipped case's note has no check, and only its message tells it from others.
   const Note& first = group.front();
   const bool folds = cases.size() > max_cases && !first.is_urgent() && !first.check.empty();
-  if (folds) std::erase_if(group, [&](const Note& note) { return note.subject.name != cases.front(); });
+  if (folds)
+    std::erase_if(group, [&](const Note& note) { return note.subject.name != cases.front(); });
   for (const Note& note : without_repeats(group)) show(screen, note);
   if (folds) screen.aside(more("cases like this", cases.size() - 1));
 }
@@ -92,8 +93,11 @@ std::string console_summary(const results::Comparison& comparison,
   for (const results::Compared& compared : cases) {
     if (const std::string why = explanation(compared); !why.empty()) {
       const char* tone = compared.verdict == results::Verdict::faster ? "good" : "warning";
-      notes.push_back(
-          {compared.fails ? "error" : tone, verdict_text(compared), "", why, {compared_label(compared)}});
+      notes.push_back({compared.fails ? "error" : tone,
+                       verdict_text(compared),
+                       "",
+                       why,
+                       {compared_label(compared)}});
     }
     for (const results::Finding& finding : compared.findings)
       notes.push_back(note_of(finding, {compared.id}));

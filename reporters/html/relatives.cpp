@@ -43,8 +43,9 @@ Html relatives(const results::Results& run) {
   const double reach = reach_of(run);
   Table content{
       .grid = {.header = {"Case", "Relative", "Than"}, .right_aligned = {false, true, false}},
-      .picture_heading = tag("div.ends", {tag("span", fmt::format("{:g}× faster", reach)), tag("span", "1"),
-                                          tag("span", fmt::format("{:g}× slower", reach))}),
+      .picture_heading =
+          tag("div.ends", {tag("span", fmt::format("{:g}× faster", reach)), tag("span", "1"),
+                           tag("span", fmt::format("{:g}× slower", reach))}),
       .rows_shown = 50};
   for (const results::Case& result : run.cases) {
     const auto& relative = result.relative;
@@ -57,8 +58,9 @@ Html relatives(const results::Results& run) {
     content.parts.push_back({.tone = tone, .picture = picture(*relative, reach, tone)});
   }
   if (content.parts.empty()) return {};
-  return {tag("p.hint", "The dot is a case's time over its baseline's, and the line its 95% interval."),
-          table(content)};
+  return {
+      tag("p.hint", "The dot is a case's time over its baseline's, and the line its 95% interval."),
+      table(content)};
 }
 
 }  // namespace harness::reporters::html

@@ -106,9 +106,12 @@ void add_relative_columns(const std::vector<Case>& cases, std::vector<Column>& c
                          return Cell{relative_text(*relative), relative->ratio};
                        return baselines.contains(result.id) ? Cell{"baseline", 1} : Cell{};
                      }});
-  columns.push_back({"Than", [](const Case& result) {
-                       return Cell{result.relative ? baseline_label(result.id, result.relative->to) : ""};
-                     }, true});
+  columns.push_back({"Than",
+                     [](const Case& result) {
+                       return Cell{result.relative ? baseline_label(result.id, result.relative->to)
+                                                   : ""};
+                     },
+                     true});
 }
 
 // The metrics that a budget, a warning or a measuring rule speaks of.
@@ -117,7 +120,8 @@ std::set<std::string> metrics_in_question(const std::vector<Case>& cases) {
   for (const Case& result : cases) {
     if (result.budgeted) metrics.insert(result.budgeted->begin(), result.budgeted->end());
     for (const std::string& name : result.rules.counters.value_or(std::vector<std::string>{})) {
-      if (result.counters.contains(name)) metrics.insert(std::string(results::counter_prefix) + name);
+      if (result.counters.contains(name))
+        metrics.insert(std::string(results::counter_prefix) + name);
     }
     // A stored run from before `budgeted` has only the message of a broken budget.
     for (const results::Finding& finding : result.findings) {

@@ -44,7 +44,8 @@ std::vector<Note> notes_of(const results::Results& run) {
   for (const results::Finding& finding : run.findings) {
     notes.push_back(note_of(finding));
     // What an analyzer has to say of the whole run is usually the answer that the reader came for.
-    if (finding.severity == results::Severity::info && finding.check != "resumed") notes.back().tone = "conclusion";
+    if (finding.severity == results::Severity::info && finding.check != "resumed")
+      notes.back().tone = "conclusion";
   }
   for (std::size_t i = 0; i < run.cases.size(); ++i)
     std::ranges::move(notes_of(run.cases[i], {run.cases[i].id, i}), std::back_inserter(notes));

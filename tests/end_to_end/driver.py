@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -109,6 +110,11 @@ def table(holder, title):
 
 def messages(holder, check):
     return [finding["message"] for finding in holder["findings"] if finding["check"] == check]
+
+
+def without_files(out):
+    """The console's text, less the line that says where the other reports are."""
+    return re.sub(r"^Reports: .*\n", "", out, flags=re.M)
 
 
 def wait_until(condition):

@@ -10,7 +10,8 @@ namespace {
 // Processes of a second each, whose medians come from `median_of`.
 std::uint64_t processes_run(const results::Rules& rules, double (*median_of)(std::uint64_t)) {
   StoppingRule rule(rules);
-  while (rule.processes_left(rule.shortfall()) > 0) rule.add(Seconds(median_of(rule.processes())), Seconds(1));
+  while (rule.processes_left(rule.shortfall()) > 0)
+    rule.add(Seconds(median_of(rule.processes())), Seconds(1));
   return rule.processes();
 }
 

@@ -76,10 +76,11 @@ class Simulation {
     for (Process& process : processes)
       process.change.scale *= std::exp(noise_.offset * normal_(random_));
     const Seconds began = now_ += start_up;
-    ? ? ::BlockPlan plan({}, max_time, start_up, index);
+    experiment::BlockPlan plan({.length = std::min(start_up, max_time / (min_pairs + 1))});
+    experiment::Random lengths(index);
     std::array<std::vector<Block>, 2> blocks;
-    for (std::size_t first = index % 2; const auto next = plan.next(call_time, now_ - began);
-         first = 1 - first) {
+    for (std::size_t first = index % 2;
+         const auto next = plan.next(call_time, now_ - began, {}, lengths); first = 1 - first) {
       for (const std::size_t side : {first, 1 - first})
         blocks.at(side).push_back(block(processes.at(side), *next));
     }
@@ -175,7 +176,7 @@ TEST(Pairs, HalfTheThresholdIsSeldomCalledSlower) {
 TEST(Pairs, EachBlockIsHeldAgainstItsNeighbour) {
   const auto blocks = [](std::initializer_list<double> times) {
     std::vector<Block> all;
-    for (const double time : times) all.push_back({1, Seconds(time), Seconds(2 * time)});
+    for (const double time : times) all.push_back({.samples = 1, .fastest = Seconds(time), .mean = Seconds(2 * time)});
     return all;
   };
   Times times;
@@ -185,7 +186,7 @@ TEST(Pairs, EachBlockIsHeldAgainstItsNeighbour) {
 }
 
 TEST(Pairs, OtherProcessesTimeComesOffBothSidesOrNeither) {
-  const std::vector<Block> knows{{1, 1s, 3s, 2s}}, does_not{{1, 1s, 3s}};
+  const std::vector<Block> knows{{1, 1s, 3s, 3s, 2s}}, does_not{{1, 1s, 3s, 3s}};
   Times times;
   add_pair(times, knows, does_not);
   add_pair(times, knows, knows);

@@ -62,6 +62,22 @@ TEST(Diagnosis, ThePartsAddUpAndHaveIntervals) {
   EXPECT_NEAR(split.whole.value(), 16, 1e-9);
 }
 
+TEST(Diagnosis, InterleavedStagesCancelTheNoiseThatTheyShare) {
+  auto run = run_of(
+      {.compute = 1, .loss = 1.2, .deterministic_loss = 1.2, .iteration = 1.2, .noise = 0.1});
+  run.cases[1].processes[0].samples[0] += 0.01;
+  const Split apart = split_iteration(group_stages(run).at(0));
+  for (Case& result : std::span(run.cases).subspan(1)) result.relative = {.to = "compute"};
+  const Split together = split_iteration(group_stages(run).at(0));
+
+  EXPECT_GT(apart.parts.at(Part::loss).margin(), 0.2);
+  EXPECT_NEAR(together.parts.at(Part::loss).value(), 0.202, 1e-9);
+  EXPECT_GT(together.parts.at(Part::loss).margin(), 0.002);
+  EXPECT_LT(together.parts.at(Part::loss).margin(), 0.01);
+  EXPECT_NEAR(together.whole.margin(), apart.whole.margin(), 1e-9)
+      << "the machine's speed is in it";
+}
+
 TEST(Diagnosis, BeginsWithTheBottleneck) {
   EXPECT_TRUE(diagnose({}).starts_with("compute"));
   EXPECT_TRUE(diagnose({1, 5, 5, 5}).starts_with("loss"));

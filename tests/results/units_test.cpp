@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "base/text.hpp"
-
 namespace harness::results {
 namespace {
 
@@ -39,11 +37,6 @@ TEST(Units, ShowsOtherQuantities) {
   EXPECT_EQ(format(-1234, "rows"), "-1,234 rows");
   EXPECT_EQ(format(2.5e6, "1/s"), "2.50 M/s");
   EXPECT_EQ(format(0.125, "ratio"), "12.5%");
-}
-
-TEST(Text, CannotSteerATerminal) {
-  EXPECT_EQ(printable("a\x1b[2J\r\nµ\xc2\x9b"), "a\\x1b[2J\nµ\\x9b");
-  EXPECT_EQ(one_line("a\nb\rc"), "a b\\x0dc");
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace taco {
 namespace {
 
-namespace value = harness::value;
+namespace base = harness::base;
 
 constexpr std::size_t most_rows = 1'000'000;
 constexpr std::size_t most_cameras = 1'000;

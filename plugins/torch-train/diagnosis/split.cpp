@@ -94,7 +94,8 @@ double Estimate::margin() const {
   double all = 0;
   for (const auto& [source, values] : terms_) {
     const auto interval = stats::trimmed_interval(values, 0.95, never_trim);
-    all = std::hypot(all, interval ? interval->half_width() : std::numeric_limits<double>::infinity());
+    all = std::hypot(all,
+                     interval ? interval->half_width() : std::numeric_limits<double>::infinity());
   }
   return all;
 }
@@ -130,7 +131,9 @@ Split split_iteration(const StageCases& cases) {
     return values;
   };
   // Waiting and stalls may be for a disk, and then don't follow the CPU's speed.
-  const auto of_steps = [&](double Step::* part) { return estimator.raw(iteration, values_of(part)); };
+  const auto of_steps = [&](double Step::* part) {
+    return estimator.raw(iteration, values_of(part));
+  };
   const Estimate step = estimator.at_usual_speed(iteration, values_of(&Step::steady));
 
   Split split{.waiting = of_steps(&Step::waiting), .stalls = steps.stalls};

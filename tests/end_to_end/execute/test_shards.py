@@ -76,7 +76,7 @@ def test_merging_gives_the_whole_run_with_each_cases_machine(harness):
     files = shards(harness, 6)
     assert read_results("6.json")["cases"] == []
     edit("2.json", lambda part: part["machine"].update(host="far", cpu="Other"))
-    run = harness("merge", *reversed(files), "--report", "junit", "--title", "All")
+    run = harness("merge", *reversed(files), "--report", "junit", "--title", "All", "--details")
     assert list(run.cases) == IDS
     assert "shard" not in run.results
     assert run.cases["a/tag=q"]["processes"] == read_results("2.json")["cases"][0]["processes"]
@@ -125,7 +125,7 @@ def test_what_is_not_one_whole_is_refused(harness):
     assert "into 2 and 3 shards" in beside(SUITE, shard="2/3")
     assert "the suites 'suite' and 'else'" in beside(SUITE + "name: else")
     assert "only one of their suites has the case 'b/tag=p'" in beside(SUITE, "--filter", "^a")
-    assert "deal the cases out differently" in beside(SUITE, "--together", "^b")
+    assert "divide the cases differently" in beside(SUITE, "--together", "^b")
     assert "differ in parameters." in beside(SUITE, "--var", "seconds=1")
     assert "differ in measuring rules." in beside(SUITE, "--quick")
     assert "differ in --strict." in beside(SUITE, "--strict")

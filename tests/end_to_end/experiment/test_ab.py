@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 from pathlib import Path
 from xml.etree import ElementTree
@@ -179,7 +180,7 @@ def test_blocks_alternate_in_a_balanced_order_and_each_rewarms(harness):
     assert log.count("(a") == log.count("(b") == 6
     assert not re.search("[^aA]A|[^bB]B", log), "a block began cold"
     blocks = "".join(re.findall("[AB]", log)).replace("AA", "A").replace("BB", "B")
-    assert re.fullmatch("(ABBAABBA|BAABBAAB){6}", blocks)
+    assert re.fullmatch("(ABBA|BAAB){12}", blocks)
 
 
 def test_one_at_a_time(harness):
@@ -195,6 +196,74 @@ def test_a_coin_decides_which_side_starts_each_pair(harness):
     assert len(starters) == 40
     assert set(starters) == {"a", "b"}
     assert starters not in (["a", "b"] * 20, ["b", "a"] * 20), "they took turns"
+
+
+def test_a_seed_repeats_the_order(harness):
+    def order(*seed):
+        Path("turns").unlink(missing_ok=True)
+        (row,) = short(
+            harness, "use: sides/turns, measure: {processes: 12, samples: 4}", *LETTERS, *seed
+        )
+        starters = re.findall(r"\((.)", Path("turns").read_text())[2::2]
+        assert [pair["first"] for pair in row["per_pair"]] == [
+            {"a": "base", "b": "new"}[letter] for letter in starters
+        ]
+        return re.sub("(?<![(])[ab](?![)])", "", Path("turns").read_text())
+
+    first = order()
+    assert order("--seed", read_comparison()["seed"]) == first
+    assert order() != first
+    assert "--seed must be" in harness("ab", "suite.yaml", *LETTERS, "--seed", "-1", status=2).err
+
+
+def test_each_pairs_figures_are_kept(harness):
+    time, items = ab(harness, takes(1), takes(2), "--metric", "counters.items", status=1)
+    keys = ("base", "new", "mean_base", "mean_new")
+    assert [[pair[key] for key in keys] for pair in time["per_pair"]] == [[1, 2, 1, 2]] * time[
+        "pairs"
+    ]
+    assert [(pair["base"], pair["new"]) for pair in items["per_pair"]] == [(10, 5)] * items["pairs"]
+
+
+def test_it_resumes_after_an_interrupt(harness):
+    quick = "name: a, use: probe/scripted, params: {log: a.log}"
+    slow = "name: b, use: sides/turns, measure: {processes: 30, samples: 4}"
+    command = ("ab", suite("s.yaml", quick, slow), "--new-set", "seconds=0.002")
+    process = harness.start(*command)
+    journal = Path("harness-results/comparison.journal")
+    wait_until(lambda: journal.exists() and journal.read_text().count('"id":"b"') >= 3)
+    process.send_signal(signal.SIGINT)
+    assert "--resume" in process.communicate()[1]
+    done = journal.read_text().count('"id":"b"')
+    assert (process.returncode, read_comparison()["complete"]) == (130, False)
+
+    Path("turns").unlink()
+    Path("a.log").unlink()
+    harness(*command, "--resume", status=1)
+    assert Path("a.log").read_text().count("\n") == 2, "only its dry runs are repeated"
+    assert Path("turns").read_text().count("(") == 2 + 2 * (30 - done)
+    comparison = read_comparison()
+    assert [(row["verdict"], row["ratio"]) for row in comparison["cases"]] == [("slower", 2)] * 2
+    assert (comparison["complete"], len(comparison["cases"][1]["per_pair"])) == (True, 30)
+
+
+def test_resuming_notices_a_rebuilt_program(harness):
+    shutil.copy(shutil.which("true"), "program")
+    entry = "use: command/run, params: {cmd: [./program]}, threshold: 900%"
+    arguments = ("--new-env", "A=1", "--measure", "processes=5", "--resume")
+    command = ("ab", suite("s.yaml", entry), *arguments)
+    harness(*command)
+    assert "has 10 of" in harness(*command).err
+    shutil.copy(shutil.which("echo"), "program")
+    assert "command/run runs again" in harness(*command).err
+
+
+def test_it_needs_no_journal_unless_it_resumes(harness):
+    write("taken", "a file, where the folder would be")
+    command = ("ab", suite("s.yaml", takes(1)), "--new-env", "A=1", "--out", "taken")
+    command += ("--json", "c.json", "--markdown", "c.md")
+    assert "can't be resumed" in harness(*command).err
+    assert "taken" in harness(*command, "--resume", status=2).err
 
 
 def test_the_idle_side_is_frozen_with_its_threads_and_children(harness):

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from driver import BUILD, RESULTS, messages, read_comparison, write
+from driver import BUILD, RESULTS, messages, read_comparison, without_files, write
 
 GBENCH_PROGRAM = BUILD / "tests/gbench_program"
 
@@ -91,7 +91,7 @@ def test_real_runs_and_the_ranges_that_moved(harness):
         assert "The gate fails: 1 slower" in text
         assert "can't cancel drift" in text
         assert "backward was 0.5 and is 0.59, for step" in text
-    assert harness("report", "c.json").out == out
+    assert harness("report", "c.json").out == without_files(out)
 
 
 def test_counters_and_memory(harness):

@@ -6,8 +6,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, BUILD, ROOT, brief, write
-from driver import capped
+from driver import BRIEF, BUILD, ROOT, brief, capped, write
 
 pytestmark = pytest.mark.skipif(
     not (BUILD / "lib/harness/modules/torch-images.so").exists(), reason="OpenCV was left out"

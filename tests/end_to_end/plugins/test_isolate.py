@@ -24,7 +24,7 @@ def test_the_diagnosis_names_a_planted_bottleneck(harness, args, cause, culprit)
     shutil.copy(PLANTED, "planted.py")
     variables = ["model=planted.py:build", f"args={json.dumps(args)}", "deterministic=true"]
     arguments = [word for one in variables for word in ("--var", one)]
-    out = harness("run", "isolate", "--quick", "--set", "threads=1", *arguments).out
+    out = harness("run", "isolate", "--quick", "--set", "threads=1", "--details", *arguments).out
     results = read_results("harness-results/isolate.json")
     (message,) = messages(results, "bottleneck")
     assert message.startswith(cause), out

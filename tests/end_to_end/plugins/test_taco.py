@@ -305,8 +305,9 @@ class TestProfile:
 
         assert [row["Samples"] for row in table(results, "Loading one sample from cold")] == [4, 4]
         rates = table(results, "Throughput")
-        assert [row["Samples"] for row in rates] == [4] * 6
-        assert rates[1]["Wall time"] == cases["throughput/workers=2"]["counters"]["cold_wall_time"]
+        assert [row["Samples"] for row in rates] == [12, 8, 4, 4, 4, 4], "each process starts cold"
+        processes = cases["throughput/workers=2"]["processes"]
+        assert rates[1]["Wall time"] == sum(one["counters"]["cold_wall_time"] for one in processes)
         *parts, total, whole = table(results, "Where the time goes in components")
         names = {"open and seek", "decode", "resize and colour", "calibration", "masks"}
         assert {part["Part"] for part in parts} == names

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, brief, messages, needs, needs_libtorch, read_results, script
-from driver import capped
+from driver import BRIEF, brief, capped, messages, needs, needs_libtorch, read_results, script
 
 
 @needs_libtorch

@@ -272,3 +272,24 @@ def test_merged_shards_show_each_host(harness, page, schema):
     page.open(render(harness, cases, schema, machine=machines[0]), "#case-3")
     assert page.texts("#machine dd") == ["node1", "model 1", "4", "node2", "model 2", "4"]
     assert page.texts(".open dd") == ["node2"]
+
+
+def test_the_conclusion_is_the_banner(harness, page):
+    verdict = finding("info", "bottleneck", "input is the bottleneck, at 1.5 s. More.\nNext: this.")
+    page.open(render(harness, [case("a")], findings=[verdict]))
+    assert page.texts(".verdict") == ["input is the bottleneck, at 1.5 s."]
+    page.open(render(harness, [{"id": "a", "status": "failed"}], findings=[verdict]))
+    assert page.texts(".verdict") == ["1 failed", "input is the bottleneck, at 1.5 s."]
+
+
+def test_ratios_are_plotted_on_one_logarithmic_scale(harness, page):
+    cases = [case("a")] + [
+        case(id, relative={"to": "a", "ratio": ratio, "ci": [ratio / 1.1, ratio * 1.1]})
+        for id, ratio in (("b", 0.5), ("c", 2))
+    ]
+    page.open(render(harness, cases))
+    assert page.texts(".verdict")[0] == "b: 2.00× faster, ±9.5%, than a"
+    one = middle(page.boxes("#relative .zero")[0])
+    faster, slower = map(middle, page.boxes("#relative .whisker"))
+    assert slower - one > 20
+    assert one - faster == pytest.approx(slower - one, abs=1)

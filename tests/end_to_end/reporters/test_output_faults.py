@@ -146,7 +146,8 @@ def test_a_full_disk_leaves_the_old_reports_and_the_console(harness, command):
     run = harness(*prepare(harness, command), status=3, preexec_fn=limit_file_size)
     assert "out/a.json': File too large" in run.err
     assert "1.00 ms" in run.out
-    assert {file: file.read_text() for file in Path("out").iterdir()} == dict.fromkeys(REPORTS, OLD)
+    left = [file for file in Path("out").iterdir() if file.suffix != ".journal"]
+    assert {file: file.read_text() for file in left} == dict.fromkeys(REPORTS, OLD)
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")

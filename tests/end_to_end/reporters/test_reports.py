@@ -9,7 +9,7 @@ import termios
 from pathlib import Path
 
 import pytest
-from driver import RESULTS, messages, read_results, write
+from driver import RESULTS, messages, read_results, without_files, write
 
 MARKDOWN = Path("harness-results/suite.md")
 STATISTICS = ("median", "mean", "stddev", "min", "max", "p10", "p90", "p99")
@@ -35,7 +35,7 @@ def on_terminal(harness, suite, columns=120, **env):
 
 
 def test_the_console_is_plain_and_aligned_on_a_pipe(harness):
-    run = harness.run(SPREAD)
+    run = harness.run(SPREAD, "--details")
     assert not re.search("[\x1b\r]", run.out)
     assert run.out.startswith("[1/4] t/seconds=2e-9 (reported time): 2.00 ns")
     for text in ("Sizes", run.results["date"], "seconds=0.4, spread=0"):
@@ -48,7 +48,7 @@ def test_the_console_is_plain_and_aligned_on_a_pipe(harness):
 def test_a_terminal_gets_colour_and_a_bar_that_fits(harness):
     seen = on_terminal(harness, SPREAD, columns=60)
     assert re.search(r"█.* ETA \d+:\d\d", seen)
-    assert "\x1b[32m" in seen
+    assert "\x1b[36m" in seen
     lines = re.split("[\r\n]", re.sub("\x1b\\[\\d*[mK]", "", seen))
     assert max(len(line) for line in lines if "ETA" in line or line.startswith("Case ")) <= 60
 
@@ -75,7 +75,7 @@ def stored_with_findings():
 
 
 def test_the_console_ends_with_what_matters_most(harness):
-    out = harness("report", stored_with_findings()).out
+    out = harness("report", stored_with_findings(), "--details").out
     assert out[out.index("warning:") :].splitlines() == [
         "warning: c7 [noise]: shaky 7",
         "    and 19 more cases like this, in the Markdown, HTML and JSON reports",
@@ -126,7 +126,7 @@ def test_a_terminal_breaks_a_message_between_words(harness):
 
 def test_results_show_before_the_run_ends(harness):
     suite = "benchmarks: [{name: a, use: probe/skips}, {use: faulty/bad, params: {fault: hang}}]"
-    process = harness.start("run", write("suite.yaml", suite))
+    process = harness.start("run", write("suite.yaml", suite), "--details")
     assert process.stdout.readline() == "[1/2] a: skipped\n"
 
 
@@ -135,7 +135,7 @@ def test_a_large_result_does_not_crowd_out_the_next_line(harness):
         defaults: {measure: {processes: 1, warmup: 0}}
         benchmarks: [{use: sum/sum, measure: {samples: 400000}}, {use: probe/skips}]
     """
-    assert "[2/2] probe/skips" in harness.run(suite).out
+    assert "[2/2] probe/skips" in harness.run(suite, "--details").out
 
 
 def test_verbose_shows_each_sample_and_the_quieter_logs(harness):
@@ -207,7 +207,7 @@ def test_json_on_standard_output_has_it_to_itself(harness):
 
 def test_report_renders_a_stored_run_the_same(harness):
     first = harness.run(SPREAD)
-    assert first.out.endswith(harness("report", RESULTS).out)
+    assert without_files(first.out) == harness("report", RESULTS).out
     harness("report", RESULTS, "--markdown", "again.md", "--json", "again.json")
     assert Path("again.md").read_text() == MARKDOWN.read_text()
     assert Path("again.json").read_text() == RESULTS.read_text()

@@ -8,10 +8,9 @@ import struct
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, needs, write
+from driver import BRIEF, capped, needs, write
 from onnx_models import needs_engine, onnx, parse
 from taco_dataset import CAMERAS, calibration_of, ffmpeg, row_of, write_csv
-from driver import capped
 
 GIB = 1 << 30
 BACKENDS = [pytest.param("vulkan", marks=needs_engine), "onnxruntime"]
