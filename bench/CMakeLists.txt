@@ -7,7 +7,10 @@ add_executable(overhead-peer overhead/peer.cpp)
 target_link_libraries(overhead-peer PRIVATE benchmark::benchmark_main)
 
 add_custom_target(benches)
-add_dependencies(benches overhead-plugin overhead-peer)
+add_dependencies(benches overhead-plugin overhead-peer gate-replay)
+
+add_executable(gate-replay gate/replay.cpp)
+target_link_libraries(gate-replay PRIVATE harness::gate)
 
 foreach(part IN ITEMS native peer plugin)
   add_library(gate_${part} OBJECT gate/${part}.cpp)

@@ -28,3 +28,25 @@ function(harness_add_plugin name)
     harness_bundle_plugin(${name} ${arg_DIRECTORY})
   endif()
 endfunction()
+
+# harness_add_google_benchmark(NAME SOURCES file... [LIBRARIES target...] [DIRECTORY folder])
+#
+# The same for unchanged Google Benchmark sources, with or without a main(). Suites use NAME/run.
+function(harness_add_google_benchmark name)
+  if(NOT TARGET benchmark::benchmark)
+    find_package(benchmark 1.8 REQUIRED)
+  endif()
+  set(entry "${CMAKE_CURRENT_BINARY_DIR}/${name}-plugin.cpp")
+  file(CONFIGURE OUTPUT "${entry}" CONTENT "#include <harness/detail/google_benchmark_plugin.hpp>
+HARNESS_PLUGIN(\"${name}\", \"${PROJECT_VERSION}\");
+")
+  harness_add_plugin(${name} ${ARGN})
+  target_sources(${name}-plugin PRIVATE "${entry}")
+  set_source_files_properties("${entry}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(${name}-plugin PRIVATE benchmark::benchmark)
+  target_compile_definitions(${name}-plugin PRIVATE
+    RunSpecifiedBenchmarks=HarnessRunBenchmarks MaybeReenterWithoutASLR=HarnessKeepProcess)
+  if(NOT APPLE)  # a static copy of the library stays apart from the worker's
+    target_link_options(${name}-plugin PRIVATE LINKER:--exclude-libs,ALL)
+  endif()
+endfunction()

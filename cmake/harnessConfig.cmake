@@ -1,4 +1,4 @@
-# find_package(harness [COMPONENTS torch]) defines harness_add_plugin and these targets:
+# find_package(harness [COMPONENTS torch]) defines HarnessPlugin.cmake's functions and these targets:
 #   harness::sdk       the SDK's headers
 #   harness::harness   the program
 #   harness::torch     the LibTorch that the bundled plugins were built with, if there was one

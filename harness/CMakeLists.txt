@@ -22,20 +22,22 @@ harness_add_part(hash_and_log FOLDER base
   PUBLIC harness::base
   PRIVATE OpenSSL::Crypto spdlog::spdlog)
 harness_add_part(stats
-  SOURCES difference.cpp interval.cpp series.cpp summary.cpp
+  SOURCES difference.cpp interval.cpp series.cpp summary.cpp symmetry.cpp
   PRIVATE Boost::headers)
 harness_add_part(results
   SOURCES case.cpp documents.cpp google_benchmark_json.cpp metrics.cpp pytest_benchmark_json.cpp
           results.cpp rules.cpp units.cpp
   PUBLIC harness::stats harness::base)
 harness_add_part(gate
-  SOURCES budget.cpp compare.cpp differences.cpp exit_status.cpp matching.cpp relative.cpp
-          rows.cpp sequential.cpp verdict.cpp
+  SOURCES budget.cpp compare.cpp culprits.cpp differences.cpp exit_status.cpp matching.cpp
+          moved_ranges.cpp pair.cpp policy.cpp relative.cpp rows.cpp sequential.cpp series.cpp
+          verdict.cpp
   PUBLIC harness::results)
 harness_add_part(protocol SOURCES frame.cpp messages.cpp PUBLIC harness::results)
 harness_add_part(platform
-  SOURCES child.cpp claim.cpp guardian.cpp hardware.cpp hardware_counter.cpp load_record.cpp
-          scheduling.cpp sessions.cpp signals.cpp terminal.cpp usage.cpp
+  SOURCES child.cpp claim.cpp file_pages.cpp guardian.cpp hardware.cpp hardware_counter.cpp
+          load_record.cpp native_profiler.cpp scheduling.cpp sessions.cpp signals.cpp terminal.cpp
+          usage.cpp
   PUBLIC harness::results)
 
 # Finding plugins and loading them are apart, so that the supervisor can't load one.
@@ -56,9 +58,9 @@ target_compile_definitions(harness_suite PRIVATE HARNESS_YAML_VERSION="${yaml-cp
 
 harness_add_part(worker
   SOURCES arguments.cpp channel.cpp compilations.cpp context.cpp destination.cpp event_bus.cpp
-          jobs.cpp ledger.cpp measurement.cpp range_recorder.cpp range_tree.cpp
-          runtime.cpp sampler.cpp services.cpp stages.cpp system_counters.cpp warm_up.cpp
-          watched.cpp
+          heap_layout.cpp jobs.cpp ledger.cpp measurement.cpp memory_trace.cpp range_recorder.cpp
+          range_tree.cpp runtime.cpp sampler.cpp services.cpp stages.cpp system_counters.cpp
+          warm_up.cpp watched.cpp
   PUBLIC harness::loader harness::platform Threads::Threads)
 
 harness_add_part(supervisor
@@ -73,8 +75,8 @@ harness_add_part(report
   PUBLIC harness::gate harness::supervisor)
 harness_add_part(experiment
   SOURCES ab.cpp arm.cpp block_plan.cpp case_group.cpp debugging.cpp engine.cpp experiment.cpp
-          fingerprint.cpp group.cpp journal.cpp paired_case.cpp replicate.cpp run.cpp stopping.cpp
-          worker_launcher.cpp
+          explanation.cpp fingerprint.cpp group.cpp journal.cpp long_run.cpp paired_case.cpp
+          preemption.cpp replicate.cpp run.cpp stopping.cpp worker_launcher.cpp
   PUBLIC harness::report harness::revisions)
 harness_add_part(execute
   SOURCES dispatch.cpp gather.cpp job_folder.cpp jobs.cpp join.cpp partition.cpp parts.cpp

@@ -6,7 +6,8 @@ endforeach()
 target_link_libraries(harness_memory PRIVATE harness::results)
 
 harness_add_plugin(command SOURCES command/plugin.cpp LIBRARIES harness_program)
-harness_add_plugin(gbench SOURCES gbench/plugin.cpp LIBRARIES harness_program harness::results)
+harness_add_plugin(gbench SOURCES gbench/listing.cpp gbench/plugin.cpp
+                   LIBRARIES harness_program harness::results)
 foreach(checker IN ITEMS compile-log debug-nans rank-promotion)
   harness_add_plugin(${checker} SOURCES ${checker}/plugin.cpp LIBRARIES harness_fmt)
   target_include_directories(${checker}-plugin PRIVATE support)

@@ -13,29 +13,32 @@ vars:
   taco_samples: 10
   taco_processes: 5
   checks: [debug-nans, compile-log, rank-promotion]
-  cached_rules: {warmup: 3, samples: 10, max_time: 2s}
-  uncached_rules: {warmup: 1, samples: 5, max_time: 2s}
+  cached_rules: {warmup: 2, samples: 4, max_time: 2s}
+  uncached_rules: {warmup: 1, samples: 4, max_time: 2s}
 
 benchmarks:
   - name: command/start
     use: command/run
     params: {cmd: ["true"]}
+    measure: &brief {max_time: 2s}
 
   - name: command/pipeline
     use: command/run
     params: {cmd: "seq ${lines} | sort -r > /dev/null"}
     matrix: {lines: [10000, 100000]}
     env: {LC_ALL: C}
+    measure: *brief
 
   - name: torch-train/compute
     use: torch-train/compute
     params: {model: "${torchscript}", profile: true}
     matrix: {batch: [2, 8]}
+    measure: *brief
 
   - name: torch-train/infer
     use: torch-train/infer
     params: &stage {model: "${torchscript}", batch: 2}
-    measure: &brief {max_time: 2s}
+    measure: *brief
 
   # The diagnosis goes by the differences between these stages, so they are interleaved.
   - name: torch-train/loss
@@ -68,7 +71,7 @@ benchmarks:
     params: {batch: 2, imgsz: 64}
     matrix: {model: "${sizes}"}
     baseline: [model]
-    measure: {<<: *brief, warmup: 2, iterations: 1}
+    measure: {<<: *brief, warmup: 2, iterations: 1, samples: 2}
 
   - name: onnx-gpu/cached
     use: onnx-gpu/infer
@@ -121,6 +124,7 @@ benchmarks:
     use: taco-loader/clip
     params: {video: "${video}", frames: 8}
     matrix: {start: [0, 20]}
+    measure: *brief
 
 analyzers: [torch-train/diagnose, taco-loader/summary]
 reporters: [console, markdown, html, json, nvtx]

@@ -17,11 +17,14 @@ add_executable(unit_tests
   base/value_test.cpp
   experiment/block_plan_test.cpp
   experiment/engine_test.cpp
+  experiment/preemption_test.cpp
   experiment/stopping_test.cpp
   gate/budget_test.cpp
   gate/compare_test.cpp
+  gate/culprits_test.cpp
   gate/sequential_test.cpp
   plugins/diagnosis_test.cpp
+  plugins/listing_test.cpp ../plugins/gbench/listing.cpp
   plugins/scan_test.cpp ../plugins/debug-nans/scan.cpp
   protocol/frame_test.cpp
   report/warnings_test.cpp
@@ -103,13 +106,22 @@ endforeach()
 
 add_executable(gbench_program plugins/gbench_program.cpp)
 target_link_libraries(gbench_program PRIVATE benchmark::benchmark_main)
-add_dependencies(tests gbench_program)
+add_executable(gbench_main plugins/gbench_main.cpp)
+target_link_libraries(gbench_main PRIVATE benchmark::benchmark)
+add_dependencies(tests gbench_program gbench_main)
+if(benchmark_VERSION VERSION_GREATER_EQUAL 1.8)
+  foreach(source IN ITEMS gbench_main gbench_program)
+    harness_add_google_benchmark(${source} SOURCES plugins/${source}.cpp
+                                 DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
+    add_dependencies(tests ${source}-plugin)
+  endforeach()
+endif()
 
 # These judge no time, so they may run beside each other. The rest have the machine to themselves.
-set(untimed annotate architecture axes checkers checkouts compare compatibility completion console csv debug dev
-            docs html image_sets install limits locale mistakes onnx onnx_kernels onnx_standard
-            overview plugin_limits pytest python_call pythons real_parts reports sample_cache sdk
-            shards strict suites torch torch_python tracers wheel workloads)
+set(untimed annotate architecture axes checkers checkouts compare compatibility completion console csv
+            debug dev docs gbench html image_sets install like_for_like limits locale mistakes onnx
+            onnx_kernels onnx_standard overview plugin_limits pytest python_call pythons real_parts
+            reports sample_cache sdk shards strict suites torch torch_python tracers wheel workloads)
 list(TRANSFORM untimed PREPEND test_)
 set(folder "${CMAKE_CURRENT_SOURCE_DIR}/end_to_end")
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")

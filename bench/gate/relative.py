@@ -63,12 +63,12 @@ def row(scratch: Path, label: str, parts: int, bursts: bool, trials: int) -> str
 
 
 def short(scratch: Path) -> Iterator[str]:
-    yield row(scratch, "CPU-bound, about 1 ms", 20, True, 100)
-    yield row(scratch, "CPU-bound, about 1 ms", 20, False, 20)
+    yield row(scratch, "CPU-bound, about 1 ms", 100, True, 100)
+    yield row(scratch, "CPU-bound, about 1 ms", 100, False, 20)
 
 
 def long(scratch: Path) -> Iterator[str]:
-    yield row(scratch, "CPU-bound, about 10 ms", 200, True, 20)
+    yield row(scratch, "CPU-bound, about 10 ms", 1000, True, 20)
 
 
 PARTS = {"short": short, "long": long}

@@ -2,11 +2,13 @@
 
 import json
 import math
+import shutil
 import subprocess
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import NormalDist, median
+from typing import Any
 
 from programs import BUILT, HARNESS, Command
 
@@ -15,64 +17,71 @@ REPETITIONS = 10
 
 
 @dataclass(frozen=True)
-class Workload:
-    label: str
+class Body:
+    """As work.hpp has it."""
+
     name: str
-    build: str = "native"  # a folder with a plugin and a peer
-    parts: int = 20
+    parts: int = 100
+    period: int = 0
+    stall: int = 0
     threads: int = 1
+    build: str = "native"  # a folder with a plugin and a peer
+
+    def times(self, ratio: float) -> "Body":
+        return replace(self, parts=round(self.parts * ratio))
+
+    def words(self) -> list[str]:
+        numbers = (self.threads, self.parts, self.period, self.stall)
+        return [str(BUILT / self.build / "peer"), self.name, *map(str, numbers)]
 
 
 @dataclass(frozen=True)
-class Change:
-    label: str
-    ratio: float = 1.0  # of the typical time
-    stalls: bool = False
-    cases: int = 1
-    build: str | None = None  # the new side's, if it has another
-
-    @property
-    def is_real(self) -> bool:
-        return self.ratio > 1 or self.stalls
+class Side:
+    entry: dict[str, Any]
+    body: Body | None = None  # if the peer can time it too
 
 
-@dataclass(frozen=True)
-class Interval:
-    verdict: str
-    covers: bool
-    confidence: float
+def plugin(body: Body) -> Side:
+    params = {"name": body.name, "parts": body.parts, "period": body.period, "stall": body.stall}
+    return Side({"use": "gate/work", "params": params, "measure": {"threads": body.threads}}, body)
 
 
-def new_parts(workload: Workload, change: Change) -> int:
-    return round(workload.parts * change.ratio)
+def program(body: Body) -> Side:
+    executable, *args = body.words()
+    return Side({"use": "gbench/run", "params": {"executable": executable, "args": args}}, body)
 
 
-def ours(workload: Workload, change: Change, scratch: Path) -> tuple[list[Interval], float]:
-    """Each case's outcome, and the time that the whole command took."""
-    entry = {
-        "use": "gate/work",
-        "params": {"name": workload.name, "parts": workload.parts},
-        "matrix": {"copy": list(range(change.cases))},
-        "measure": {"threads": workload.threads},
-    }
-    suite = scratch / "suite.yaml"
-    suite.write_text(json.dumps({"benchmarks": [entry]}))
-    command: Command = [
-        *(HARNESS, "ab", suite, "--out", scratch, "--allow-shared-files"),
-        *("--base-plugin-path", BUILT / workload.build),
-        *("--new-plugin-path", BUILT / (change.build or workload.build)),
-        *("--new-set", f"parts={new_parts(workload, change)}"),
-        *("--new-set", f"stalls={json.dumps(change.stalls)}"),
-    ]
+def command(body: Body) -> Side:
+    return Side({"use": "command/run", "params": {"cmd": body.words()}}, body)
+
+
+def in_python(use: str, key: str, function: str, **args: object) -> Side:
+    source = f"{Path(__file__).with_name('bodies.py')}:{function}"
+    return Side({"use": use, "params": {key: source, "args": args}, "measure": {"threads": 1}})
+
+
+def ours(base: Side, new: Side, flags: tuple[str, ...], scratch: Path) -> dict[str, Any]:
+    """The whole command's time, and the comparison's last row.
+
+    As two checkouts do, the sides have their own copies of the plugin, at paths of unlike lengths.
+    """
+    suites = []
+    for side, name in ((base, "base"), (new, "the-new-checkout")):
+        folder = scratch / name
+        folder.mkdir(exist_ok=True)
+        if side.body:
+            (folder / "gate.so").unlink(missing_ok=True)
+            shutil.copy(BUILT / side.body.build / "gate.so", folder)
+        suites.append(folder / "suite.yaml")
+        suites[-1].write_text(json.dumps({"plugin_path": ["."], "benchmarks": [side.entry]}))
+    words: Command = [HARNESS, "ab", *suites, "--out", scratch, "--allow-shared-files", *flags]
     start = time.perf_counter()
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    result = subprocess.run(words, capture_output=True, text=True, check=False)
     elapsed = time.perf_counter() - start
     if result.returncode not in (0, 1):
         raise SystemExit(result.stdout + result.stderr)
-    return [
-        Interval(row["verdict"], row["ci"][0] <= change.ratio <= row["ci"][1], row["confidence"])
-        for row in json.loads((scratch / "comparison.json").read_text())["cases"]
-    ], elapsed
+    row = json.loads((scratch / "comparison.json").read_text())["cases"][-1]
+    return {"seconds": elapsed, **row}
 
 
 def mann_whitney(base: list[float], new: list[float]) -> float:
@@ -83,31 +92,15 @@ def mann_whitney(base: list[float], new: list[float]) -> float:
     return min(1.0, 2 * NormalDist().cdf((0.5 - abs(wins - pairs / 2)) / deviation))
 
 
-def peer_fails(workload: Workload, change: Change, seconds: float) -> bool:
+def peer_fails(base: Body, new: Body, seconds: float, threshold: float = THRESHOLD) -> bool:
     """compare.py's test, in about that time. It has no gate, so it is lent our threshold."""
 
-    def repetitions(build: str, parts: int, stalls: bool) -> dict[str, list[float]]:
-        # The library aims at 1.4 times min_time.
-        min_time = seconds / (2 * change.cases * REPETITIONS * 1.4)
-        numbers = (workload.threads, parts, int(stalls), change.cases)
-        command: Command = [
-            BUILT / build / "peer",
-            workload.name,
-            *map(str, numbers),
-            f"--benchmark_repetitions={REPETITIONS}",
-            f"--benchmark_min_time={min_time}s",
-            "--benchmark_format=json",
-        ]
-        times: dict[str, list[float]] = {}
-        for run in json.loads(subprocess.check_output(command))["benchmarks"]:
-            if run["run_type"] == "iteration":
-                times.setdefault(run["name"], []).append(run["real_time"])
-        return times
+    def repetitions(body: Body) -> list[float]:
+        min_time = seconds / (2 * REPETITIONS * 1.4)  # the library aims at 1.4 times that
+        flags = [f"repetitions={REPETITIONS}", f"min_time={min_time}s", "format=json"]
+        output = subprocess.check_output([*body.words(), *(f"--benchmark_{one}" for one in flags)])
+        runs = json.loads(output)["benchmarks"]
+        return [run["real_time"] for run in runs if run["run_type"] == "iteration"]
 
-    base = repetitions(workload.build, workload.parts, stalls=False)
-    new = repetitions(change.build or workload.build, new_parts(workload, change), change.stalls)
-    return any(
-        mann_whitney(base[name], new[name]) < 0.05
-        and median(new[name]) > THRESHOLD * median(base[name])
-        for name in base
-    )
+    before, after = repetitions(base), repetitions(new)
+    return mann_whitney(before, after) < 0.05 and median(after) > threshold * median(before)

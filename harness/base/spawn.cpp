@@ -87,9 +87,32 @@ pid_t spawn(const Launch& launch) {
   return child;
 }
 
-Exit wait_for_exit(pid_t child) {
+pid_t spawn_by_fork(const Launch& launch) {
+  const std::vector<std::string> environment = environment_of(launch);
+  std::vector<char*> variables = pointers_to(environment);
+  const std::vector<char*> words = pointers_to(launch.command);
+  Link failure = make_pipe();
+  const pid_t child = ::fork();
+  if (child == 0) {
+    for (const auto& [theirs, ours] : launch.descriptors) ::dup2(ours, theirs);
+    environ = variables.data();
+    ::execvp(words.front(), words.data());
+    const auto error = static_cast<char>(errno);
+    ::_exit(::write(failure.far.number(), &error, 1) == 1 ? 127 : 126);
+  }
+  if (child > 0) {
+    failure.far.close();
+    const auto error = read_some(failure.near.number());
+    if (!error || error->empty()) return child;
+    wait_for_exit(child);
+    errno = static_cast<unsigned char>(error->front());
+  }
+  throw_errno("can't start '" + launch.command[0] + "'");
+}
+
+Exit wait_for_exit(pid_t child, rusage* used) {
   int status = 0;
-  while (::waitpid(child, &status, 0) < 0) {
+  while (::wait4(child, &status, 0, used) < 0) {
     if (errno != EINTR) throw_errno("lost a child process");
   }
   return WIFSIGNALED(status) ? Exit{.signal = WTERMSIG(status)} : Exit{.code = WEXITSTATUS(status)};

@@ -1,6 +1,7 @@
 // Starting another program, and waiting for it.
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include <cstdint>
@@ -38,7 +39,11 @@ struct Exit {
 // Throws std::system_error if the program can't be started.
 pid_t spawn(const Launch& launch);
 
+// The same for Isolation::none, from a copy of this process. That is slower, but the program's peak
+// memory then doesn't start from this process's.
+pid_t spawn_by_fork(const Launch& launch);
+
 // Throws std::system_error if the process isn't a child, or has been waited for already.
-Exit wait_for_exit(pid_t child);
+Exit wait_for_exit(pid_t child, rusage* used = nullptr);
 
 }  // namespace harness::base

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <stdexcept>
 
 #include "cli/commands.hpp"
 #include "cli/workspace.hpp"
+#include "gate/differences.hpp"
 
 namespace harness::cli {
 namespace {
@@ -36,6 +38,8 @@ struct AbOptions {
   GateOptions gate;
   gate::Both<SideOptions> sides;
   bool allow_shared_files = false;
+  bool no_profile = false;
+  std::string time_limit = "10min";
   ReportOptions reports;
   MeasuringOptions measuring;
 
@@ -47,6 +51,9 @@ struct AbOptions {
     for (const std::size_t side : {0U, 1U}) sides.at(side).add_to(command, gate::side_name(side));
     command.flag("--allow-shared-files", allow_shared_files,
                  "Compare two checkouts that run the same project files");
+    command.option("--time-limit", "DURATION", time_limit,
+                   "After this, undecided cases get no more than their first 10 s (10min)");
+    command.flag("--no-profile", no_profile, "Don't look for the culprits of slower cases");
     reports.add_to(command);
     measuring.add_to(command);
   }
@@ -79,6 +86,7 @@ SuiteOptions options_of(const AbOptions& ab, std::size_t index) {
   if (side.python) overrides.python = side.python;
   overrides.unnamed_axes = set_on_both(ab);
   overrides.title = ab.reports.title;
+  overrides.may_be_broken = index == 0;
   return options;
 }
 
@@ -122,6 +130,34 @@ void expect_other_plugins(const gate::Both<experiment::AbSide>& sides) {
       sides[1].suite.cases.front().benchmark.call.library.string()));
 }
 
+// What the options for one side change is what is being compared. To see what its variables reach,
+// the base's suite is read once more, with the new side's.
+std::set<std::string> varied_on_purpose(const AbOptions& ab, const suite::Suite& base,
+                                        Workspace& workspace) {
+  std::set<std::string> names;
+  for (const SideOptions& side : ab.sides) {
+    for (const std::string& assignment : side.sets)
+      names.insert(assignment.substr(0, assignment.find_first_of(".=")));
+  }
+  if (ab.sides[0].vars == ab.sides[1].vars) return names;
+  SuiteOptions options = options_of(ab, 0);
+  options.overrides.vars = options_of(ab, 1).overrides.vars;
+  supervisor::PluginCatalog catalog = workspace.make_catalog(options.plugins);
+  try {
+    std::map<std::string, results::Case> others;
+    for (const suite::Case& spec : workspace.load_suite(options, catalog).cases)
+      others[spec.id] = experiment::blank_case(spec);
+    for (const suite::Case& spec : base.cases) {
+      if (!others.contains(spec.id)) continue;
+      for (const auto& [name, change] :
+           gate::work_differences(experiment::blank_case(spec), others.at(spec.id)))
+        names.insert(name);
+    }
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): only the new suite has them
+  }
+  return names;
+}
+
 gate::ExitStatus ab(const AbOptions& options) {
   for (const std::string& name : {options.suite.name, options.new_suite}) refuse_revision(name);
   const auto& [base_only, new_only] = options.sides;
@@ -130,8 +166,15 @@ gate::ExitStatus ab(const AbOptions& options) {
         "`ab` needs two sides: give a second suite, or an option such as --new-set, --new-env, "
         "--new-python or --new-plugin-path");
   }
-  const gate::Policy policy = options.gate.policy();
+  gate::Policy policy = options.gate.policy();
   execute::Dispatch how = options.measuring.dispatch("ab", options.reports.out);
+  const auto time_limit = results::parse_duration(options.time_limit);
+  if (!time_limit) {
+    throw std::invalid_argument(
+        fmt::format("--time-limit must be a duration with its unit, such as 10min, not '{}'",
+                    options.time_limit));
+  }
+  how.session.engine.time_limit = *time_limit;
   const SuiteOptions of_base = options_of(options, 0);
   const SuiteOptions of_new = options_of(options, 1);
   Workspace workspace(of_new.plugins);
@@ -141,10 +184,12 @@ gate::ExitStatus ab(const AbOptions& options) {
        {workspace.load_suite(of_new), of_new.name + short_form(new_only)}}};
   if (base_only.plugin_path != new_only.plugin_path && !options.allow_shared_files)
     expect_other_plugins(sides);
+  policy.varied = varied_on_purpose(options, sides[0].suite, workspace);
 
-  experiment::Ab experiment(std::move(sides),
-                            {workspace.installation, policy, options.allow_shared_files},
-                            workspace.workers);
+  experiment::Ab experiment(
+      std::move(sides),
+      {workspace.installation, policy, options.allow_shared_files, !options.no_profile},
+      workspace.workers);
   // Not the suites' reporters, whose files hold runs.
   return workspace.dispatch(experiment, std::move(how),
                             workspace.load_reporters(options.reports, usual_reporters()));

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "results/metrics.hpp"
 
 namespace harness::cli {
 namespace {
@@ -17,21 +16,6 @@ constexpr std::uint64_t usual_jobs = 16;
 // 0 for anything but a count.
 std::uint64_t count_in(const std::string& text) {
   return static_cast<std::uint64_t>(std::max<std::int64_t>(base::parse_int(text).value_or(0), 0));
-}
-
-gate::Metric parse_metric(std::string text) {
-  gate::Metric metric;
-  const std::size_t colon = text.rfind(':');
-  if (colon != std::string::npos && (text.ends_with(":lower") || text.ends_with(":higher"))) {
-    metric.better = text.ends_with(":lower") ? results::Better::lower : results::Better::higher;
-    text.erase(colon);
-  }
-  if (text != "peak_memory" && !text.starts_with(results::counter_prefix)) {
-    throw std::invalid_argument(fmt::format(
-        "--metric must be peak_memory or counters.NAME, not '{}'; time is always compared", text));
-  }
-  metric.name = std::move(text);
-  return metric;
 }
 
 std::uint32_t parse_seed(const std::string& text) {
@@ -94,9 +78,12 @@ void GateOptions::add_to(Command& command) {
   command.option("--threshold", "PERCENT", threshold,
                  "The change that matters, where the base sets none (3%)");
   command.option("--metric", "NAME", metrics,
-                 "Gate on peak_memory or counters.NAME[:lower|:higher] too");
+                 "Gate on peak_memory, cpu_time, setup_time, first_call_time or "
+                 "counters.NAME[:lower|:higher|:equal] too");
   command.flag("--strict", strict, "Fail on inconclusive and skipped cases too");
   command.flag("--allow-missing", allow_missing, "Let cases go missing, as in a rename");
+  command.flag("--require-compared", require_compared,
+               "Fail a case whose base is broken, or whose sides do different work");
 }
 
 gate::Policy GateOptions::policy() const {
@@ -105,8 +92,11 @@ gate::Policy GateOptions::policy() const {
     throw std::invalid_argument(
         fmt::format("--threshold must be a percentage, such as 3%, not '{}'", threshold));
   }
-  gate::Policy policy{.threshold = *ratio, .strict = strict, .allow_missing = allow_missing};
-  for (const std::string& text : metrics) policy.metrics.push_back(parse_metric(text));
+  gate::Policy policy{.threshold = *ratio,
+                      .strict = strict,
+                      .allow_missing = allow_missing,
+                      .require_compared = require_compared};
+  for (const std::string& text : metrics) policy.metrics.push_back(gate::parse_metric(text));
   return policy;
 }
 

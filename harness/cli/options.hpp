@@ -8,7 +8,7 @@
 
 #include "cli/parser.hpp"
 #include "execute/dispatch.hpp"
-#include "gate/rows.hpp"
+#include "gate/policy.hpp"
 #include "suite/overrides.hpp"
 
 namespace harness::cli {
@@ -46,6 +46,7 @@ struct GateOptions {
   std::vector<std::string> metrics;
   bool strict = false;
   bool allow_missing = false;
+  bool require_compared = false;
 
   void add_to(Command& command);
   [[nodiscard]] gate::Policy policy() const;

@@ -9,8 +9,10 @@
 #include <stdexcept>
 
 #include "base/files.hpp"
+#include "experiment/explanation.hpp"
 #include "experiment/fingerprint.hpp"
 #include "gate/differences.hpp"
+#include "platform/file_pages.hpp"
 #include "revisions/checkouts.hpp"
 #include "revisions/dry_run.hpp"
 #include "suite/baselines.hpp"
@@ -55,11 +57,14 @@ bool are_alike(const suite::Case& one, const suite::Case& other) {
          one.python->program == other.python->program;
 }
 
+bool is_python(const std::filesystem::path& file) {
+  return file.extension() == ".py" || file.extension() == ".pyc";
+}
+
 results::Loaded listed(const platform::Files& files, const supervisor::Secrets& secrets) {
   results::Loaded loaded;
   for (const std::filesystem::path& file : files) {
-    const bool is_python = file.extension() == ".py" || file.extension() == ".pyc";
-    (is_python ? loaded.python_modules : loaded.libraries).push_back(secrets.hidden(file));
+    (is_python(file) ? loaded.python_modules : loaded.libraries).push_back(secrets.hidden(file));
   }
   return loaded;
 }
@@ -95,8 +100,8 @@ Outline Ab::outline() const {
   const auto& [base, changed] = sides_;
   const gate::Policy& policy = settings_.policy;
   value::List metrics;
-  for (const auto& [name, better] : policy.metrics)
-    metrics.emplace_back(value::List{name, value::encode(better)});
+  for (const auto& [name, better, must_equal] : policy.metrics)
+    metrics.emplace_back(value::List{name, must_equal ? "equal" : value::encode(better)});
   Outline outline{.name = "comparison",
                   .suites = {{"the base's ", &base.suite}, {"the new side's ", &changed.suite}},
                   .options = {{"suite names", value::List{base.suite.name, changed.suite.name}},
@@ -104,6 +109,7 @@ Outline Ab::outline() const {
                               {"--threshold", policy.threshold.fraction},
                               {"--strict", policy.strict},
                               {"--allow-missing", policy.allow_missing}}};
+  if (policy.require_compared) outline.options["--require-compared"] = true;
   for (const gate::Match& match : matches_) outline.ids.push_back(id_of(match));
   return outline;
 }
@@ -128,7 +134,8 @@ results::Comparison Ab::measure(const Session& session) {
   comparison_.machine = runs_[0].machine = runs_[1].machine =
       supervisor::describe_machine(workers_);
   dry_run_all(session.launch);
-  const double tests = count_tests();
+  const PairSettings for_pairs{settings_.policy, count_tests(), runs_[0].machine.cpus,
+                               session.one_at_a_time};
   warn_of_unused_pythons();
   std::ranges::move(gate::differences(runs_[0], runs_[1]),
                     std::back_inserter(comparison_.findings));
@@ -137,22 +144,39 @@ results::Comparison Ab::measure(const Session& session) {
   std::vector<Group*> all;
   for (const gate::Match& match : matches_) {
     const Entry& entry = entries_.at(id_of(match));
-    const auto& [was, is] = entry.tried;
-    all.push_back(&cases.emplace_back(
-        gate::Both<const TriedCase*>{was ? &*was : nullptr, is ? &*is : nullptr}, settings_.policy,
-        tests, session.one_at_a_time));
+    all.push_back(&cases.emplace_back(entry.sides(), for_pairs));
     all.back()->fingerprint = fingerprint_of(entry, session);
   }
-  Measured measured =
-      measure_groups(all, Schedule::one_by_one, session, workers_, runs_[0].machine.cpus);
+  Measured measured = measure_groups(all, session, workers_, runs_[0].machine.cpus);
   comparison_.complete = measured.complete;
   comparison_.seed = measured.seed;
   std::ranges::move(measured.findings, std::back_inserter(comparison_.findings));
-  for (const PairedCase& one : cases) {
-    if (one.rows().empty()) comparison_.cases.push_back(unfinished_row(one.id()));
-    std::ranges::copy(one.rows(), std::back_inserter(comparison_.cases));
-  }
+  for (const PairedCase& one : cases) add_rows(one, session.launch);
   return std::move(comparison_);
+}
+
+void Ab::add_rows(const PairedCase& paired, const supervisor::LaunchSettings& launch) {
+  constexpr std::size_t max_explained = 10;
+  std::vector<results::Compared> rows = paired.rows();
+  if (rows.empty()) rows.push_back(unfinished_row(paired.id()));
+  results::Compared& time = rows.front();
+  if (time.verdict == results::Verdict::slower && settings_.finds_culprits &&
+      comparison_.complete) {
+    try {
+      if (++explained_ <= max_explained) {
+        explain_slower(time, entries_.at(time.id).sides(), paired.cpu_times(), workers_, launch);
+      } else {
+        time.findings.push_back(
+            {"culprits", Severity::info,
+             fmt::format("no culprit is named: only the first {} slower cases are "
+                         "profiled; choose this one with --filter",
+                         max_explained)});
+      }
+    } catch (const supervisor::Interrupted&) {
+      comparison_.complete = false;
+    }
+  }
+  std::ranges::move(rows, std::back_inserter(comparison_.cases));
 }
 
 std::string Ab::fingerprint_of(const Entry& entry, const Session& session) const {
@@ -218,6 +242,7 @@ void Ab::dry_run_all(const supervisor::LaunchSettings& launch) {
       if (specs.at(side) != nullptr) loaded.at(side) = dry_run(entry, side, launch);
       all.at(side).insert(loaded.at(side).begin(), loaded.at(side).end());
     }
+    note_own_files(entry, loaded);
     if (specs[0] == nullptr || specs[1] == nullptr || settings_.allow_shared_files) continue;
     const bool is_alike = are_alike(*specs[0], *specs[1]);
     if (is_alike && checkouts.run_nothing_of_their_own(loaded)) shared.push_back(id_of(match));
@@ -230,6 +255,9 @@ void Ab::dry_run_all(const supervisor::LaunchSettings& launch) {
           id_of(match), *mix_up)));
     }
   }
+  warn("pages", with_fixed_pages_, "in ",
+       ", a side has files that are too large or on tmpfs, so they keep their place in memory. If "
+       "the body runs through much of them, that alone can read as a change");
   // Not refused, since what differs may be a model file or a shell script.
   warn("loaded-files", shared, "in ",
        ", neither side loaded a program, library or Python module from its own checkout, so only "
@@ -245,6 +273,35 @@ void Ab::dry_run_all(const supervisor::LaunchSettings& launch) {
     (side == 0 ? comparison_.before : comparison_.after).loaded =
         listed(all.at(side), workers_.secrets);
   }
+}
+
+// Python reads its modules and doesn't map them, so their pages don't matter.
+void Ab::note_own_files(Entry& entry, gate::Both<platform::Files> loaded) {
+  constexpr std::uintmax_t max_bytes = 64U << 20U;  // that are read again for each pair
+  constexpr std::uintmax_t fills_no_cache = 128U << 10U;
+  std::error_code unreadable;
+  for (const std::size_t side : {0U, 1U}) {
+    if (!entry.tried.at(side)) return;
+    for (const std::filesystem::path& input : entry.specs.at(side)->benchmark.inputs)
+      loaded.at(side).insert(std::filesystem::weakly_canonical(input, unreadable));
+  }
+  bool keeps_pages = false;
+  for (const std::size_t side : {0U, 1U}) {
+    std::vector<std::filesystem::path> own;
+    std::uintmax_t bytes = 0;
+    for (const std::filesystem::path& file : loaded.at(side)) {
+      const std::uintmax_t size = std::filesystem::file_size(file, unreadable);
+      if (unreadable || is_python(file) || loaded.at(1 - side).contains(file)) continue;
+      if (bytes + size > max_bytes || !platform::can_reload_pages(file)) {
+        keeps_pages = keeps_pages || size >= fills_no_cache;
+        continue;
+      }
+      bytes += size;
+      own.push_back(file);
+    }
+    if (auto& tried = entry.tried.at(side)) tried->own_files = std::move(own);
+  }
+  if (keeps_pages) with_fixed_pages_.push_back(entry.specs[0]->id);
 }
 
 platform::Files Ab::dry_run(Entry& entry, std::size_t side,

@@ -24,6 +24,7 @@ struct AbSettings {
   host::Installation installation;
   gate::Policy policy;
   bool allow_shared_files = false;
+  bool finds_culprits = true;
 };
 
 class Ab {
@@ -48,11 +49,18 @@ class Ab {
     gate::Both<suite::Case*> specs{};
     gate::Both<std::optional<TriedCase>> tried;
     std::string loaded;  // a digest of the files that it loads, as they are now
+
+    [[nodiscard]] gate::Both<const TriedCase*> sides() const {
+      const auto& [was, is] = tried;
+      return {was ? &*was : nullptr, is ? &*is : nullptr};
+    }
   };
 
   void dry_run_all(const supervisor::LaunchSettings& launch);
   platform::Files dry_run(Entry& entry, std::size_t side, const supervisor::LaunchSettings& launch);
+  void note_own_files(Entry& entry, gate::Both<platform::Files> loaded);
   double count_tests();
+  void add_rows(const PairedCase& paired, const supervisor::LaunchSettings& launch);
   void warn_of_unused_pythons();
   void warn(const char* check, const std::vector<std::string>& ids, const char* before,
             const char* after);
@@ -62,9 +70,11 @@ class Ab {
   AbSettings settings_;
   const supervisor::Workers& workers_;
   std::map<std::string, Entry> entries_;
-  gate::Both<results::Results> runs_;  // of the dry runs
-  std::vector<gate::Match> matches_;   // into those
-  std::size_t pairs_elsewhere_ = 0;    // the cases on both sides that other shards measure
+  gate::Both<results::Results> runs_;          // of the dry runs
+  std::vector<gate::Match> matches_;           // into those
+  std::size_t pairs_elsewhere_ = 0;            // the cases on both sides that other shards measure
+  std::vector<std::string> with_fixed_pages_;  // ids
+  std::size_t explained_ = 0;
   results::Comparison comparison_;
 };
 

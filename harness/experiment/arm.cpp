@@ -78,6 +78,11 @@ void Arm::add_measurement(results::Outcome outcome) {
     rule_.add(Seconds(stats::median(outcome.process.samples)), outcome.elapsed);
     iterations_ += outcome.process.samples.size() * outcome.process.iterations;
   }
+  if (outcome.process.is_long != true) {
+    if (outcome.call_time)
+      call_time_ = std::min(*outcome.call_time, call_time_.value_or(Seconds::max()));
+    timed_calls_ = std::max(timed_calls_, outcome.timed_calls);
+  }
   if (outcome.late_compilations.size() > late_compilations_.size())
     late_compilations_ = std::move(outcome.late_compilations);
   for (std::size_t i = 0; i < tracers_.size(); ++i) {

@@ -33,6 +33,12 @@ class Arm {
   [[nodiscard]] bool is_ok() const { return result_.status == results::Status::ok; }
   [[nodiscard]] protocol::Progress progress() const;
 
+  // Of its ordinary processes so far. The first is unset if it can't make more calls than they did.
+  [[nodiscard]] std::optional<Seconds> call_time() const { return call_time_; }
+  [[nodiscard]] std::uint64_t timed_calls() const { return timed_calls_; }  // the most in one
+
+  [[nodiscard]] const results::Case& so_far() const { return result_; }  // not summarized
+
   // An estimate, the checkers' process included.
   [[nodiscard]] std::uint64_t processes_left() const;
 
@@ -53,6 +59,8 @@ class Arm {
   // comparison needs no precise median of its own.
   void assess(results::Case& result, bool is_compared) const;
 
+  std::vector<std::filesystem::path> own_files;  // that get new pages for each replicate
+
  private:
   const suite::Case& spec_;
   const std::filesystem::path& folder_;
@@ -60,6 +68,8 @@ class Arm {
   StoppingRule rule_;
   std::uint64_t measurements_left_;
   std::uint64_t iterations_ = 0;
+  std::optional<Seconds> call_time_;
+  std::uint64_t timed_calls_ = 0;
   bool has_ended_ = false;  // it times nothing, or has taken the last of its samples
   bool needs_check_;
   bool heard_compilations_ = false;

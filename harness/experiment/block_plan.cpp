@@ -9,6 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint64_t min_blocks = 4;
+constexpr std::uint64_t long_run_blocks = 22;
 
 // After a switch, the first calls find the caches full of another arm's data.
 constexpr Seconds rewarm_time = 4ms;
@@ -27,6 +28,14 @@ std::uint64_t whole(double count) {
 
 std::optional<protocol::Request> BlockPlan::next(std::optional<Seconds> sample_cost,
                                                  Seconds elapsed, Seconds own, Random& random) {
+  if (quota_.calls > 0) {
+    // No call is left untimed between its blocks, since that could be the one that stalls.
+    if (taken_ >= quota_.calls || (blocks_++ > 0 && elapsed >= quota_.length)) return std::nullopt;
+    const std::uint64_t calls = (quota_.calls + long_run_blocks - 1) / long_run_blocks;
+    taken_ += calls;
+    return protocol::Request{
+        .action = protocol::Action::block, .calls = calls, .from_call = quota_.from_call};
+  }
   if (const auto span = quota_.span; span && !quota_.samples) {
     if (blocks_++ > 0 && own >= *span) return std::nullopt;
     return protocol::Request{.action = protocol::Action::block,

@@ -6,6 +6,8 @@
 #include <limits>
 #include <map>
 
+#include "experiment/long_run.hpp"
+
 namespace harness::experiment {
 
 CaseGroup::CaseGroup(std::vector<Arm> arms, bool one_at_a_time)
@@ -18,6 +20,21 @@ CaseGroup::CaseGroup(std::vector<Arm> arms, bool one_at_a_time)
   }
 }
 
+// The third process runs long, unless the suite says how much to measure, or the first two made
+// as many calls.
+protocol::Plan CaseGroup::plan_for(const Arm& arm) const {
+  const results::Rules& rules = arm.spec().rules;
+  const auto call_time = arm.call_time();
+  if (rounds() != 2 || !call_time || rules.span || rules.processes.fixed ||
+      rules.samples.fixed > 1U || arm.so_far().processes.front().work_varies == true) {
+    return {};
+  }
+  auto plan = plan_long_run(*call_time, Seconds(0), long_run_limit(rules.max_time));
+  if (!plan || arm.timed_calls() >= plan->calls) return {};
+  plan->tracks_memory = true;
+  return *plan;
+}
+
 void CaseGroup::add_measurements(Replicate replicate) {
   std::vector<const ArmOutcome*> timed(arms_.size());
   for (const ArmOutcome& process : replicate.processes) {
@@ -25,9 +42,11 @@ void CaseGroup::add_measurements(Replicate replicate) {
   }
   for (auto& [arm, baseline, ratios] : links_) {
     if (timed[arm] == nullptr || timed[baseline] == nullptr) continue;
+    const results::Process& other = timed[baseline]->outcome.process;
+    const results::Process& own = timed[arm]->outcome.process;
     ratios.add(timed[baseline]->blocks, timed[arm]->blocks,
-               timed[baseline]->outcome.process.work_varies == true ||
-                   timed[arm]->outcome.process.work_varies == true);
+               other.work_varies == true || own.work_varies == true,
+               other.is_long == true && own.is_long == true);
   }
   for (ArmOutcome& process : replicate.processes)
     arms_[process.arm].add_measurement(std::move(process.outcome));

@@ -16,6 +16,10 @@ class CaseGroup final : public Group {
   [[nodiscard]] std::size_t case_count() const override { return arms_.size(); }
   std::vector<results::Update> finish() override;
 
+  // A round of each group in turn, so that drift lands on all of them alike. After --resume, some
+  // are a round ahead.
+  [[nodiscard]] bool gives_way(std::uint64_t turn) const override { return rounds() > turn; }
+
   // One for each arm. A case that isn't finished is skipped, and keeps its processes.
   std::vector<results::Case> take_results();
 
@@ -25,6 +29,7 @@ class CaseGroup final : public Group {
     gate::Ratios ratios;
   };
 
+  [[nodiscard]] protocol::Plan plan_for(const Arm& arm) const override;
   void add_measurements(Replicate replicate) override;
   void plan_measurements();
   void work_out_results();

@@ -93,10 +93,11 @@ void Engine::run() {
 
 // Returns whether that finished the group.
 bool Engine::take_turn(Group& group, std::uint64_t round) {
-  for (Step step = group.next(); !step.arms.empty(); step = group.next()) {
-    // After --resume, some groups are a round ahead.
-    if (settings_.schedule == Schedule::rounds && !step.is_check && group.rounds() > round)
-      return false;
+  while (true) {
+    if (round > 0 && launcher_.now() - started_ > settings_.time_limit) group.hurry();
+    const Step step = group.next();
+    if (step.arms.empty()) break;
+    if (!step.is_check && group.gives_way(round)) return false;
     take_step(group, step);
   }
   for (results::Update& news : group.finish()) {

@@ -11,13 +11,8 @@
 
 namespace harness::experiment {
 
-enum class Schedule : std::uint8_t {
-  rounds,  // a step of each group in turn, so that drift lands on all of them alike
-  one_by_one
-};
-
 struct EngineSettings {
-  Schedule schedule = Schedule::rounds;
+  Seconds time_limit = Seconds::max();  // after it, groups that have had a turn are told to hurry
   Journal* journal = nullptr;
   std::optional<std::uint32_t> seed;  // by default the journal's, or else a new one
   bool sends_processes = false;       // as updates

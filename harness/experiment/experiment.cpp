@@ -13,11 +13,10 @@ std::string conditions_of(const results::Machine& machine, const std::optional<r
                                     value::encode(machine.env), git ? git->commit : ""});
 }
 
-Measured measure_groups(std::vector<Group*> groups, Schedule schedule, const Session& session,
+Measured measure_groups(std::vector<Group*> groups, const Session& session,
                         const supervisor::Workers& workers, int cpus) {
   WorkerLauncher launcher(workers, session.launch, Seconds(session.is_job ? 0.5 : 0));
-  EngineSettings settings = session.engine;
-  settings.schedule = schedule;
+  const EngineSettings& settings = session.engine;
   Engine engine(std::move(groups), launcher, settings);
   Measured measured;
   if (!session.resume) {

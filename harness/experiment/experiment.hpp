@@ -49,7 +49,7 @@ struct Measured {
 
 // Runs the groups in real workers, from the journal if the session resumes, until they are finished
 // or an interrupt comes.
-Measured measure_groups(std::vector<Group*> groups, Schedule schedule, const Session& session,
+Measured measure_groups(std::vector<Group*> groups, const Session& session,
                         const supervisor::Workers& workers, int cpus);
 
 }  // namespace harness::experiment

@@ -35,10 +35,14 @@ Step Group::next() const {
 }
 
 Replicate Group::run(const Step& step, Launcher& launcher, Random& random) {
-  if (step.arms.size() > 1)
-    return run_replicate(arms_, step.arms, settings_, paces_, launcher, random);
+  std::vector<Chosen> chosen;
+  chosen.reserve(step.arms.size());
+  for (const std::size_t arm : step.arms)
+    chosen.push_back({arm, step.is_check ? protocol::Plan{} : plan_for(arms_[arm])});
+  if (chosen.size() > 1) return run_replicate(arms_, chosen, settings_, paces_, launcher, random);
+  const auto& [arm, plan] = chosen.front();
   Replicate alone;
-  alone.processes.push_back({step.arms.front(), launcher.run_alone(arms_[step.arms.front()])});
+  alone.processes.push_back({arm, launcher.run_alone(arms_[arm], plan)});
   return alone;
 }
 

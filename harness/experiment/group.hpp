@@ -32,6 +32,12 @@ class Group {
   [[nodiscard]] virtual Forecast::Work work() const;
   [[nodiscard]] virtual Step next() const;
 
+  // Whether other groups go first, when each has had `turn` turns.
+  [[nodiscard]] virtual bool gives_way(std::uint64_t turn) const = 0;
+
+  // The experiment has had its time.
+  virtual void hurry() {}
+
   // Runs a step, and leaves it to add() to learn from that.
   Replicate run(const Step& step, Launcher& launcher, Random& random);
   void add(Replicate replicate, bool is_check);
@@ -49,6 +55,7 @@ class Group {
   std::vector<results::Finding> notes_;  // on why the arms weren't all interleaved
 
  private:
+  [[nodiscard]] virtual protocol::Plan plan_for(const Arm& arm) const = 0;  // its next process
   virtual void add_measurements(Replicate replicate) = 0;
 
   ReplicateSettings settings_;

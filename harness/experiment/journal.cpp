@@ -35,9 +35,9 @@ Journal::Journal(fs::path file) : path_(std::move(file)) {
   base::prepare_to_write(path_);
   file_ = base::open_file(path_, O_WRONLY | O_CREAT | O_APPEND);
   if (!base::try_lock(file_)) {
-    throw std::runtime_error(fmt::format(
-        "another run of this suite is using '{}'; wait for it, or give this one another --out",
-        path_.string()));
+    throw std::runtime_error(
+        fmt::format("another run is using '{}'; give this one another --out, or wait for that one",
+                    path_.string()));
   }
 }
 

@@ -34,12 +34,14 @@ struct Replicate {
   std::vector<ArmOutcome> processes;  // in the order in which they started
   Seconds spent{0};                   // on warm-ups and blocks
   Seconds elapsed{0};                 // in all
+  Seconds others{0};                  // the CPU time of other processes meanwhile
   bool lacked_memory = false;         // so not all were alive together
 
   static void fields(auto& self, auto&& field) {
     field("processes", self.processes, value::required);
     field("spent", self.spent);
     field("elapsed", self.elapsed);
+    field("others", self.others);
     field("lacked_memory", self.lacked_memory);
   }
 };

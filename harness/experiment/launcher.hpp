@@ -27,11 +27,18 @@ class Launcher {
   virtual ~Launcher() = default;
 
   // The whole of the measuring or checking process that the arm needs next.
-  virtual results::Outcome run_alone(const Arm& arm) = 0;
-  virtual std::unique_ptr<ArmProcess> start(const Arm& arm, const protocol::Progress& progress) = 0;
+  virtual results::Outcome run_alone(const Arm& arm, const protocol::Plan& plan) = 0;
+  virtual std::unique_ptr<ArmProcess> start(const Arm& arm, const protocol::Progress& progress,
+                                            const protocol::Plan& plan) = 0;
+
+  // Gives them new pages of memory, in that order.
+  virtual void reload(const std::vector<std::filesystem::path>& files) = 0;
 
   [[nodiscard]] virtual Seconds now() const = 0;
   [[nodiscard]] virtual std::optional<Bytes> available_memory() const = 0;
+
+  // The CPU time that all other processes have had. Only differences mean anything.
+  [[nodiscard]] virtual Seconds others_cpu_time() const = 0;
 };
 
 }  // namespace harness::experiment

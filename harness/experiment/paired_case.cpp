@@ -1,15 +1,25 @@
 #include "experiment/paired_case.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/text.hpp"
+#include "experiment/long_run.hpp"
+#include "gate/pair.hpp"
 
 namespace harness::experiment {
 namespace {
 
 using results::Compared;
 using results::Severity;
+
+// A case's first share of time is its own, whatever the comparison's time limit.
+constexpr Seconds share_of_time{10};
+constexpr Seconds shortest_long_run{0.5};
+constexpr Seconds one_turn{0.002};  // of a body that repeats its work
 
 bool is_timed(const TriedCase* side) {
   return side != nullptr && ArmOutcome{.outcome = side->dry_run}.is_timed();
@@ -18,15 +28,39 @@ bool is_timed(const TriedCase* side) {
 std::vector<Arm> arms_of(const gate::Both<const TriedCase*>& sides) {
   std::vector<Arm> arms;
   for (const TriedCase* side : sides) {
-    if (side != nullptr) arms.emplace_back(side->spec, side->folder);
+    if (side != nullptr) arms.emplace_back(side->spec, side->folder).own_files = side->own_files;
   }
   return arms;
 }
 
-// Drop the noise warnings: pairing cancels that noise, and the interval shows what is left.
+std::vector<gate::Series> series_of(const gate::Both<const TriedCase*>& sides,
+                                    const gate::Policy& policy) {
+  std::vector<gate::Series> all;
+  if (!is_timed(sides[0]) || !is_timed(sides[1])) return all;
+  for (const gate::Metric& metric : policy.metrics) {
+    const auto has_it = [&](const TriedCase* side) {
+      return metric.name == "time" || gate::value_of(side->dry_run.process, metric.name);
+    };
+    if (metric.must_equal || !std::ranges::all_of(sides, has_it)) continue;
+    all.emplace_back(metric.name, sides[0]->spec.threshold.value_or(policy.threshold),
+                     gate::direction_of(metric, sides[0]->dry_run.counter_info));
+  }
+  return all;
+}
+
+Seconds cpu_time_of(const results::Case& result, bool is_long) {
+  std::vector<double> times;
+  for (const results::Process& process : result.processes) {
+    if (process.is_long.value_or(false) == is_long) times.push_back(process.cpu_time.count());
+  }
+  return Seconds(times.empty() ? 0 : stats::median(times));
+}
+
+// Drop the noise warnings: pairing cancels that noise, and the interval shows what is left. The
+// long pairs answer those about decay and leaks.
 bool is_worth_saying(const results::Finding& finding) {
   constexpr auto answered =
-      std::to_array<std::string_view>({"noise", "drift", "outliers", "warmup"});
+      std::to_array<std::string_view>({"noise", "drift", "outliers", "warmup", "decay", "leak"});
   return finding.severity == Severity::error || (finding.severity == Severity::warning &&
                                                  std::ranges::count(answered, finding.check) == 0);
 }
@@ -57,12 +91,16 @@ Compared unfinished_row(const std::string& id) {
           .reason = "the comparison was interrupted before this case finished"};
 }
 
-PairedCase::PairedCase(const gate::Both<const TriedCase*>& sides, const gate::Policy& policy,
-                       double tests, bool one_at_a_time)
-    : Group(arms_of(sides), true, one_at_a_time),
-      policy_(policy),
-      looks_(tests, arms_.front().spec().rules.processes, arms_.front().spec().rules.max_time),
-      is_pairing_(is_timed(sides[0]) && is_timed(sides[1])) {
+PairedCase::PairedCase(const gate::Both<const TriedCase*>& sides, const PairSettings& settings)
+    : Group(arms_of(sides), true, settings.one_at_a_time),
+      settings_(settings),
+      is_pairing_(is_timed(sides[0]) && is_timed(sides[1])),
+      rule_(series_of(sides, settings.policy), arms_.front().spec().rules, settings.tests) {
+  if (is_pairing_ && sides[0]->dry_run.body_repeats && sides[1]->dry_run.body_repeats) {
+    const Seconds slower =
+        std::max(sides[0]->dry_run.call_time, sides[1]->dry_run.call_time).value_or(one_turn);
+    calls_a_turn_ = static_cast<std::uint64_t>(std::clamp(one_turn / slower, 1.0, 1e7));
+  }
   for (const std::size_t side : {0U, 1U}) {
     if (sides.at(side) == nullptr) continue;
     sides_.at(side) = side == 0 ? &arms_.front() : &arms_.back();
@@ -76,7 +114,7 @@ PairedCase::PairedCase(const gate::Both<const TriedCase*>& sides, const gate::Po
 Forecast::Work PairedCase::work() const {
   Forecast::Work work = Group::work();
   work.left = sides_[1] == nullptr ? 0 : sides_[1]->processes_left();
-  if (is_pairing_) work.left = 2 * looks_.pairs_left();
+  if (is_pairing_) work.left = 2 * rule_.pairs_left();
   return work;
 }
 
@@ -86,6 +124,46 @@ Step PairedCase::next() const {
   if (is_pairing_) return {{0, 1}};
   if (sides_[1] == nullptr || sides_[1]->next() == Arm::Next::nothing) return {};
   return {{arms_.size() - 1}, sides_[1]->next() == Arm::Next::check};
+}
+
+// Cases that are still undecided after a turn share what is left of the time limit.
+bool PairedCase::gives_way(std::uint64_t turn) const {
+  const results::Rules& rules = arms_.front().spec().rules;
+  return is_pairing_ && !rules.has_own_max_time && !rules.processes.fixed &&
+         rule_.pairs() > gate::min_pairs && rule_.next() == gate::PairRule::Next::pair &&
+         !rule_.is_confirming() && rule_.spent() >= share_of_time * static_cast<double>(turn + 1);
+}
+
+void PairedCase::hurry() {
+  if (!is_pairing_) return;
+  rule_.cut_short();
+  if (rule_.next() != gate::PairRule::Next::nothing) return;
+  is_pairing_ = false;
+  arms_.back().plan_measurements(0);
+}
+
+protocol::Plan PairedCase::plan_for(const Arm& /*arm*/) const {
+  if (!is_pairing_) return {};
+  protocol::Plan plan{.purpose = protocol::Purpose::turns};
+  const bool tracks_memory = rule_.find("peak_memory") != nullptr;
+  if (tracks_memory) plan.calls = calls_a_turn_;  // or the faster side would make more
+  if (rule_.next() == gate::PairRule::Next::long_pair) plan = long_plan().value_or(plan);
+  plan.tracks_memory = tracks_memory;
+  return plan;
+}
+
+std::optional<protocol::Plan> PairedCase::long_plan() const {
+  const auto base = arms_.front().call_time();
+  const auto changed = arms_.back().call_time();
+  if (!base || !changed) return std::nullopt;
+  const results::Rules& rules = arms_.front().spec().rules;
+  const Seconds limit =
+      long_run_limit(rules.has_own_max_time ? rules.max_time : gate::default_case_time);
+  const Seconds call_time = std::max(*base, *changed);
+  const auto plan =
+      plan_long_run(call_time, rules.span.value_or(shortest_long_run), rules.span.value_or(limit));
+  // A body that repeats its work starts afresh in each turn, so any longer run tells more.
+  return plan || calls_a_turn_ == 0 ? plan : plan_long_run(call_time, limit, limit);
 }
 
 void PairedCase::add_measurements(Replicate replicate) {
@@ -102,10 +180,20 @@ void PairedCase::add_pair(Replicate pair) {
   const ArmOutcome& is = pair.processes.back();
   const bool is_whole = was.is_timed() && is.is_timed();
   // A base that fails now and then mustn't undo what has been measured.
-  const bool failed_late = first_sides_.size() >= gate::min_pairs && is_failure(was.outcome.status);
+  const bool failed_late = rule_.pairs() >= gate::min_pairs && is_failure(was.outcome.status);
   if (failed_late) {
+    rule_.end();
     notes_.push_back({"base", Severity::warning,
-                      "the pairs ended early, as the base failed: " + was.outcome.message});
+                      "the pairs ended early, with no confirmation, as the base failed: " +
+                          was.outcome.message});
+  }
+  gate::Pair figures = is_whole ? figures_of(pair, first) : gate::Pair{};
+  if (is_whole) {
+    calls_ = std::max(calls_, std::min(was.outcome.timed_calls, is.outcome.timed_calls));
+    const auto& cpus = arms_.front().spec().rules.cpus;
+    const auto usable = cpus ? static_cast<double>(cpus->size()) : settings_.cpus;
+    if (pair.others > usable / 4 * pair.elapsed && !gate::is_undisturbed(was.blocks, is.blocks))
+      ++disturbed_pairs_;
   }
   for (ArmOutcome& side : pair.processes) {
     // Of a broken pair, only what broke it counts.
@@ -113,48 +201,76 @@ void PairedCase::add_pair(Replicate pair) {
       arms_[side.arm].add_measurement(std::move(side.outcome));
   }
   if (is_whole) {
-    first_sides_.push_back(first);
-    gate::add_pair(times_, was.blocks, is.blocks);
-    using Next = gate::Looks::Next;
-    const Next next = looks_.after_pair(pair.spent, pair.elapsed);
-    if (next == Next::pair || (next == Next::pair_unless_settled && !is_settled())) return;
+    const auto plan = long_plan();
+    figures.can_run_long =
+        plan && plan->calls > std::min(arms_.front().timed_calls(), arms_.back().timed_calls());
+    rule_.add(figures);
+    if (rule_.next() != gate::PairRule::Next::nothing) return;
   }
   is_pairing_ = false;
   if (is_whole || failed_late) arms_.back().plan_measurements(0);
 }
 
-bool PairedCase::is_settled() const {
-  return std::ranges::all_of(rows_so_far(), [&](const Compared& row) {
-    return row.metric == "time" ? gate::is_settled(times_, looks_.confidence(), row.threshold)
-                                : row.verdict != results::Verdict::inconclusive;
-  });
+gate::Pair PairedCase::figures_of(const Replicate& pair, std::size_t first) const {
+  const ArmOutcome& was = pair.processes.front();
+  const ArmOutcome& is = pair.processes.back();
+  gate::Pair all{
+      .is_long = is.outcome.process.is_long == true, .spent = pair.spent, .elapsed = pair.elapsed};
+  for (const gate::Metric& metric : settings_.policy.metrics) {
+    const std::string& name = metric.name;
+    if (name == "time") {
+      all.figures[name] = gate::times_of(was.blocks, is.blocks);
+    } else if (name == "peak_memory") {
+      all.figures[name] = gate::peaks_of(was.outcome, is.outcome);
+    } else if (!all.is_long) {
+      const auto before = gate::value_of(was.outcome.process, name);
+      const auto after = gate::value_of(is.outcome.process, name);
+      if (before && after) all.figures[name] = {*before, *after};
+    }
+  }
+  for (auto& [name, figures] : all.figures) figures.first = gate::side_name(first);
+  return all;
 }
 
-std::vector<Compared> PairedCase::rows_so_far() const {
+// For a small change both sides are interrupted alike, and so are calls far shorter than the turns
+// that a kernel gives to processes.
+void PairedCase::warn_of_contention(const results::Case& is) {
+  constexpr double large_change = 1.25;
+  constexpr Seconds seldom_interrupted{0.5e-3};
+  Compared& row = rows_.front();
+  const auto& [before, after, ratio, ci] = row.change;
+  if (2 * disturbed_pairs_ <= rule_.pairs() || !ratio || is.timing != results::Timing::wall ||
+      std::max(*ratio, 1 / *ratio) < large_change ||
+      std::max(before, after) < seldom_interrupted.count()) {
+    return;
+  }
+  row.findings.push_back(
+      {"contention", Severity::warning,
+       "the change may be overstated by more than its interval says: other processes were busy, "
+       "they interrupt a longer call more often, and their time can't be told from this body's"});
+}
+
+std::vector<results::Update> PairedCase::finish() {
   gate::Both<results::Case> cases;
   gate::Both<const results::Case*> sides{};
   for (const std::size_t side : {0U, 1U}) {
     if (sides_.at(side) == nullptr) continue;
     cases.at(side) = sides_.at(side)->summary();
     sides_.at(side)->assess(cases.at(side), true);
+    sides_.at(side)->take_summary();  // frees its samples
     sides.at(side) = &cases.at(side);
   }
-  std::vector<Compared> rows = rows_of(sides[0], sides[1], policy_, looks_.confidence(), &times_);
-  add_findings(sides[0], sides[1], rows.front());
-  return rows;
-}
-
-std::vector<results::Update> PairedCase::finish() {
-  rows_ = rows_so_far();
-  std::ranges::copy(notes_, std::back_inserter(rows_.front().findings));
-  for (Compared& row : rows_) {
-    if (!row.per_pair) continue;
-    std::vector<results::PairFigures>& pairs = *row.per_pair;
-    for (std::size_t i = 0; i < std::min(pairs.size(), first_sides_.size()); ++i)
-      pairs[i].first = gate::side_name(first_sides_[i]);
-  }
-  for (Arm& arm : arms_) arm.take_summary();  // frees their samples
-  return {{.id = id(), .compared = rows_.front()}};
+  rows_ = rows_of(sides[0], sides[1], settings_.policy, rule_.confidence(), &rule_);
+  Compared& time = rows_.front();
+  add_findings(sides[0], sides[1], time);
+  warn_of_contention(cases[1]);
+  std::ranges::copy(notes_, std::back_inserter(time.findings));
+  if (time.pairs) time.calls = calls_;
+  const bool by_long_run =
+      time.by_mean && time.mean && time.long_run && time.mean->ratio == time.long_run->change.ratio;
+  for (const std::size_t side : {0U, 1U})
+    cpu_times_.at(side) = cpu_time_of(cases.at(side), by_long_run);
+  return {{.id = id(), .compared = time}};
 }
 
 }  // namespace harness::experiment

@@ -4,7 +4,8 @@
 #include <deque>
 #include <numeric>
 
-#include "gate/sequential.hpp"
+#include "experiment/preemption.hpp"
+#include "gate/series.hpp"
 
 namespace harness::experiment {
 namespace {
@@ -21,6 +22,7 @@ struct Member {
   std::unique_ptr<ArmProcess> process;  // null once it has ended
   protocol::BlockDone warmed;           // but with its latest sample cost
   Seconds in_blocks{0};
+  std::vector<std::vector<double>> on_cpu;  // for each of its blocks
 };
 
 class Turns {
@@ -29,16 +31,23 @@ class Turns {
         Launcher& launcher, Random& random)
       : arms_(arms), settings_(settings), paces_(paces), launcher_(launcher), random_(random) {}
 
-  Replicate run(std::vector<std::size_t> chosen) {
+  Replicate run(std::vector<Chosen> chosen) {
     const Seconds began = launcher_.now();
+    const Seconds others = launcher_.others_cpu_time();
     std::ranges::shuffle(chosen, random_);
-    for (const std::size_t arm : chosen) {
+    std::vector<std::filesystem::path> files;
+    for (auto& [arm, plan] : chosen) {
+      std::ranges::copy(arms_[arm].own_files, std::back_inserter(files));
+      plan.layout = static_cast<std::uint32_t>(random_());
+      plans_.push_back(plan);
       waiting_.push_back(replicate_.processes.size());
       replicate_.processes.push_back({.arm = arm});
     }
+    launcher_.reload(files);
     while (!waiting_.empty()) run_batch(waiting_, settings_.one_at_a_time ? 1 : max_alive);
     while (!to_retry_.empty()) retry_alone();
     replicate_.elapsed = launcher_.now() - began;
+    replicate_.others = std::max(Seconds(0), launcher_.others_cpu_time() - others);
     return std::move(replicate_);
   }
 
@@ -100,7 +109,7 @@ class Turns {
     const std::size_t arm = replicate_.processes[place].arm;
     const Seconds started = launcher_.now();
     Member& member = batch_.emplace_back(
-        Member{place, arm, launcher_.start(arms_[arm], leader_of(arm).progress())});
+        Member{place, arm, launcher_.start(arms_[arm], leader_of(arm).progress(), plans_[place])});
     const bool is_set_up = member.process->set_up(cpu_, patience());
     const Seconds set_up = launcher_.now();
     const auto warmed = is_set_up ? member.process->await_warm_up() : std::nullopt;
@@ -133,8 +142,26 @@ class Turns {
     return total;
   }
 
+  // A stall that comes every so many calls must fall into both sides' long runs alike, so the side
+  // with the shorter warm-up catches up first, unless that is more calls than the run itself.
+  [[nodiscard]] Quota long_quota(const protocol::Plan& plan, const Member& own) const {
+    if (own.warmed.body_repeats) return {.samples = 1};
+    constexpr double most_overrun = 5;  // of its planned length, for stalls and a busy machine
+    Quota quota{.length = most_overrun * plan.length * static_cast<double>(batch_.size()),
+                .calls = plan.calls};
+    const auto calls_of = [](const Member& member) { return member.warmed.calls; };
+    const std::uint64_t fewest = calls_of(*std::ranges::min_element(batch_, {}, calls_of));
+    const std::uint64_t most = calls_of(*std::ranges::max_element(batch_, {}, calls_of));
+    if (settings_.are_sides && most - fewest <= plan.calls) quota.from_call = most;
+    return quota;
+  }
+
   // Where the sides insist on different numbers of samples, neither is given more than its own.
   [[nodiscard]] Quota shared_quota() const {
+    const protocol::Plan& plan = plans_.front();
+    if (plan.is_long()) return long_quota(plan, batch_.front());
+    if (batch_.front().warmed.body_repeats && arms_[0].spec().rules.samples.fixed == 1U)
+      return {.length = length()};
     std::optional<std::uint64_t> exact;
     for (const Member& member : batch_) {
       if (const auto own = member.warmed.exact_samples)
@@ -145,6 +172,7 @@ class Turns {
 
   // What the arm would take if it ran alone. Untimed calls would break a series that must be whole.
   [[nodiscard]] Quota own_quota(const Member& member) const {
+    if (plans_[member.place].is_long()) return long_quota(plans_[member.place], member);
     const results::Rules& rules = arms_[member.arm].spec().rules;
     const protocol::BlockDone& warmed = member.warmed;
     Quota quota{warmed.exact_samples, rules.span, length(),
@@ -225,12 +253,16 @@ class Turns {
     member.warmed.sample_cost = done->sample_cost;
     cpu_ = done->cpu;
     replicate_.spent += taken;
-    if (done->block.samples > 0) replicate_.processes[member.place].blocks.push_back(done->block);
+    if (done->block.samples == 0) return;
+    replicate_.processes[member.place].blocks.push_back(done->block);
+    member.on_cpu.push_back(done->on_cpu);
   }
 
   void end(Member& member) {
     results::Outcome& outcome = replicate_.processes[member.place].outcome;
     outcome = std::exchange(member.process, nullptr)->finish();
+    discount_preemption(replicate_.processes[member.place].blocks, member.on_cpu,
+                        outcome.process.samples);
     if (settings_.retries_alone && batch_.size() > 1 && is_failure(outcome.status))
       to_retry_.push_back(member.place);
   }
@@ -241,6 +273,7 @@ class Turns {
   Launcher& launcher_;
   Random& random_;
   Replicate replicate_;
+  std::vector<protocol::Plan> plans_;           // by place
   std::deque<std::size_t> waiting_, to_retry_;  // places
   std::vector<Member> batch_;                   // the arms that are alive together
   std::optional<int> cpu_;                      // each turn begins where the last one ended
@@ -250,7 +283,7 @@ class Turns {
 
 }  // namespace
 
-Replicate run_replicate(std::span<const Arm> arms, std::vector<std::size_t> chosen,
+Replicate run_replicate(std::span<const Arm> arms, std::vector<Chosen> chosen,
                         const ReplicateSettings& settings, std::vector<Pace>& paces,
                         Launcher& launcher, Random& random) {
   paces.resize(arms.size());

@@ -29,9 +29,15 @@ struct ReplicateSettings {
   bool retries_alone = false;
 };
 
+// A process that is to run.
+struct Chosen {
+  std::size_t arm = 0;
+  protocol::Plan plan;
+};
+
 // Runs those of `arms` that are `chosen`. They start, take their blocks and end in orders drawn
 // from `random`. Arms that wouldn't fit in memory beside the others wait until those have ended.
-Replicate run_replicate(std::span<const Arm> arms, std::vector<std::size_t> chosen,
+Replicate run_replicate(std::span<const Arm> arms, std::vector<Chosen> chosen,
                         const ReplicateSettings& settings, std::vector<Pace>& paces,
                         Launcher& launcher, Random& random);
 

@@ -1,6 +1,7 @@
 #include "experiment/worker_launcher.hpp"
 
 #include "experiment/debugging.hpp"
+#include "platform/file_pages.hpp"
 #include "platform/signals.hpp"
 #include "platform/usage.hpp"
 
@@ -51,24 +52,34 @@ class LiveWorker final : public ArmProcess {
 
 }  // namespace
 
-results::Outcome WorkerLauncher::run_alone(const Arm& arm) {
+results::Outcome WorkerLauncher::run_alone(const Arm& arm, const protocol::Plan& plan) {
   if (settings_.debug) log_settings(arm.spec());
-  const supervisor::CaseLaunch launch{workers_, arm.spec(), arm.folder(), settings_,
-                                      arm.progress()};
+  const supervisor::CaseLaunch launch{workers_,  arm.spec(),     arm.folder(),
+                                      settings_, arm.progress(), plan};
   return unless_interrupted(arm.next() == Arm::Next::check ? launch.check() : launch.measure(),
                             grace_);
 }
 
 std::unique_ptr<ArmProcess> WorkerLauncher::start(const Arm& arm,
-                                                  const protocol::Progress& progress) {
+                                                  const protocol::Progress& progress,
+                                                  const protocol::Plan& plan) {
   return std::make_unique<LiveWorker>(
-      supervisor::CaseLaunch{workers_, arm.spec(), arm.folder(), settings_, progress}, grace_);
+      supervisor::CaseLaunch{workers_, arm.spec(), arm.folder(), settings_, progress, plan},
+      grace_);
+}
+
+void WorkerLauncher::reload(const std::vector<std::filesystem::path>& files) {
+  platform::reload_pages(files);
 }
 
 Seconds WorkerLauncher::now() const { return std::chrono::steady_clock::now() - origin_; }
 
 std::optional<Bytes> WorkerLauncher::available_memory() const {
   return platform::available_memory();
+}
+
+Seconds WorkerLauncher::others_cpu_time() const {
+  return platform::others_cpu_time().value_or(Seconds(0));
 }
 
 }  // namespace harness::experiment

@@ -14,10 +14,13 @@ class WorkerLauncher final : public Launcher {
                  Seconds grace)
       : workers_(workers), settings_(std::move(settings)), grace_(grace) {}
 
-  results::Outcome run_alone(const Arm& arm) override;
-  std::unique_ptr<ArmProcess> start(const Arm& arm, const protocol::Progress& progress) override;
+  results::Outcome run_alone(const Arm& arm, const protocol::Plan& plan) override;
+  std::unique_ptr<ArmProcess> start(const Arm& arm, const protocol::Progress& progress,
+                                    const protocol::Plan& plan) override;
+  void reload(const std::vector<std::filesystem::path>& files) override;
   [[nodiscard]] Seconds now() const override;
   [[nodiscard]] std::optional<Bytes> available_memory() const override;
+  [[nodiscard]] Seconds others_cpu_time() const override;
 
  private:
   const supervisor::Workers& workers_;

@@ -3,12 +3,23 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace harness::gate {
 namespace {
 
 std::optional<std::string> breach(const results::Case& result, const results::Budget& budget) {
   const auto measured = read_metric(result, budget.metric);
+  if (!measured && budget.metric == results::relative_metric) {
+    return "it has no ratio for its relative budget: its baseline has no time, or 'exclude', --set "
+           "or "
+           "--var has left it none";
+  }
   if (!measured) {
+    const std::string counter = budget.metric.substr(budget.metric.find('.') + 1);
+    if (std::ranges::count(results::system_counters, counter) > 0 && !result.rules.counters)
+      return fmt::format("the budget on '{}' needs the rule `counters: [{}]` under 'measure'",
+                         budget.metric, counter);
     std::vector<std::string> known;
     for (const auto& [name, quantity] : metrics_of(result)) known.push_back(name);
     return fmt::format("the budget names '{}', which this case didn't measure; it has {}",

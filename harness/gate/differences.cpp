@@ -87,8 +87,9 @@ std::vector<std::string> over_machines(const results::Results& before,
 Facts facts_of(const value::Value& map) {
   Facts facts;
   if (const auto* members = map.get<value::Map>()) {
-    for (const auto& [name, member] : *members)
-      facts[name] = member == "" ? "empty" : value::to_text(member);
+    for (const auto& [name, member] : *members) {
+      if (!member.is_null()) facts[name] = member == "" ? "empty" : value::to_text(member);
+    }
   }
   return facts;
 }
@@ -144,6 +145,27 @@ std::vector<std::string> version_differences(const results::Results& before,
   return over_machines(before, after, [&](const auto& was, const auto& is) {
     return changes(versions_of(before, was), versions_of(after, is));
   });
+}
+
+std::map<std::string, std::string> work_differences(const results::Case& was,
+                                                    const results::Case& is) {
+  std::map<std::string, std::string> found;
+  const auto add = [&](const std::string& name, const value::Value& before,
+                       const value::Value& after) {
+    const auto text = [](const value::Value& one) {
+      return one.is_null() ? "not set" : to_text(one);
+    };
+    if (text(before) != text(after))
+      found[name] = fmt::format("{} was {} and is {}", name, text(before), text(after));
+  };
+  // A parameter that only one side's plugin declares is part of the change that is being gated.
+  if (const auto* params = was.params.get<value::Map>()) {
+    for (const auto& [name, before] : *params) {
+      if (const value::Value* after = is.params.find(name)) add(name, before, *after);
+    }
+  }
+  add("iterations", to_value(was.rules.iterations), to_value(is.rules.iterations));
+  return found;
 }
 
 std::vector<results::Finding> differences(const results::Results& before,

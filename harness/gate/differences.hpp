@@ -1,6 +1,7 @@
 // What differs between two runs besides their timings.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -25,5 +26,9 @@ std::vector<std::string> version_differences(const results::Results& before,
 // cases that ran on a software device.
 std::vector<results::Finding> differences(const results::Results& before,
                                           const results::Results& after);
+
+// The parameters, and the `iterations` rule, that differ: "NAME was A and is B", by their names.
+std::map<std::string, std::string> work_differences(const results::Case& was,
+                                                    const results::Case& is);
 
 }  // namespace harness::gate

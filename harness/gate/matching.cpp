@@ -37,7 +37,10 @@ bool has(const Case* side, const Metric& metric) {
 }
 
 // Time is tested twice: the typical one, and the mean.
-double tests_of(const Metric& metric) { return metric.name == "time" ? 2 : 1; }
+double tests_of(const Metric& metric) {
+  if (metric.must_equal) return 0;
+  return metric.name == "time" ? 2 : 1;
+}
 
 }  // namespace
 
@@ -61,7 +64,7 @@ double count_tests(const std::vector<Match>& matches, const Policy& policy) {
   for (const Metric& metric : policy.metrics) {
     for (const auto& [was, is] : matches) {
       if (!has(was, metric) || !has(is, metric)) continue;
-      direction_of(metric, *was);
+      direction_of(metric, was->counter_info);
       tests += tests_of(metric);
     }
     if (metric.name != "time" && !is_measured(matches, metric)) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gate/sequential.hpp"
+#include "gate/pair.hpp"
 #include "stats/difference.hpp"
 
 namespace harness::gate {
@@ -20,6 +20,7 @@ double computed_confidence(std::size_t replicates) {
 
 // The mean is worth a warning if its ratio is this far from the typical one.
 constexpr double mean_disagrees_from = 1.1;
+constexpr double long_run_disagrees_from = 1.4;  // it is one replicate, and has no interval
 
 // A median is clean if other processes interrupted few samples, and the corrected mean is if they
 // interrupted most.
@@ -47,7 +48,7 @@ bool leaves_undecided(const stats::Interval& ci, const results::Budget& budget) 
 }  // namespace
 
 void Ratios::add(std::span<const results::Block> baseline, std::span<const results::Block> own,
-                 bool work_varies) {
+                 bool work_varies, bool is_long) {
   std::vector<double> neighbours;
   for (std::size_t i = 0; i < std::min(baseline.size(), own.size()); ++i)
     neighbours.push_back(
@@ -55,6 +56,7 @@ void Ratios::add(std::span<const results::Block> baseline, std::span<const resul
   std::erase_if(neighbours, [](double logarithm) { return !std::isfinite(logarithm); });
   if (neighbours.empty()) return;
   mean_.push_back(std::log(mean_of(own, baseline) / mean_of(baseline, own)));
+  if (is_long) long_mean_ = mean_.back();
   typical_.push_back(work_varies ? mean_.back() : stats::median(neighbours));
 }
 
@@ -96,6 +98,11 @@ std::vector<results::Finding> Ratios::warnings(Ratio tolerated,
     warn("relative", fmt::format("its typical time is {:.2f} times the baseline's, but its mean is "
                                  "{:.2f} times, since some calls of one of them stall",
                                  ratio, estimate_of(mean_)));
+  } else if (long_mean_ &&
+             std::abs(*long_mean_ - std::log(ratio)) > std::log(long_run_disagrees_from)) {
+    warn("relative", fmt::format("its typical time is {:.2f} times the baseline's, but in one long "
+                                 "run its mean was {:.2f} times; set 'span' to run them all long",
+                                 ratio, std::exp(*long_mean_)));
   }
   for (const results::Budget& budget : budgets) {
     if (!leaves_undecided(*ci, budget)) continue;

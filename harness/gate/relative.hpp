@@ -12,9 +12,9 @@ namespace harness::gate {
 class Ratios {
  public:
   // Adds a replicate, unless a time is 0. Where each sample does different work, only the means can
-  // be compared.
+  // be compared. `is_long` says that both made a long run.
   void add(std::span<const results::Block> baseline, std::span<const results::Block> own,
-           bool work_varies);
+           bool work_varies, bool is_long = false);
 
   // Nothing before the first replicate.
   [[nodiscard]] std::optional<results::Relative> relative_to(const std::string& baseline) const;
@@ -31,6 +31,7 @@ class Ratios {
   // Logarithms, one for each replicate.
   std::vector<double> typical_;
   std::vector<double> mean_;
+  std::optional<double> long_mean_;
 };
 
 }  // namespace harness::gate

@@ -1,122 +1,152 @@
 #include "gate/rows.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <stdexcept>
+#include <cmath>
+#include <set>
 
+#include "gate/differences.hpp"
+#include "gate/moved_ranges.hpp"
 #include "results/metrics.hpp"
 
 namespace harness::gate {
 namespace {
 
-using results::Better;
 using results::Case;
 using results::Compared;
 using results::Process;
-using results::RangeTimes;
 using results::Status;
 using results::Verdict;
 
-std::vector<double> per_process(const Case& result, const auto& value_of) {
-  std::vector<double> values;
-  for (const Process& process : result.processes) {
-    if (const std::optional<double> number = value_of(process)) values.push_back(*number);
-  }
-  return values;
+void add_reason(Compared& row, const std::string& reason) {
+  row.reason += (row.reason.empty() ? "" : "; ") + reason;
 }
 
-std::vector<double> means_of(const Case& result) {
-  return per_process(result, [](const Process& process) { return stats::mean(process.samples); });
-}
-
-std::vector<double> of_range(const Case& result, const results::Range& wanted,
-                             const auto& value_of) {
-  return per_process(result, [&](const Process& process) {
-    const auto range = std::ranges::find(process.ranges, wanted.times.path, &RangeTimes::path);
-    return range == process.ranges.end() ? 0.0 : value_of(*range);
-  });
-}
-
-// Ranges are collected after the interleaved blocks, one side at a time. So that drift between
-// the two doesn't count, a pair's are taken as shares of its own times.
-Sides range_sides(const Case& was, const Case& is, const results::Range& range, const Sides& whole,
-                  Ratio RangeTimes::* share) {
-  const auto side = [&](const Case& result, const std::vector<double>& times) {
-    if (!whole.paired)
-      return of_range(result, range, [](const auto& one) { return one.mean.count(); });
-    auto values = of_range(result, range, [&](const auto& one) { return (one.*share).fraction; });
-    std::ranges::transform(values, times, values.begin(), std::multiplies{});
-    return values;
+// The mean of a long process is held apart, since it would be an outlier among the rest.
+Figures stored_figures(const Case& was, const Case& is, const std::string& metric) {
+  Figures figures{.value = {values_of(was, metric), values_of(is, metric)}};
+  if (metric != "time") return figures;
+  const auto means_of = [](const Case& result, bool is_long) {
+    std::vector<double> means;
+    for (const Process& process : result.processes) {
+      if (process.is_long.value_or(false) == is_long) means.push_back(stats::mean(process.samples));
+    }
+    return means;
   };
-  return {side(was, whole.before), side(is, whole.after), whole.paired};
+  const auto if_on_both = [&](bool is_long) {
+    const Sides sides{means_of(was, is_long), means_of(is, is_long)};
+    return sides.before.empty() || sides.after.empty() ? Sides{} : sides;
+  };
+  figures.mean = if_on_both(false);
+  // One process gives no interval, so only a wide gap counts.
+  const Sides long_run = if_on_both(true);
+  if (!long_run.before.empty() && estimate(long_run, 0.5).ratio > 1.15) figures.long_run = long_run;
+  return figures;
 }
 
-// They explain a verdict and don't make one, so a plain 95% interval will do.
-void add_moved_ranges(const Case& was, const Case& is, const Sides& whole,
-                      Ratio RangeTimes::* share, Compared& row) {
-  for (const results::Range& range : is.ranges) {
-    const Sides sides = range_sides(was, is, range, whole, share);
-    const Verdict verdict =
-        judge(sides, 0.95, whole.paired ? row.threshold : Ratio{0}, Better::lower).verdict;
-    if (verdict == Verdict::slower || verdict == Verdict::faster)
-      row.ranges.push_back({range.name, estimate(sides, 0.95)});
-  }
-  std::ranges::stable_sort(row.ranges, {}, [](const results::RangeChange& range) {
-    return range.change.before.value_or(0) - range.change.after.value_or(0);
-  });
+std::uint64_t most_calls(const Case& result) {
+  std::uint64_t most = 0;
+  for (const Process& process : result.processes)
+    most = std::max<std::uint64_t>(most, process.samples.size() * process.iterations);
+  return most;
 }
 
-void weigh(const Sides& sides, Better better, Compared& row) {
-  const Judgement judgement = judge(sides, row.confidence, row.threshold, better);
+std::string stored_advice(std::optional<double> processes) {
+  constexpr double most_worth_asking = 500;
+  if (!processes) return "";
+  if (*processes > most_worth_asking)
+    return "it would take a quieter machine, or another threshold, to settle it";
+  return fmt::format("about {:.0f} processes on each side would settle it", *processes);
+}
+
+// The shorter side's fastest samples more often escape the timer's interrupts, which overstates a
+// change a little. It does so in every pair, so no number of them would show it.
+void allow_for_bias(results::Change& change) {
+  constexpr double share_of_change = 0.05;
+  constexpr double at_most = 0.02;
+  if (!change.ratio || !change.ci) return;
+  const double bias = std::clamp(share_of_change * std::log(*change.ratio), -at_most, at_most);
+  double& nearer_end = bias > 0 ? change.ci->low : change.ci->high;
+  // It can't have made a change of no change, so an end that excludes that still does.
+  const double moved = nearer_end * std::exp(-bias);
+  nearer_end = (moved > 1) == (nearer_end > 1) ? moved : std::sqrt(nearer_end);
+}
+
+void weigh(const Case& was, const Case& is, const Metric& metric, const PairRule* pairs,
+           Compared& row) {
+  const Series* series = pairs == nullptr ? nullptr : pairs->find(metric.name);
+  const Figures figures =
+      series != nullptr ? series->figures() : stored_figures(was, is, metric.name);
+  const Judgement judgement =
+      series != nullptr
+          ? series->judgement(row.confidence)
+          : judge(figures, {row.confidence, row.threshold, direction_of(metric, was.counter_info)});
   row.verdict = judgement.verdict;
   row.reason = judgement.reason;
-  row.change = estimate(sides, row.confidence);
-  if (!sides.paired) return;
-  row.pairs = sides.before.size();
-  auto& pairs = row.per_pair.emplace();
-  for (std::size_t i = 0; i < sides.before.size(); ++i)
-    pairs.push_back({sides.before[i], sides.after[i]});
+  if (figures.value.before.empty()) return;
+  if (series != nullptr) series->list_pairs(row);
+  if (row.verdict == Verdict::inconclusive) {
+    const std::string advice =
+        series != nullptr ? pairs->advice(judgement.needed) : stored_advice(judgement.needed);
+    if (!advice.empty()) add_reason(row, advice);
+  }
+  const bool is_time = metric.name == "time";
+  const bool by_long_run = judgement.basis == Basis::long_run;
+  row.change = estimate(by_long_run && !is_time ? figures.long_run : figures.value, row.confidence);
+  if (!is_time) return;
+  if (series == nullptr && !was.use.empty() && !is.use.empty())
+    row.calls = std::min(most_calls(was), most_calls(is));
+  if (series != nullptr && is.timing != results::Timing::reported) allow_for_bias(row.change);
+  if (const Sides& mean = by_long_run ? figures.long_run : figures.mean; !mean.before.empty())
+    row.mean = estimate(mean, row.confidence);
+  if (row.verdict != Verdict::slower) return;
+  row.by_mean = judgement.basis != Basis::value;
+  row.ranges = moved_ranges(was, is, figures.of(judgement.basis), judgement.basis, row.threshold);
 }
 
-// A median misses a stall on every tenth call, so the mean can make a case slower too.
-void weigh_time(const Case& was, const Case& is, const Times& times, Compared& row) {
-  weigh(times.typical, Better::lower, row);
-  const results::Change mean = estimate(times.mean, row.confidence);
-  row.mean = mean;
-  for (std::size_t i = 0; row.per_pair && i < row.per_pair->size(); ++i) {
-    (*row.per_pair)[i].mean_before = times.mean.before[i];
-    (*row.per_pair)[i].mean_after = times.mean.after[i];
-  }
-  if (row.verdict == Verdict::slower)
-    return add_moved_ranges(was, is, times.typical, &RangeTimes::median_share, row);
-
-  const Verdict verdict = judge(times.mean, row.confidence, row.threshold, Better::lower).verdict;
-  if (verdict == Verdict::slower) {
-    row.verdict = Verdict::slower;
-    row.by_mean = true;
-    row.reason =
-        fmt::format("the mean is {} higher though the typical time may not be, so some calls stall",
-                    results::format(Ratio{mean.ratio.value_or(1) - 1}));
-    add_moved_ranges(was, is, times.mean, &RangeTimes::share, row);
-  } else if (verdict == Verdict::inconclusive && row.reason.empty()) {
-    row.reason = "the mean is undecided";
+// A checksum has no noise, so one process that differs is enough.
+void weigh_equality(const Case& was, const Case& is, const Metric& metric, Compared& row) {
+  const std::vector<double> before = values_of(was, metric.name);
+  const std::vector<double> after = values_of(is, metric.name);
+  const std::set<double> expected(before.begin(), before.end());
+  const auto stray =
+      std::ranges::find_if(after, [&](double value) { return !expected.contains(value); });
+  row.must_equal = true;
+  row.threshold = {0};
+  row.change = {before.front(), stray == after.end() ? after.front() : *stray};
+  row.verdict = stray == after.end() ? Verdict::same : Verdict::slower;
+  if (expected.size() > 1) {
+    row.verdict = Verdict::inconclusive;
+    row.reason = "it varies between the base's own processes; have it depend on the input alone";
+    row.uncompared = row.reason;
+  } else if (stray != after.end()) {
+    row.reason = fmt::format("it must stay equal, but was {} and is {}", before.front(), *stray);
   }
 }
 
-void weigh_metric(const Case& was, const Case& is, const Metric& metric, const Times* paired,
-                  Compared& row) {
-  Sides sides{values_of(was, metric.name), values_of(is, metric.name)};
-  if (const auto quantity = read_metric(is, metric.name)) {
-    row.unit = quantity->unit;
-    // A counter that some processes left out has lost its pairing.
-    sides.paired = paired != nullptr && sides.before.size() == was.processes.size() &&
-                   sides.after.size() == is.processes.size();
-    weigh(sides, direction_of(metric, was), row);
-  } else {
-    weigh_time(was, is, paired != nullptr ? *paired : Times{sides, {means_of(was), means_of(is)}},
-               row);
+// A long process's, if there is one.
+std::optional<double> growth_of(const Case& result) {
+  for (const bool is_long : {true, false}) {
+    std::vector<double> rates;
+    for (const Process& process : result.processes) {
+      if (process.memory_growth && process.is_long.value_or(false) == is_long)
+        rates.push_back(*process.memory_growth);
+    }
+    if (!rates.empty()) return stats::median(rates);
   }
+  return std::nullopt;
+}
+
+void add_growth(const Case& was, const Case& is, Compared& row) {
+  const auto before = growth_of(was);
+  const auto after = growth_of(is);
+  if (!before || !after) return;
+  row.growth = {*before, *after};
+  if (*after <= *before * 1.1) return;
+  add_reason(row, fmt::format("it grows by {} a call, and on the base by {}",
+                              results::format(*after, "B"), results::format(*before, "B")));
 }
 
 // The verdict on a case that wasn't measured on both sides, if it is one.
@@ -146,37 +176,39 @@ bool has_row(const Case* was, const Case* is, const std::string& metric) {
          !(values_of(*was, metric).empty() && values_of(*is, metric).empty());
 }
 
+// A case that is new, or that is skipped on both sides, has nothing to be compared with.
+std::optional<std::string> why_uncompared(const Case* was, const Case* is, const Policy& policy) {
+  if (was == nullptr || is == nullptr || is_failure(is->status)) return std::nullopt;
+  if (is_failure(was->status)) return "its base is broken";
+  if (was->status != is->status)
+    return was->status == Status::ok ? "only the new side skipped it" : "only the base skipped it";
+  if (was->status != Status::ok) return std::nullopt;
+  if (is->time && !was->time) return "its base timed nothing";
+  std::vector<std::string> changes;
+  for (auto& [name, change] : work_differences(*was, *is)) {
+    if (!policy.varied.contains(name)) changes.push_back(std::move(change));
+  }
+  if (changes.empty()) return std::nullopt;
+  return fmt::format("the sides do different work: {}", fmt::join(changes, ", "));
+}
+
+void fill_in(const Case* was, const Case* is, const Metric& metric, const PairRule* pairs,
+             Compared& row) {
+  if (const auto judgement = one_sided(was, is, metric.name)) {
+    row.verdict = judgement->verdict;
+    row.reason = judgement->reason;
+    return;
+  }
+  if (const auto quantity = read_metric(*is, metric.name)) row.unit = quantity->unit;
+  if (metric.must_equal) return weigh_equality(*was, *is, metric, row);
+  weigh(*was, *is, metric, pairs, row);
+  if (metric.name == "peak_memory") add_growth(*was, *is, row);
+}
+
 }  // namespace
 
-double confidence_for(double tests) { return 1 - (2 * false_alarm_rate / std::max(1.0, tests)); }
-
-std::vector<double> values_of(const Case& result, const std::string& metric) {
-  if (result.status != Status::ok) return {};
-  if (metric == "time") return results::process_medians(result.processes);
-  const auto overall = read_metric(result, metric);
-  if (!overall) return {};
-  // What a case reports without timing anything is a fact, and so has no spread.
-  if (result.processes.empty()) return {overall->number, overall->number};
-  return per_process(result, [&](const Process& process) -> std::optional<double> {
-    if (!metric.starts_with(results::counter_prefix))
-      return static_cast<double>(process.peak_memory.count);
-    const auto counter = process.counters.find(metric.substr(results::counter_prefix.size()));
-    return counter == process.counters.end() ? std::nullopt : std::optional(counter->second);
-  });
-}
-
-Better direction_of(const Metric& metric, const Case& result) {
-  if (metric.better != Better::neither) return metric.better;
-  if (!metric.name.starts_with(results::counter_prefix)) return Better::lower;
-  const auto info = result.counter_info.find(metric.name.substr(results::counter_prefix.size()));
-  if (info != result.counter_info.end() && info->second.better != Better::neither)
-    return info->second.better;
-  throw std::invalid_argument(fmt::format(
-      "{0} doesn't say which way is better; write --metric {0}:lower or :higher", metric.name));
-}
-
 std::vector<Compared> rows_of(const Case* was, const Case* is, const Policy& policy,
-                              double confidence, const Times* paired) {
+                              double confidence, const PairRule* pairs) {
   std::vector<Compared> rows;
   for (const Metric& metric : policy.metrics) {
     if (!has_row(was, is, metric.name)) continue;
@@ -189,15 +221,13 @@ std::vector<Compared> rows_of(const Case* was, const Case* is, const Policy& pol
       row.id = is->id;
       row.sample_input = is->sample_input;
     }
-    if (const auto judgement = one_sided(was, is, metric.name)) {
-      row.verdict = judgement->verdict;
-      row.reason = judgement->reason;
-    } else {
-      weigh_metric(*was, *is, metric, paired, row);
-    }
+    fill_in(was, is, metric, pairs, row);
+    if (pairs != nullptr) row.confidence = pairs->confidence_wherever_it_stops();
+    if (metric.name == "time") row.uncompared = why_uncompared(was, is, policy);
     const bool was_skipped = is != nullptr && is->status == Status::skipped;
     row.fails = row.verdict == Verdict::slower || row.verdict == Verdict::failed ||
                 (row.verdict == Verdict::missing && !policy.allow_missing) ||
+                (row.uncompared && policy.require_compared) ||
                 (policy.strict && (row.verdict == Verdict::inconclusive || was_skipped));
     rows.push_back(std::move(row));
   }

@@ -1,102 +1,140 @@
 #include "gate/sequential.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace harness::gate {
 namespace {
 
-using results::Block;
-using results::Verdict;
-
 constexpr std::uint64_t first_look = 6;
-constexpr double max_with_set_up = 3;  // times max_time
+constexpr double max_with_set_up = 3;  // times the suite's max_time
 constexpr double max_pairs = 10'000;
-
-// Where the ratio is likely to be, with no correction for other tests.
-stats::Interval likely(const Sides& sides) {
-  const results::Change change = estimate(sides, 0.9);
-  // From a base of 0 there is no ratio, and any rise is beyond all thresholds.
-  const double rise = change.after > change.before ? std::numeric_limits<double>::infinity() : 1;
-  return change.ci.value_or(stats::Interval{rise, rise});
-}
+constexpr Seconds most_worth_asking{3600};
 
 }  // namespace
 
-double mean_of(std::span<const Block> blocks, std::span<const Block> others) {
-  double total = 0;
-  double samples = 0;
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
-    const Block& block = blocks[i];
-    const bool can_correct = i < others.size() && others[i].own_mean;
-    const Seconds mean = can_correct ? block.own_mean.value_or(block.mean) : block.mean;
-    total += mean.count() * static_cast<double>(block.samples);
-    samples += static_cast<double>(block.samples);
+PairRule::PairRule(std::vector<Series> series, const results::Rules& rules, double tests)
+    : series_(std::move(series)),
+      tests_(tests),
+      fixed_(rules.processes.fixed),
+      has_own_time_(rules.has_own_max_time),
+      max_time_(has_own_time_ ? rules.max_time : default_case_time) {}
+
+void PairRule::add(const Pair& pair) {
+  const Seconds cost =
+      has_own_time_ ? std::max(pair.spent, pair.elapsed / max_with_set_up) : pair.elapsed;
+  (pair.is_long ? long_spent_ : spent_) += cost;
+  ++(pair.is_long ? long_count_ : count_);
+  can_run_long_ = pair.is_long || pair.can_run_long;
+  if (count_ == min_pairs && !pair.is_long && !fixed_) plan_looks();
+
+  const bool was_confirming = is_confirming();
+  for (Series& series : series_) {
+    if (const auto own = pair.figures.find(series.metric()); own != pair.figures.end())
+      series.add(own->second, pair.is_long);
+    if (fixed_ && !has_pairs_left()) series.close();
+    series.follow_up(confidence(), tests_);
   }
-  return total / samples;
+  const bool is_look =
+      was_confirming || pair.is_long || !has_pairs_left() || std::ranges::count(looks_, count_) > 0;
+  next_ = is_look ? look() : Next::pair;
 }
 
-void add_pair(Times& times, std::span<const Block> before, std::span<const Block> after) {
-  std::vector<double> base, changed, ratios;
-  for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
-    base.push_back(before[i].fastest.count());
-    changed.push_back(after[i].fastest.count());
-    if (base[i] > 0 && changed[i] > 0) ratios.push_back(std::log(changed[i] / base[i]));
+void PairRule::cut_short() {
+  is_cut_short_ = true;
+  if (next_ != Next::nothing && !has_pairs_left()) next_ = look();
+}
+
+void PairRule::end() {
+  for (Series& series : series_) series.waive_confirmation(confidence());
+  next_ = Next::nothing;
+}
+
+void PairRule::plan_looks() {
+  const double last = 0.8 * pairs_that_fit();
+  for (std::uint64_t at = first_look; static_cast<double>(at) <= last; at += at / 2)
+    looks_.push_back(at);
+}
+
+double PairRule::pairs_that_fit() const {
+  return std::min(max_pairs, (max_time_ - long_spent_) / spent_ * static_cast<double>(count_));
+}
+
+bool PairRule::has_pairs_left() const {
+  if (count_ < min_pairs) return true;
+  if (fixed_) return count_ < *fixed_;
+  return !is_cut_short_ && static_cast<double>(count_ + 1) <= pairs_that_fit();
+}
+
+bool PairRule::has_time_for_long_pair() const {
+  return !is_cut_short_ &&
+         (long_count_ == 0 ||
+          spent() + (long_spent_ / static_cast<double>(long_count_)) <= max_time_);
+}
+
+// Short pairs tell more for their time, so long ones wait for those, up to a point. They get at
+// most half the time while both are in doubt.
+bool PairRule::wants_long_pair(bool wants_pair) const {
+  return can_run_long_ && std::ranges::any_of(series_, [&](const Series& series) {
+           switch (series.long_run()) {
+             case Series::LongRun::not_tried:
+               return !wants_pair || spent_ > max_time_ / 4;
+             case Series::LongRun::may_be_worse:
+               return !wants_pair && has_time_for_long_pair();
+             case Series::LongRun::stands_out:
+               return long_count_ < min_pairs ||
+                      (has_time_for_long_pair() && (!wants_pair || long_spent_ < spent_));
+             case Series::LongRun::no_doubt:
+               break;
+           }
+           return false;
+         });
+}
+
+PairRule::Next PairRule::look() {
+  for (Series& series : series_) series.look(confidence(), !has_pairs_left());
+  for (const Series& series : series_) {
+    if (const auto basis = series.confirming())
+      return basis == Basis::long_run ? Next::long_pair : Next::pair;
   }
-  const double typical = stats::median(base);
-  times.typical.before.push_back(typical);
-  times.typical.after.push_back(ratios.size() == base.size()
-                                    ? typical * std::exp(stats::median(ratios))
-                                    : stats::median(changed));
-  times.mean.before.push_back(mean_of(before, after));
-  times.mean.after.push_back(mean_of(after, before));
-  times.typical.paired = times.mean.paired = true;
+  const auto is_settled = [&](const Series& series) { return series.is_settled(confidence()); };
+  const bool wants_pair = has_pairs_left() && !std::ranges::all_of(series_, is_settled);
+  if (wants_long_pair(wants_pair)) return Next::long_pair;
+  return wants_pair ? Next::pair : Next::nothing;
 }
 
-Looks::Looks(double tests, results::Count pairs, Seconds max_time)
-    : tests_(tests), pairs_(pairs), max_time_(max_time) {}
-
-Looks::Next Looks::after_pair(Seconds spent, Seconds with_set_up) {
-  const auto count = static_cast<double>(++count_);
-  spent_ += std::max(spent, with_set_up / max_with_set_up);
-  const double fit = std::floor(std::min(max_pairs, max_time_ / spent_ * count));
-  const double planned =
-      std::max<double>(min_pairs, pairs_.fixed ? static_cast<double>(*pairs_.fixed) : fit);
-  if (count_ == min_pairs && !pairs_.fixed) {
-    for (std::uint64_t at = first_look; static_cast<double>(at) <= 0.8 * planned; at += at / 2)
-      early_.push_back(at);
-  }
-  planned_ = static_cast<std::uint64_t>(planned);
-  if (count >= planned) return Next::nothing;
-  return std::ranges::count(early_, count_) > 0 ? Next::pair_unless_settled : Next::pair;
+bool PairRule::is_confirming() const {
+  return std::ranges::any_of(series_,
+                             [](const Series& one) { return one.confirming().has_value(); });
 }
 
-std::uint64_t Looks::pairs_left() const {
-  // Most cases settle at the first look.
-  const std::uint64_t expected = pairs_.fixed.value_or(count_ < first_look ? first_look : planned_);
-  return expected - std::min(expected, count_);
+std::uint64_t PairRule::pairs_left() const {
+  if (next_ == Next::nothing) return 0;
+  // Most cases settle at the next look.
+  const auto look = std::ranges::upper_bound(looks_, count_);
+  const std::uint64_t expected = fixed_.value_or(look == looks_.end() ? first_look : *look);
+  return 1 + expected - std::min(expected, count_);
 }
 
-double Looks::confidence() const {
-  return confidence_for(tests_ * static_cast<double>(early_.size() + 1));
+double PairRule::confidence() const {
+  return confidence_for(tests_ * static_cast<double>(looks_.size() + 1));
 }
 
-bool is_settled(const Times& times, double confidence, Ratio threshold) {
-  const auto verdict = [&](const Sides& sides) {
-    return judge(sides, confidence, threshold, results::Better::lower).verdict;
-  };
-  // A true change just under the threshold mustn't fail the gate on an early, lucky estimate.
-  const auto is_clearly_slower = [&](const Sides& sides) {
-    return verdict(sides) == Verdict::slower && likely(sides).low > 1 + threshold.fraction;
-  };
-  if (is_clearly_slower(times.typical) || is_clearly_slower(times.mean)) return true;
-  const Verdict typical = verdict(times.typical);
-  if (typical != Verdict::same && typical != Verdict::faster) return false;
-  // The mean is far noisier, and is pursued only while it may hide a real slowdown.
-  const stats::Interval mean = likely(times.mean);
-  return (mean.low + mean.high) / 2 <= 1 + threshold.fraction &&
-         mean.high <= 1 + (2 * threshold.fraction);
+const Series* PairRule::find(const std::string& metric) const {
+  const auto found = std::ranges::find(series_, metric, &Series::metric);
+  return found == series_.end() ? nullptr : &*found;
+}
+
+std::string PairRule::advice(std::optional<double> pairs) const {
+  if (!pairs) return "more pairs may settle it: raise max_time";
+  const Seconds time = (spent_ / static_cast<double>(count_) * *pairs) + long_spent_;
+  if (time > most_worth_asking)
+    return "it would take a quieter machine, or another threshold, to settle it";
+  return fmt::format("about {:.0f} pairs would settle it: give --measure {}", *pairs,
+                     fixed_ ? fmt::format("processes={:.0f}", *pairs)
+                            : fmt::format("max_time={:.0f}s", std::ceil(time.count())));
 }
 
 }  // namespace harness::gate

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 
 #include "stats/difference.hpp"
 
@@ -38,21 +39,67 @@ std::vector<double> logarithms(std::vector<double> values) {
   return values;
 }
 
-// An interval narrows with the square root of the count, until it has `room`.
-std::string how_to_settle(const Sides& sides, const stats::Interval& ci, double room) {
-  constexpr double most_worth_asking = 500;
-  const auto count = static_cast<double>(std::min(sides.before.size(), sides.after.size()));
-  const double needed = std::max(count + 1, std::ceil(count * std::pow(ci.half_width() / room, 2)));
-  if (needed > most_worth_asking)
-    return "it would take a quieter machine, or another threshold, to settle it";
-  if (!sides.paired)
-    return fmt::format("up to {:.0f} processes on each side would settle it", needed);
-  return fmt::format(
-      "up to {0:.0f} pairs would settle it: raise max_time, or give --measure processes={0:.0f}",
-      needed);
+// Drift between two runs, or one process's luck, seldom reaches this factor.
+constexpr double beyond_all_noise = 2.5;
+
+// The verdict on stored runs with too few processes for a useful interval.
+std::optional<Judgement> if_far_apart(const Sides& sides, const Standard& standard) {
+  if (sides.paired || !all_positive(sides.before) || !all_positive(sides.after))
+    return std::nullopt;
+  const auto [least_before, most_before] = std::ranges::minmax(sides.before);
+  const auto [least_after, most_after] = std::ranges::minmax(sides.after);
+  const double factor = beyond_all_noise * (1 + standard.threshold.fraction);
+  const bool rose = least_after >= factor * most_before;
+  if (!rose && least_before < factor * most_after) return std::nullopt;
+  return {
+      {rose == (standard.better == results::Better::higher) ? Verdict::faster : Verdict::slower,
+       fmt::format("there are too few processes for a close interval, but each differs from all "
+                   "the other side's by more than {} times, which noise seldom does",
+                   beyond_all_noise)}};
+}
+
+// `moved` is the interval of the change, and `allowed` the threshold, on one scale.
+double values_needed(const Sides& sides, double confidence, const stats::Interval& moved,
+                     double allowed) {
+  constexpr std::size_t most_worth_asking = 10'000;
+  const auto margin = [&](std::size_t count) {
+    return stats::t_margin((sides.paired ? stats::kept_count(count) : count) - 1, confidence);
+  };
+  const std::size_t count = std::min(sides.before.size(), sides.after.size());
+  const double error = moved.half_width() / margin(count);
+  const double size = std::abs(moved.low + moved.high) / 2;
+  // Unless the estimate stands out from its error, the likeliest truth is that nothing changed.
+  const bool is_real = size > 2 * error;
+  double room = allowed;
+  if (is_real) room = size > allowed && sides.paired ? size - error : std::abs(size - allowed);
+  // The next estimate will be off too: by less than so many errors, four times in five.
+  const double luck = is_real ? 0.84 : 1.28;
+  const double deviation = error * std::sqrt(static_cast<double>(count));
+  const double at_least = std::pow((margin(most_worth_asking) + luck) * deviation / room, 2);
+  if (!(at_least <= most_worth_asking)) return std::numeric_limits<double>::infinity();
+  for (std::size_t more = std::max(count + 1, static_cast<std::size_t>(at_least));
+       more <= most_worth_asking; more += 1 + (more / 16)) {
+    if ((margin(more) + luck) * deviation <= room * std::sqrt(static_cast<double>(more)))
+      return static_cast<double>(more);
+  }
+  return std::numeric_limits<double>::infinity();
+}
+
+std::string excess_text(const Sides& sides, Basis basis, bool is_time) {
+  const auto ratio = estimate(sides, 0.5).ratio;
+  return fmt::format("{}{} is {}higher", basis == Basis::long_run ? "in a long run, " : "",
+                     is_time ? "the mean" : "it",
+                     ratio ? results::format(Ratio{*ratio - 1}) + ' ' : "");
 }
 
 }  // namespace
+
+double confidence_for(double tests) { return 1 - (2 * interval_error_rate / std::max(1.0, tests)); }
+
+const Sides& Figures::of(Basis basis) const {
+  if (basis == Basis::value) return value;
+  return basis == Basis::mean ? mean : long_run;
+}
 
 results::Change estimate(const Sides& sides, double confidence) {
   if (all_positive(sides.before) && all_positive(sides.after)) {
@@ -68,18 +115,20 @@ results::Change estimate(const Sides& sides, double confidence) {
   return {base, base + by, 1 + (by / base), ci};
 }
 
-Judgement judge(const Sides& sides, double confidence, Ratio threshold, results::Better better) {
+Judgement judge(const Sides& sides, const Standard& standard) {
+  const auto& [confidence, threshold, better] = standard;
   const Shift shift = shift_of(sides, confidence);
   if (!shift.ci) {
-    return {Verdict::inconclusive,
-            "one process gives no interval; measure at least five on each side"};
+    return if_far_apart(sides, standard)
+        .value_or(Judgement{
+            .reason = "one process gives no interval; measure at least five on each side"});
   }
   // With no ratio, the threshold is a share of the base's size, which may be 0.
   const results::Change change = estimate(sides, confidence);
   const double by = change.ratio ? *change.ratio - 1 : shift.by;
-  const stats::Interval moved =
+  stats::Interval moved =
       change.ci ? stats::Interval{change.ci->low - 1, change.ci->high - 1} : *shift.ci;
-  const double allowed = threshold.fraction * (change.ci ? 1 : std::abs(shift.base));
+  double allowed = threshold.fraction * (change.ci ? 1 : std::abs(shift.base));
   const double to_clear = sides.paired ? 0 : allowed;
 
   const bool rose = by > allowed && moved.low > to_clear;
@@ -87,15 +136,46 @@ Judgement judge(const Sides& sides, double confidence, Ratio threshold, results:
     return {rose == (better == results::Better::higher) ? Verdict::faster : Verdict::slower};
   }
   if (moved.low >= -allowed && moved.high <= allowed) return {Verdict::same};
+  if (const auto clear = if_far_apart(sides, standard)) return *clear;
   const bool is_beyond = std::abs(by) > allowed;
-  return {
-      Verdict::inconclusive,
-      fmt::format("the interval {} the threshold of {}; {}",
-                  sides.paired && is_beyond ? "includes no change, though the estimate is beyond"
-                                            : "crosses",
-                  results::format(threshold),
-                  how_to_settle(sides, moved,
-                                is_beyond ? std::abs(by) - to_clear : allowed - std::abs(by)))};
+  if (change.ci && change.ci->low > 0) {  // the scale on which the interval was taken
+    moved = {std::log(change.ci->low), std::log(change.ci->high)};
+    allowed = std::log1p(allowed);
+  }
+  return {.reason = fmt::format("the interval {} the threshold of {}",
+                                sides.paired && is_beyond
+                                    ? "includes no change, though the estimate is beyond"
+                                    : "crosses",
+                                results::format(threshold)),
+          .needed = values_needed(sides, confidence, moved, allowed)};
+}
+
+Judgement judge(const Figures& figures, const Standard& standard) {
+  Judgement judgement = judge(figures.value, standard);
+  if (judgement.verdict == Verdict::slower) return judgement;
+  const bool is_time = !figures.mean.before.empty();
+  for (const Basis basis : {Basis::mean, Basis::long_run}) {
+    const Sides& sides = figures.of(basis);
+    if (sides.before.empty()) continue;
+    const Judgement other = judge(sides, standard);
+    if (other.verdict == Verdict::slower) {
+      std::string reason = excess_text(sides, basis, is_time);
+      if (is_time) {
+        reason += " though the typical time may not be, so some calls stall";
+        if (basis == Basis::long_run) reason += ", or later ones slow down";
+      }
+      return {Verdict::slower, reason, basis};
+    }
+    if (other.verdict != Verdict::inconclusive || judgement.verdict == Verdict::inconclusive)
+      continue;
+    if (estimate(sides, 0.5).ratio > 1 + standard.threshold.fraction) {
+      judgement = {Verdict::inconclusive,
+                   excess_text(sides, basis, is_time) + ", which may be noise", basis};
+    } else if (basis == Basis::mean && judgement.reason.empty()) {
+      judgement.reason = "the mean is undecided";
+    }
+  }
+  return judgement;
 }
 
 }  // namespace harness::gate

@@ -68,6 +68,11 @@ PIN(harness_span, parents, 24);
 PIN(harness_span, seconds, 32);
 PIN(harness_span, ended, 40);
 
+PIN(harness_usage, size, 0);
+PIN(harness_usage, cpu_seconds, 8);
+PIN(harness_usage, busy_seconds, 16);
+PIN(harness_usage, peak_bytes, 24);
+
 PIN(harness_host, size, 0);
 PIN(harness_host, abi_version, 8);
 PIN(harness_host, listening, 16);
@@ -119,6 +124,8 @@ PIN(harness_host, library, 376);
 PIN(harness_host, data, 384);
 PIN(harness_host, python, 392);
 PIN(harness_host, call_python, 400);
+PIN(harness_host, purpose, 408);
+PIN(harness_host, report_usage, 416);
 
 PIN(harness_component, size, 0);
 PIN(harness_component, role, 8);

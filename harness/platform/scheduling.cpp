@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-#include <algorithm>
+#include <chrono>
 #include <ctime>
 
 #ifdef __linux__
@@ -62,23 +62,18 @@ void remember_cpus() {
 
 void unpin_thread() { ::sched_setaffinity(0, sizeof(cpu_set_t), &remembered_cpus()); }
 
-PreemptionClock::Reading PreemptionClock::read() {
+Seconds thread_cpu_time() { return read_clock(CLOCK_THREAD_CPUTIME_ID); }
+
+SoloWatch::Reading SoloWatch::read() {
   rusage usage{};
   ::getrusage(RUSAGE_THREAD, &usage);
-  return {.thread = read_clock(CLOCK_THREAD_CPUTIME_ID),
-          .process = read_clock(CLOCK_PROCESS_CPUTIME_ID),
-          .waits = usage.ru_nvcsw,
-          .wall = std::chrono::steady_clock::now()};
+  return {thread_cpu_time(), read_clock(CLOCK_PROCESS_CPUTIME_ID), usage.ru_nvcsw};
 }
 
-std::optional<Seconds> PreemptionClock::taken() const {
-  // Before the CPU clocks, since reading one is a chance for the scheduler to switch.
-  const Seconds wall = std::chrono::steady_clock::now() - start_.wall;
+bool SoloWatch::ran_alone() const {
   const Reading end = read();
-  if (end.waits != start_.waits || has_had_children()) return std::nullopt;
-  const Seconds own = end.thread - start_.thread;
-  if (end.process - start_.process >= 1.01 * own) return std::nullopt;
-  return std::max(Seconds(0), wall - own);
+  return end.waits == start_.waits && !has_had_children() &&
+         end.process - start_.process < 1.01 * (end.thread - start_.thread);
 }
 
 #else
@@ -87,13 +82,15 @@ std::optional<int> current_cpu() { return std::nullopt; }
 
 void move_to(int /*cpu*/) {}
 
-PreemptionClock::Reading PreemptionClock::read() { return {}; }
+Seconds thread_cpu_time() { return {}; }
+
+SoloWatch::Reading SoloWatch::read() { return {}; }
 
 void remember_cpus() {}
 
 void unpin_thread() {}
 
-std::optional<Seconds> PreemptionClock::taken() const { return std::nullopt; }
+bool SoloWatch::ran_alone() const { return false; }
 
 #endif
 

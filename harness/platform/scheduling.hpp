@@ -1,7 +1,6 @@
 // Where this thread runs, and how long it is kept from running. Only Linux can tell either.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
 
@@ -21,18 +20,20 @@ void move_to(int cpu);
 void remember_cpus();
 void unpin_thread();
 
-// The time, from its making, that other processes or a hypervisor take from this thread.
-class PreemptionClock {
+// This thread's CPU time so far.
+Seconds thread_cpu_time();
+
+// Tells whether, since its making, this thread's CPU time is all the time that its work needed.
+class SoloWatch {
  public:
-  // Nothing unless that is certain: the thread must never have waited for anything, and no other
-  // thread or child of this process may have been what took its place.
-  [[nodiscard]] std::optional<Seconds> taken() const;
+  // The thread must never have waited for anything, and no other thread or child of this process
+  // may have worked beside it.
+  [[nodiscard]] bool ran_alone() const;
 
  private:
   struct Reading {
     Seconds thread{0}, process{0};
     std::int64_t waits = 0;
-    std::chrono::steady_clock::time_point wall;
   };
   static Reading read();
 

@@ -154,6 +154,10 @@ Bytes peak_memory() {
   return std::max(running, max_resident_of(RUSAGE_CHILDREN));
 }
 
+Bytes anonymous_memory() {
+  return {number_after("RssAnon:", base::read_file_or_empty("/proc/self/status")) * 1024};
+}
+
 std::optional<Bytes> available_memory() {
   const std::uint64_t kib =
       number_after("MemAvailable:", base::read_file_or_empty("/proc/meminfo"));
@@ -203,6 +207,8 @@ KernelCounts kernel_counts() { return own_counts(); }
 Bytes peak_memory() {
   return std::max(max_resident_of(RUSAGE_SELF), max_resident_of(RUSAGE_CHILDREN));
 }
+
+Bytes anonymous_memory() { return {}; }
 
 std::optional<Bytes> available_memory() { return std::nullopt; }
 

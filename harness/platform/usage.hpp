@@ -25,6 +25,9 @@ bool has_children();
 // largest finished child if that is more.
 Bytes peak_memory();
 
+// What this process has allocated and touched, without the files that it maps. Only Linux can tell.
+Bytes anonymous_memory();
+
 // What new processes could have, within any limit of a container or job. Only Linux can tell.
 std::optional<Bytes> available_memory();
 

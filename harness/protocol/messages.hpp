@@ -69,6 +69,31 @@ struct Progress {
   }
 };
 
+// In the order of abi.h's HARNESS_PURPOSE_*, which says what they mean.
+enum class Purpose : std::uint8_t { timing, turns, long_run, profile };
+constexpr auto names(Purpose) {
+  return std::to_array<std::string_view>({"timing", "turns", "long_run", "profile"});
+}
+
+// What one measuring process is for.
+struct Plan {
+  Purpose purpose = Purpose::timing;
+  std::uint64_t calls = 0;  // of a long run, or of each turn of a body that repeats its work
+  Seconds length{0};        // what that or a profile should take
+  bool tracks_memory = false;
+  std::optional<std::uint32_t> layout;  // a seed for where its stack and heap begin
+
+  [[nodiscard]] bool is_long() const { return purpose == Purpose::long_run; }
+
+  static void fields(auto& self, auto&& field) {
+    field("purpose", self.purpose);
+    field("calls", self.calls);
+    field("length", self.length);
+    field("tracks_memory", self.tracks_memory);
+    field("layout", self.layout);
+  }
+};
+
 struct Task {
   Job job = Job::describe;
   std::filesystem::path folder;  // the suite's, where the plugin runs
@@ -81,6 +106,7 @@ struct Task {
   std::string case_id;
   std::filesystem::path python;  // the case's, whether or not this worker runs inside it
   Progress progress;
+  Plan plan;
 
   static void fields(auto& self, auto&& field) {
     field("job", self.job);
@@ -94,6 +120,7 @@ struct Task {
     field("case_id", self.case_id);
     field("python", self.python);
     field("progress", self.progress);
+    field("plan", self.plan);
   }
 };
 
@@ -111,10 +138,12 @@ constexpr auto names(Action) {
 
 struct Request {
   Action action = Action::finish;
-  // Of a block. One with no samples and no span only asks for the answer.
+  // Of a block. One with no samples, calls or span only asks for the answer.
   std::uint64_t rewarm = 0;  // untimed samples before the rest
   std::uint64_t samples = 0;
-  std::optional<Seconds> span;  // to sample for, in place of a number of samples
+  std::uint64_t calls = 0;      // to time, in place of a number of samples
+  std::uint64_t from_call = 0;  // with that: untimed ones come first, until it has made so many
+  std::optional<Seconds> span;  // to sample for, likewise
   std::optional<int> cpu;       // where to begin
   // Of a warm-up.
   std::optional<Seconds> patience;
@@ -123,6 +152,8 @@ struct Request {
     field("action", self.action, value::required);
     field("rewarm", self.rewarm);
     field("samples", self.samples);
+    field("calls", self.calls);
+    field("from_call", self.from_call);
     field("span", self.span);
     field("cpu", self.cpu);
     field("patience", self.patience);
@@ -131,12 +162,15 @@ struct Request {
 
 struct BlockDone {
   results::Block block;
+  std::vector<double> on_cpu;  // each sample's CPU time, if one thread did it all and never waited
   std::optional<Seconds> sample_cost;          // its reset included
   std::optional<int> cpu;                      // where it ended
   std::optional<std::uint64_t> exact_samples;  // if the benchmark insists on so many in a process
-  // These two answer only a request for no samples.
+  // These answer only a request for no samples.
   std::optional<std::uint64_t> own_samples;  // its share of a total, or enough of work that varies
   Bytes memory;
+  std::uint64_t calls = 0;    // made so far
+  bool body_repeats = false;  // as HARNESS_BODY_REPEATS says
 
   static void fields(auto& self, auto&& field) {
     field("block", self.block);
@@ -144,6 +178,9 @@ struct BlockDone {
     field("exact_samples", self.exact_samples);
     field("own_samples", self.own_samples);
     field("memory", self.memory);
+    field("calls", self.calls);
+    field("body_repeats", self.body_repeats);
+    field("on_cpu", self.on_cpu);
     field("cpu", self.cpu);
   }
 };

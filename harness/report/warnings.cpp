@@ -124,6 +124,41 @@ Message has_outliers(const Evidence& seen) {
       format(Ratio{(seen.time.mean.count() / rest) - 1}));
 }
 
+const Process* long_process(const Evidence& seen) {
+  const std::vector<Process>& processes = seen.result.processes;
+  const auto found = std::ranges::find(processes, true, &Process::is_long);
+  return found == processes.end() ? nullptr : &*found;
+}
+
+// Noise only adds time, so it can't explain late calls whose fastest is slower than the usual ones.
+Message decays(const Evidence& seen) {
+  constexpr double slower_from = 1.25;
+  const Process* process = long_process(seen);
+  if (process == nullptr || process->samples.size() < 30) return {};
+  const stats::Values samples = process->samples;
+  const double early = stats::median(samples.first(samples.size() / 10));
+  const double late = std::ranges::min(samples.last(samples.size() / 3));
+  if (late < slower_from * std::max(early, seen.time.median.count())) return {};
+  return fmt::format(
+      "in a long run of {} calls, the last ones took {} longer than the first, which the median "
+      "doesn't show; look for state that grows, or set 'span' to run every process long",
+      samples.size() * process->iterations, format(Ratio{(late / early) - 1}));
+}
+
+Message leaks(const Evidence& seen) {
+  constexpr double matters_from = 0.02;  // of the peak
+  const Process* process = long_process(seen);
+  if (process == nullptr) return {};
+  const double growth = process->memory_growth.value_or(0);
+  const std::uint64_t calls = process->samples.size() * process->iterations;
+  if (growth * static_cast<double>(calls) <=
+      matters_from * static_cast<double>(process->peak_memory.count))
+    return {};
+  return fmt::format(
+      "memory grew by {} a call, all through a long run; look for what each call keeps",
+      format(growth, "B"));
+}
+
 // Samples of different work are meant to differ.
 template <Rule Spread>
 Message if_work_repeats(const Evidence& seen) {
@@ -165,7 +200,9 @@ std::vector<results::Finding> measurement_warnings(const results::Case& result, 
                                     {"warmup", unsettled},
                                     {"noise", if_work_repeats<noisy>},
                                     {"drift", if_work_repeats<drifting>},
-                                    {"outliers", if_work_repeats<has_outliers>}}) {
+                                    {"outliers", if_work_repeats<has_outliers>},
+                                    {"decay", decays},
+                                    {"leak", leaks}}) {
     if (is_compared && std::string_view(check) == "noise") continue;
     if (Message message = rule(seen))
       findings.push_back({check, results::Severity::warning, std::move(*message)});

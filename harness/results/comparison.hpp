@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "results/profile.hpp"
 #include "results/results.hpp"
 
 namespace harness::results {
@@ -69,6 +70,27 @@ struct PairFigures {
   }
 };
 
+// Pairs that a row's own figures leave out.
+struct OtherPairs {
+  Change change;
+  std::vector<PairFigures> per_pair;
+
+  static void fields(auto& self, auto&& field) {
+    Change::fields(self.change, field);
+    field("per_pair", self.per_pair);
+  }
+};
+
+// Bytes per call.
+struct Growth {
+  double before = 0, after = 0;
+
+  static void fields(auto& self, auto&& field) {
+    field("base", self.before);
+    field("new", self.after);
+  }
+};
+
 // One metric of one case.
 struct Compared {
   std::string id;
@@ -87,6 +109,14 @@ struct Compared {
   std::optional<std::uint64_t> pairs;  // of processes, if the sides were measured together
   std::vector<Finding> findings;       // likewise; an error fails the gate
   std::optional<std::vector<PairFigures>> per_pair;
+  std::optional<OtherPairs> long_run;      // for time, of the means
+  std::optional<OtherPairs> confirmation;  // those beyond a fixed number
+  std::optional<std::uint64_t> calls;      // the most in a row that were timed on both sides
+  std::optional<Growth> growth;            // for memory
+  std::optional<bool> must_equal;          // for a counter; `slower` then means that it differs
+  std::optional<std::string> uncompared;   // why it wasn't compared like for like
+  std::optional<std::vector<Culprit>> culprits;  // of a slower case, the largest first
+  std::optional<std::vector<FlameNode>> flame_graph;
   std::optional<Machine> machine;     // in a merged comparison
   std::optional<std::uint32_t> seed;  // likewise
 
@@ -106,6 +136,14 @@ struct Compared {
     field("sample_input", self.sample_input);
     field("pairs", self.pairs);
     field("per_pair", self.per_pair);
+    field("long_run", self.long_run);
+    field("confirmation", self.confirmation);
+    field("calls", self.calls);
+    field("growth", self.growth);
+    field("must_equal", self.must_equal);
+    field("uncompared", self.uncompared);
+    field("culprits", self.culprits);
+    field("flame_graph", self.flame_graph);
     field("findings", self.findings);
     field("machine", self.machine);
     field("seed", self.seed);

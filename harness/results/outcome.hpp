@@ -70,10 +70,12 @@ struct Process {
   std::uint64_t warmup_calls = 0;
   std::optional<bool> settled;      // under `warmup: auto`
   std::optional<bool> work_varies;  // from sample to sample
+  std::optional<bool> is_long;      // it made many calls in a row, to meet rare stalls
   Seconds setup_time{0};
   Seconds first_call_time{0};
   Seconds cpu_time{0};  // per iteration, child processes included
   Bytes peak_memory;
+  std::optional<double> memory_growth;  // bytes per call, where that was tracked
   std::uint64_t compilations = 0;
   std::uint64_t late_compilations = 0;  // those after the warm-up
   std::map<std::string, double> counters;
@@ -87,10 +89,12 @@ struct Process {
     field("warmup_calls", self.warmup_calls);
     field("settled", self.settled);
     field("work_varies", self.work_varies);
+    field("long", self.is_long);
     field("setup_time", self.setup_time);
     field("first_call_time", self.first_call_time);
     field("cpu_time", self.cpu_time);
     field("peak_memory", self.peak_memory);
+    field("memory_growth", self.memory_growth);
     field("compilations", self.compilations);
     field("late_compilations", self.late_compilations);
     field("counters", self.counters);
@@ -105,7 +109,8 @@ struct Block {
   Seconds fastest{0};
   Seconds median{0};
   Seconds mean{0};
-  std::optional<Seconds> own_mean;  // without the time that other processes took, if that is known
+  // Without the time that other processes took, where that is known.
+  std::optional<Seconds> own_mean, own_fastest;
 
   static void fields(auto& self, auto&& field) {
     field("samples", self.samples);
@@ -113,6 +118,18 @@ struct Block {
     field("median", self.median);
     field("mean", self.mean);
     field("own_mean", self.own_mean);
+    field("own_fastest", self.own_fastest);
+  }
+};
+
+// A process's peak memory once it had made so many calls.
+struct PeakAfter {
+  std::uint64_t calls = 0;
+  Bytes peak;
+
+  static void fields(auto& self, auto&& field) {
+    field("calls", self.calls);
+    field("peak", self.peak);
   }
 };
 
@@ -151,10 +168,14 @@ using Versions = std::map<std::string, std::string>;
 struct Outcome {
   Status status = Status::ok;
   std::string message;
-  std::string stderr_tail;  // kept for failures only
-  Seconds elapsed{0};       // from the process's start to its end, less the time frozen
-  Process process;          // with no samples if nothing was timed
-  bool is_last = false;     // it took the last of the samples that the benchmark asked for
+  std::string stderr_tail;           // kept for failures only
+  Seconds elapsed{0};                // from the process's start to its end, less the time frozen
+  Process process;                   // with no samples if nothing was timed
+  bool is_last = false;              // it took the last of the samples that the benchmark asked for
+  std::uint64_t timed_calls = 0;     // in a row; of a body that repeats its work, in one call
+  std::optional<Seconds> call_time;  // on the clock, at best; unset if it can't make more calls
+  bool body_repeats = false;         // as HARNESS_BODY_REPEATS says
+  std::vector<PeakAfter> peaks;      // at counts that are the same in every process
   Timing timing = Timing::wall;
   std::map<std::string, CounterInfo> counter_info;
   std::optional<std::string> sample_input;
@@ -173,6 +194,10 @@ struct Outcome {
     field("elapsed", self.elapsed);
     field("process", self.process);
     field("is_last", self.is_last);
+    field("timed_calls", self.timed_calls);
+    field("call_time", self.call_time);
+    field("body_repeats", self.body_repeats);
+    field("peaks", self.peaks);
     field("timing", self.timing);
     field("counter_info", self.counter_info);
     field("sample_input", self.sample_input);

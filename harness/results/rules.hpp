@@ -53,6 +53,7 @@ struct Rules {
   Sync sync = Sync::sample;
   Ratio precision{0.02};
   Seconds max_time{10};
+  bool has_own_max_time = false;  // it isn't the default, which `ab` goes beyond
   Seconds timeout{600};
   std::optional<std::vector<int>> cpus;
   std::optional<int> threads;

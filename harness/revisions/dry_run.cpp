@@ -9,7 +9,8 @@ DryRun dry_run(const supervisor::CaseLaunch& launch, const std::filesystem::path
   suite::Case once = launch.spec;
   once.rules.warmup = {.calls = 0};
   once.rules.iterations = once.rules.samples = {1};
-  const supervisor::CaseLaunch brief{launch.workers, once, launch.folder, launch.settings};
+  const supervisor::CaseLaunch brief{launch.workers,  once, launch.folder,
+                                     launch.settings, {},   {.purpose = protocol::Purpose::turns}};
 
   DryRun result;
   try {

@@ -10,8 +10,7 @@ namespace harness::stats {
 namespace {
 
 Interval t_interval(double centre, double variance, std::size_t freedom, double confidence) {
-  const boost::math::students_t distribution(static_cast<double>(freedom));
-  const double margin = quantile(distribution, (1 + confidence) / 2) * std::sqrt(variance);
+  const double margin = t_margin(freedom, confidence) * std::sqrt(variance);
   return {centre - margin, centre + margin};
 }
 
@@ -19,11 +18,23 @@ Interval t_interval(double centre, double variance, std::size_t freedom, double 
 std::vector<double> kept_of(Values values, std::size_t trim_from) {
   std::vector<double> sorted(values.begin(), values.end());
   std::ranges::sort(sorted);
-  const auto cut = static_cast<std::ptrdiff_t>(values.size() < trim_from ? 0 : values.size() / 5);
+  const auto cut =
+      static_cast<std::ptrdiff_t>(values.size() - kept_count(values.size(), trim_from)) / 2;
   return {sorted.begin() + cut, sorted.end() - cut};
 }
 
 }  // namespace
+
+double t_margin(std::size_t freedom, double confidence) {
+  using namespace boost::math;
+  using InDoubles = policies::policy<policies::promote_double<false>>;  // several times as fast
+  return quantile(students_t_distribution<double, InDoubles>(static_cast<double>(freedom)),
+                  (1 + confidence) / 2);
+}
+
+std::size_t kept_count(std::size_t count, std::size_t trim_from) {
+  return count < trim_from ? count : count - (2 * (count / 5));
+}
 
 std::optional<Interval> difference_interval(Values before, Values after, double confidence) {
   if (before.size() < 2 || after.size() < 2) return std::nullopt;

@@ -14,6 +14,12 @@ namespace harness::stats {
 // when five values face forty.
 std::optional<Interval> difference_interval(Values before, Values after, double confidence);
 
+// Half the width of a two-sided t interval, in standard errors.
+double t_margin(std::size_t freedom, double confidence);
+
+// How many of `count` values trimmed_mean keeps.
+std::size_t kept_count(std::size_t count, std::size_t trim_from = 8);
+
 // The mean without the lowest and the highest fifth, of at least `trim_from` values. With fewer
 // than eight, at a high confidence, the degrees of freedom lost would cost more than an outlier
 // does.

@@ -43,11 +43,14 @@ Node read_baseline_axes(const Node& baseline, const Matrix& matrix, Diagnostics&
 }
 
 void check_baseline_ids(const std::vector<Node>& wanted, const std::vector<Case>& cases,
-                        bool were_overridden, Diagnostics& diagnostics) {
+                        const Names& overridden_axes, Diagnostics& diagnostics) {
   const auto positions = positions_of(cases);
   std::set<std::string> reported;
   for (const Node& node : wanted) {
     const std::string id = node.shown();
+    const bool were_overridden = std::ranges::any_of(overridden_axes, [&](const std::string& axis) {
+      return id.find('/' + axis + '=') != std::string::npos;
+    });
     // The id itself, or any part of it before a slash.
     bool is_known = positions.contains(id);
     for (std::size_t end = id.find('/'); end != std::string::npos; end = id.find('/', end + 1)) {

@@ -15,10 +15,10 @@ namespace harness::suite {
 Node read_baseline_axes(const Node& baseline, const Matrix& matrix, Diagnostics& diagnostics);
 
 // Reports an id that no case has, or can come to have when its benchmark lists its own cases.
-// If axes `were_overridden` from the command line, it is enough that the id starts as a case's
+// If it has an axis that the command line has overridden, it is enough that it starts as a case's
 // does.
 void check_baseline_ids(const std::vector<Node>& wanted, const std::vector<Case>& cases,
-                        bool were_overridden, Diagnostics& diagnostics);
+                        const Names& overridden_axes, Diagnostics& diagnostics);
 
 // Call it whenever cases have been added or removed. A case whose baseline is gone has none, and a
 // baseline is held to no relative budget. Any other relative budget stays, and fails with no ratio.

@@ -61,6 +61,15 @@ std::optional<Invocation> Components::find(const Node& use, Role role, const Loa
   const std::string name = was_named ? use.text.substr(slash + 1) : plugin_name;
 
   Invocation found{.use = use.shown(), .plugin = catalog_.find(plugin_name, loading)};
+  const bool may_be_missing =
+      diagnostics_.may_be_broken() && (role == Role::benchmark || role == Role::checker);
+  if (found.plugin == nullptr && may_be_missing) {
+    static const Plugin none;
+    return Invocation{
+        .use = found.use,
+        .plugin = &none,
+        .missing = fmt::format("there is no plugin '{}'; was it built?", plugin_name)};
+  }
   if (found.plugin == nullptr) {
     diagnostics_.add(use.place, why_unknown(use.text, plugin_name, role, catalog_));
     return std::nullopt;
@@ -74,6 +83,10 @@ std::optional<Invocation> Components::find(const Node& use, Role role, const Loa
     return found;
   }
   const std::string kind = value::name_of(role);
+  if (may_be_missing && was_named) {
+    found.missing = fmt::format("the plugin '{}' has no {} '{}'", plugin_name, kind, name);
+    return found;
+  }
   if (candidates.empty()) {
     diagnostics_.add(
         use.place,

@@ -139,7 +139,7 @@ class Converter {
         invocation_.inputs.push_back(base::resolve_path(file.text, folder));
         if (type == Type::source && file.text.ends_with(".py"))
           invocation_.has_python_source = true;
-        diagnostics_.expect_file(file, invocation_.inputs.back(), choices);
+        expect_file(file, invocation_.inputs.back());
       }
     } else if (!choices.empty() && !is_choice) {
       diagnostics_.add(node.place, fmt::format("'{}' can't be '{}'{}", path, node.shown(),
@@ -151,6 +151,14 @@ class Converter {
       invocation_.call.written[path] = {node.text, folder};
     }
     return {real, node.public_text ? Value(*node.public_text) : real};
+  }
+
+  void expect_file(const Node& node, const std::filesystem::path& file) {
+    if (std::error_code error; diagnostics_.may_be_broken() && !exists(file, error)) {
+      invocation_.missing = fmt::format("no such file or folder: '{}'", node.shown());
+    } else {
+      diagnostics_.expect_file(node, file, parameter_.choices);
+    }
   }
 
   void check_range(const Node& node, double number, const std::string& path) {

@@ -24,6 +24,11 @@ class SuiteError : public std::runtime_error {
 
 class Diagnostics {
  public:
+  explicit Diagnostics(bool may_be_broken = false) : may_be_broken_(may_be_broken) {}
+
+  // Whether something that a case needs may be missing without that being a mistake.
+  [[nodiscard]] bool may_be_broken() const { return may_be_broken_; }
+
   // The same message at the same place is kept once, however many cases share it.
   void add(const Place& place, std::string message);
 
@@ -44,6 +49,7 @@ class Diagnostics {
   void raise() const;
 
  private:
+  bool may_be_broken_;
   std::set<std::tuple<std::string, int, int, std::string>> all_;
 };
 

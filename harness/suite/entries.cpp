@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "base/text.hpp"
 #include "suite/baselines.hpp"
@@ -95,8 +96,9 @@ Entries::Entries(const Node& document, const Overrides& overrides, Variables& va
       diagnostics_(diagnostics),
       sets_(variables.expand(read_assignments("--set", overrides.sets, diagnostics))),
       check_overrides_(read_names("--check", overrides.checks)),
-      unnamed_axes_(overrides.unnamed_axes),
-      has_overridden_axes_(!overrides.sets.empty() || !overrides.vars.empty()) {
+      unnamed_axes_(overrides.unnamed_axes) {
+  for (const std::string& given : overrides.vars)
+    given_vars_.push_back(given.substr(0, given.find('=')));
   command_line_.children.push_back(
       read_assignments("the environment option", overrides.env, diagnostics, false));
   command_line_.children.back().key = "env";
@@ -125,7 +127,12 @@ std::vector<Case> Entries::read() {
     }
   }
   report_unreached();
-  check_baseline_ids(baseline_ids_, cases_, has_overridden_axes_, diagnostics_);
+  const auto has_baseline = [](const Node& entry) { return entry.find("baseline") != nullptr; };
+  if (const Node* budget = defaults_["budgets"].find(results::relative_metric);
+      budget != nullptr && std::ranges::none_of(entries.children, has_baseline)) {
+    diagnostics_.add(budget->key_place, "a relative budget needs an entry with a 'baseline'");
+  }
+  check_baseline_ids(baseline_ids_, cases_, overridden_axes_, diagnostics_);
   if (cases_.empty() && diagnostics_.empty()) {
     diagnostics_.add(entries.is(Kind::null) ? document_.place : entries.place,
                      "the suite has no cases; add an entry under 'benchmarks'");
@@ -153,6 +160,12 @@ void Entries::read_entry(const Node& entry) {
       budget != nullptr && entry.find("baseline") == nullptr) {
     diagnostics_.add(budget->key_place, "a relative budget needs a 'baseline' in its entry");
   }
+  for (const Node& axis : entry["matrix"].children) {
+    const auto makes_it = [&](const std::string& name) { return mentions(axis, name); };
+    if (sets_.find(axis.key) != nullptr || std::ranges::any_of(given_vars_, makes_it))
+      overridden_axes_.push_back(axis.key);
+  }
+  const std::size_t first_case = cases_.size();
   const bool rules_vary = std::ranges::any_of(axes.children, [&](const Node& axis) {
     return mentions(entry["measure"], axis.key) || mentions(defaults_["measure"], axis.key);
   });
@@ -163,6 +176,12 @@ void Entries::read_entry(const Node& entry) {
     if (rules_vary) result.rules = read_rules(entry, combination, &result.benchmark);
     add_case(entry, combination, baseline_axes, std::move(result));
   });
+  // With nothing left but baselines, a relative budget would check nothing. So it stays, and fails.
+  const auto made = std::span(cases_).subspan(first_case);
+  if (!baseline_axes.children.empty() &&
+      std::ranges::all_of(made, [](const Case& one) { return one.baseline == one.id; })) {
+    for (Case& one : made) one.baseline.reset();
+  }
 }
 
 // For `use`, `measure` and `baseline`. There a variable wins over an axis of its name, unless the
@@ -330,6 +349,12 @@ void Entries::add_case(const Node& entry, const Node& combination, const Node& b
                            result.id, to_string(earlier->second)));
   }
   read_params(entry, combination, result.benchmark);
+  const auto fail_if_incomplete = [&](const Invocation& used) {
+    if (used.missing && !result.skip_reason)
+      result.skip_reason = {.status = results::Status::failed, .message = *used.missing};
+  };
+  fail_if_incomplete(result.benchmark);
+  std::ranges::for_each(result.checks, fail_if_incomplete);
   read_threads_axis(entry, combination, result);
   read_baseline(entry, combination, baseline_axes, result);
   read_env(entry, combination, result);

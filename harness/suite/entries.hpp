@@ -63,7 +63,8 @@ class Entries {
   std::set<std::string> declared_;
   std::map<std::string, Place> ids_;
   std::vector<Node> baseline_ids_;  // as written
-  bool has_overridden_axes_;
+  Names given_vars_;
+  Names overridden_axes_;  // by --set or --var
   std::vector<Case> cases_;
 };
 

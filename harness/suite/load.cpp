@@ -84,7 +84,7 @@ std::vector<Reporter> read_reporters(const Node& written, const Overrides& overr
 }  // namespace
 
 Suite load(const fs::path& file, const Overrides& overrides, Catalog& catalog) {
-  Diagnostics diagnostics;
+  Diagnostics diagnostics(overrides.may_be_broken);
   const Node document = read_document(file, diagnostics);
   const Node given = read_assignments("--var", overrides.vars, diagnostics);
   if (document.is(Kind::invalid)) diagnostics.raise();

@@ -115,6 +115,7 @@ constexpr auto keys = std::to_array<Key>({
      }},
     {"max_time", "a duration with its unit, such as 10s",
      [](const std::string& text, Rules& rules) {
+       rules.has_own_max_time = true;
        return store(results::parse_duration(text == "0" ? "0s" : text), rules.max_time);
      }},
     {"timeout", "a duration above zero with its unit, such as 90s or 10min",

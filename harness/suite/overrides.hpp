@@ -23,6 +23,8 @@ struct Overrides {
   Names checks;
   Names unnamed_axes;  // matrix axes to leave out of the ids
   bool quick = false;
+  // A plugin, benchmark or file that is missing fails its cases, and is no mistake in the suite.
+  bool may_be_broken = false;
   std::optional<std::string> python;
   std::optional<std::string> title;
   Names default_reporters;  // for a suite that names none

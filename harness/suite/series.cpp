@@ -45,7 +45,9 @@ Numbers range_of(const Numbers& given) {
 
 Numbers powers_of_two(const Numbers& given) {
   Numbers values;
-  for (int exponent = 0; given.size() == 2 && std::ldexp(1, exponent) <= given[1]; ++exponent) {
+  if (given.size() != 2) return values;
+  for (int exponent = given[0] > 0 ? std::ilogb(given[0]) : 0; std::ldexp(1, exponent) <= given[1];
+       ++exponent) {
     if (const double power = std::ldexp(1, exponent); power >= given[0]) values.push_back(power);
   }
   return values;

@@ -23,6 +23,7 @@ struct Invocation {
   std::vector<std::string> given;             // the dotted paths that the user set
   std::vector<std::filesystem::path> inputs;  // what its path parameters name
   bool has_python_source = false;             // a `source` parameter names a .py file
+  std::optional<std::string> missing;         // what it lacks, in a suite that may be broken
 };
 
 inline std::vector<protocol::Call> calls_of(const std::vector<Invocation>& invocations) {
@@ -47,6 +48,13 @@ struct Case {
   std::vector<results::Budget> budgets;
   std::vector<Invocation> checks;
   std::optional<results::Outcome> skip_reason;  // why it can't be run at all
+
+  // It may stand for cases with other ids, which its benchmark couldn't list.
+  [[nodiscard]] bool is_unlisted() const {
+    if (!skip_reason) return false;
+    return benchmark.component == nullptr ? is_failure(skip_reason->status)
+                                          : benchmark.component->expands;
+  }
 };
 
 struct Reporter {

@@ -37,7 +37,11 @@ WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
   const std::vector<suite::Invocation> none;
   WorkerOptions options = options_for(launch.spec, launch.folder);
   options.env = with_thread_counts(launch.spec, std::move(options.env));
+  // The environment lies above the stack, so its size moves that, in a command's processes too.
+  if (const auto& seed = launch.plan.layout)
+    options.env["HARNESS_PADDING"] = std::string(*seed % 4096, '.');
   options.wrap = wrap;
+  options.profiler = launch.profiler;
   options.on_terminal = debug;
   return {launch.workers,
           {.job = job,
@@ -49,7 +53,8 @@ WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
            .rules = launch.spec.rules,
            .case_id = launch.spec.id,
            .python = launch.spec.python->program,
-           .progress = launch.progress},
+           .progress = launch.progress,
+           .plan = launch.plan},
           std::move(options)};
 }
 

@@ -27,6 +27,8 @@ struct CaseLaunch {
   const std::filesystem::path& folder;
   const LaunchSettings& settings;
   protocol::Progress progress;
+  protocol::Plan plan;
+  std::vector<std::string> profiler;  // a command that runs the worker, if it is to be sampled
 
   // A measuring process, which waits for requests once it is set up.
   [[nodiscard]] WorkerProcess start() const;

@@ -131,7 +131,8 @@ std::vector<std::string> ids_of(const suite::Suite& suite) {
 }
 
 std::vector<std::size_t> find_matches(const std::vector<std::string>& ids,
-                                      const std::string& pattern, const char* option) {
+                                      const std::string& pattern, const char* option,
+                                      bool may_be_none) {
   std::vector<std::size_t> positions;
   try {
     const std::regex wanted(pattern);
@@ -148,7 +149,7 @@ std::vector<std::size_t> find_matches(const std::vector<std::string>& ids,
     throw std::invalid_argument(
         fmt::format("{} '{}' isn't a regular expression: {}", option, pattern, error.what()));
   }
-  if (positions.empty()) {
+  if (positions.empty() && !may_be_none) {
     throw std::invalid_argument(
         fmt::format("{} '{}' matches no case; `harness list` shows their ids", option, pattern));
   }
@@ -159,7 +160,12 @@ void filter_cases(suite::Suite& suite, const std::string& pattern) {
   std::map<std::string, const suite::Case*> by_id;
   for (const suite::Case& spec : suite.cases) by_id[spec.id] = &spec;
   std::set<std::string> kept;
-  for (const std::size_t position : find_matches(ids_of(suite), pattern, "--filter")) {
+  // Any of the cases that weren't listed might have matched.
+  for (const suite::Case& spec : suite.cases) {
+    if (spec.is_unlisted()) kept.insert(spec.id);
+  }
+  for (const std::size_t position :
+       find_matches(ids_of(suite), pattern, "--filter", !kept.empty())) {
     const suite::Case* spec = &suite.cases[position];
     while (kept.insert(spec->id).second && has_relative_budget(*spec))
       spec = by_id.at(spec->baseline.value_or(spec->id));

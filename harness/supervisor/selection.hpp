@@ -19,7 +19,8 @@ std::vector<std::string> ids_of(const suite::Suite& suite);
 // The positions of the ids with a match for `pattern`. Throws std::invalid_argument, which names
 // `option`, for a bad pattern or one that matches nothing.
 std::vector<std::size_t> find_matches(const std::vector<std::string>& ids,
-                                      const std::string& pattern, const char* option);
+                                      const std::string& pattern, const char* option,
+                                      bool may_be_none = false);
 
 // Keeps the cases with a match for `pattern` in their id, and the baselines that their budgets
 // need. It throws likewise.

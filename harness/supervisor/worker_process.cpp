@@ -58,6 +58,7 @@ void WorkerProcess::start(std::vector<std::string> command) {
                       .env = options_.env,
                       .descriptors = {{STDERR_FILENO, errors.far.number()},
                                       {protocol::worker_socket, socket.far.number()}}};
+  launch.command.insert(launch.command.begin(), options_.profiler.begin(), options_.profiler.end());
   if (!options_.wrap.empty()) {
     // The shell must outlive a Ctrl-C that was meant for a debugger.
     const char* const start = options_.on_terminal ? "trap : INT; " : "";
@@ -112,7 +113,7 @@ std::optional<protocol::BlockDone> WorkerProcess::await_block() {
   while (blocks_.empty()) {
     if (!wait_once()) return std::nullopt;
   }
-  const protocol::BlockDone done = blocks_.front();
+  protocol::BlockDone done = std::move(blocks_.front());
   blocks_.pop_front();
   return done;
 }

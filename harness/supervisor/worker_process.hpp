@@ -31,10 +31,11 @@ struct Workers {
 struct WorkerOptions {
   std::string label;  // for its log messages
   std::map<std::string, std::string> env;
-  bool in_python = false;     // it runs inside the task's Python
-  std::string wrap;           // a shell command to start it behind
-  std::optional<int> output;  // a descriptor for its standard output
-  bool on_terminal = false;   // with this process's input, errors and no time limit, for a debugger
+  bool in_python = false;             // it runs inside the task's Python
+  std::string wrap;                   // a shell command to start it behind
+  std::vector<std::string> profiler;  // a command that runs it, behind that one
+  std::optional<int> output;          // a descriptor for its standard output
+  bool on_terminal = false;  // with this process's input, errors and no time limit, for a debugger
 };
 
 class WorkerProcess {

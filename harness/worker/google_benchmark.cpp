@@ -24,15 +24,22 @@ class CpuTimeReader final : public benchmark::BenchmarkReporter {
   Seconds total{0};
 };
 
-// Runs `loop` exactly once: with a fixed iteration count, the library doesn't calibrate.
-Seconds run_once(std::uint64_t iterations, const std::function<void(benchmark::State&)>& loop) {
-  benchmark::RegisterBenchmark("block", [&](benchmark::State& state) { loop(state); })
-      ->Iterations(static_cast<benchmark::IterationCount>(iterations))
-      ->UseManualTime()
-      ->MeasureProcessCPUTime();
+using Loop = std::function<void(benchmark::State&)>;
+
+// Runs `loop` exactly once: with a fixed iteration count, the library doesn't calibrate. A plugin
+// may have benchmarks of its own in the same registry, so that is never cleared.
+Seconds run_once(std::uint64_t iterations, const Loop& loop) {
+  static const Loop* current = nullptr;
+  static auto* const block =
+      benchmark::RegisterBenchmark("harness-block",
+                                   [](benchmark::State& state) { (*current)(state); })
+          ->UseManualTime()
+          ->MeasureProcessCPUTime();
+  current = &loop;
+  block->Iterations(static_cast<benchmark::IterationCount>(iterations));
   CpuTimeReader reader;
-  benchmark::RunSpecifiedBenchmarks(&reader, "all");
-  benchmark::ClearRegisteredBenchmarks();
+  benchmark::RunSpecifiedBenchmarks(&reader, "^harness-block/");
+  current = nullptr;
   return reader.total;
 }
 

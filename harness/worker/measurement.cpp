@@ -11,6 +11,7 @@ namespace harness::worker {
 namespace {
 
 using protocol::Action;
+using protocol::Purpose;
 
 // `samples: auto`. The slice is short because more processes tell more than more samples do.
 constexpr Seconds slice{0.1};
@@ -18,6 +19,12 @@ constexpr Seconds slice_if_work_varies{1};  // where few samples wouldn't stand 
 constexpr std::uint64_t min_samples = 3;
 constexpr std::uint64_t max_samples = 200;
 constexpr std::uint64_t max_samples_in_a_span = 1'000'000;
+
+constexpr std::uint64_t max_samples_in_a_long_block = 1000;
+
+// Reading the CPU clock is a system call, which would disturb shorter samples. Other processes
+// seldom interrupt those anyway.
+constexpr Seconds shortest_with_cpu_clock{50e-6};
 
 // A recorded range costs far more than a nanosecond body, so its pass makes fewer calls.
 constexpr std::uint64_t max_calls_with_ranges = 100;
@@ -32,6 +39,7 @@ Measurement::Measurement(Session& session, const protocol::Task& task,
                          std::optional<CheckedSteps> checked)
     : session_(session),
       rules_(task.rules),
+      plan_(task.plan),
       processes_before_(task.progress.processes),
       is_timed_(task.job == protocol::Job::measure),
       checked_(std::move(checked)) {}
@@ -47,6 +55,14 @@ void Measurement::measure(const harness_body& body) {
   total_samples_ = body.total_samples;
   if ((body.flags & HARNESS_BODY_VARIES) != 0) process_.work_varies = true;
   if ((body.flags & HARNESS_BODY_EXACT) != 0) follow_exactly(body);
+  body_repeats_ = (body.flags & HARNESS_BODY_REPEATS) != 0;
+  if (body_repeats_ && session_.counters) {
+    session_.counters.reset();
+    session_.ledger.add(results::Finding{
+        "counters", results::Severity::warning,
+        "can't count system events: the body's own start-up and calibration would be among them"});
+  }
+  if (plan_.is_long()) process_.is_long = true;
   process_.setup_time = steady_clock() - started_;
   session_.announce(protocol::Stage::running);
   // An exact body can't be called for both, so its checkers under --debug watch the timing.
@@ -72,8 +88,22 @@ void Measurement::report_time(Seconds time, std::uint64_t iterations) {
   sampler_->report_time(time, iterations);
 }
 
-results::Timing Measurement::timing() const {
-  return sampler_ ? sampler_->timing() : results::Timing::wall;
+void Measurement::report_usage(const harness_usage& usage) {
+  if (!sampler_) throw std::runtime_error("usage can be reported only from inside measure()");
+  sampler_->report_usage(usage);
+}
+
+void Measurement::complete(results::Outcome& outcome) {
+  if (sampler_) outcome.timing = sampler_->timing();
+  outcome.is_last = is_last_;
+  outcome.late_compilations = std::move(late_);
+  outcome.timed_calls = timed_calls_;
+  outcome.peaks = memory_.peaks();
+  outcome.body_repeats = body_repeats_;
+  const bool is_counted =
+      rules_.samples.fixed || (plan_.purpose == Purpose::timing && total_samples_ > 0);
+  if ((body_repeats_ || !is_counted) && !process_.samples.empty())
+    outcome.call_time = body_repeats_ ? Seconds(stats::median(process_.samples)) : call_time_;
 }
 
 void Measurement::serve_requests() {
@@ -112,13 +142,17 @@ void Measurement::step_through(std::uint64_t steps) {
 
 void Measurement::warm(std::optional<Seconds> patience) {
   session_.stages.enter(HARNESS_STAGE_WARMUP);
-  warmed_ = warm_up(*sampler_, rules_, [&] { session_.bus.advance(); }, patience);
+  warmed_ = warm_up(*sampler_, rules_, [&] { after_sample(); }, patience);
   process_.warmup = warmed_.times;
   process_.warmup_calls = warmed_.calls;
   process_.settled = warmed_.settled;
 }
 
 void Measurement::sample() {
+  if (body_repeats_ && plan_.is_long()) {
+    run_block(0, 1);
+    return;
+  }
   if (rules_.samples.fixed) {
     run_block(0, *rules_.samples.fixed);
     return;
@@ -132,6 +166,13 @@ void Measurement::sample() {
   if (!warmed_.sample_cost) run_block(0, min_samples);
   const std::uint64_t wanted = samples_in_a_slice();
   if (wanted > process_.samples.size()) run_block(0, wanted - process_.samples.size());
+  if (plan_.is_long()) sample_long();
+}
+
+void Measurement::sample_long() {
+  const Seconds end = steady_clock() + (4 * plan_.length);  // stalls make it take longer
+  while (timed_calls_ < plan_.calls && steady_clock() < end)
+    run_block(0, std::min(samples_in_a_slice(), samples_for(plan_.calls - timed_calls_)));
 }
 
 // By the clock, since the stalls that a long span is there to catch aren't in a sample's usual
@@ -156,90 +197,115 @@ protocol::BlockDone Measurement::take_turn(const protocol::Request& request) {
   if (request.cpu) platform::move_to(*request.cpu);
   protocol::BlockDone done{.exact_samples = is_exact_ ? rules_.samples.fixed : std::nullopt};
   const std::size_t before = process_.samples.size();
-  std::optional<Seconds> preempted;
+  const bool is_brief = warmed_.sample_cost && *warmed_.sample_cost < shortest_with_cpu_clock;
+  sampler_->set_cpu_clock(is_brief ? nullptr : platform::thread_cpu_time);
+  const bool rewarms = !rules_.warmup.is_off() && !is_exact_;
   if (request.span) {
     sample_for(*request.span);
+  } else if (request.calls > 0) {
+    const std::uint64_t behind =
+        request.from_call - std::min(request.from_call, sampler_->calls_made());
+    done.on_cpu = run_block(rewarms ? samples_for(behind) : 0,
+                            std::min(samples_for(request.calls), max_samples_in_a_long_block));
   } else if (request.samples > 0) {
-    preempted =
-        run_block(rules_.warmup.is_off() || is_exact_ ? 0 : request.rewarm, request.samples);
+    done.on_cpu = run_block(rewarms ? request.rewarm : 0, request.samples);
   } else {
-    done.memory = platform::peak_memory();
-    if (total_samples_ > 0 && !rules_.samples.fixed) {
-      done.own_samples = claim_share();
-    } else if (process_.work_varies == true && !rules_.span) {
-      done.own_samples = samples_in_a_slice();
-    }
+    describe_body(done);
   }
+  sampler_->set_cpu_clock(nullptr);
   done.sample_cost = warmed_.sample_cost;
   done.cpu = platform::current_cpu();
 
   const stats::Values times = stats::Values(process_.samples).subspan(before);
   if (times.empty()) return done;
-  results::Block& block = done.block;
-  block = {times.size(), Seconds(std::ranges::min(times)), Seconds(stats::median(times)),
-           Seconds(stats::mean(times))};
-  if (preempted && timing() == results::Timing::wall && !sampler_->has_reset()) {
-    // A body that watches a clock or a device loses less than was taken from it.
-    const auto iterations = static_cast<double>(block.samples * process_.iterations);
-    block.own_mean = std::max(block.fastest, block.mean - (*preempted / iterations));
-  }
+  done.block = {times.size(), Seconds(std::ranges::min(times)), Seconds(stats::median(times)),
+                Seconds(stats::mean(times))};
   return done;
 }
 
+void Measurement::describe_body(protocol::BlockDone& done) {
+  done.memory = platform::peak_memory();
+  done.calls = sampler_->calls_made();
+  done.body_repeats = body_repeats_;
+  if (total_samples_ > 0 && !rules_.samples.fixed) {
+    done.own_samples = claim_share();
+  } else if (process_.work_varies == true && !rules_.span) {
+    done.own_samples = samples_in_a_slice();
+  }
+}
+
 // The re-warming is in the same loop as the rest, so that a prefetching body gets no pause between.
-std::optional<Seconds> Measurement::run_block(std::uint64_t rewarm, std::uint64_t samples) {
+std::vector<double> Measurement::run_block(std::uint64_t rewarm, std::uint64_t samples) {
   process_.samples.reserve(process_.samples.size() + samples);
   if (!compiled_in_warm_up_) {
     compiled_in_warm_up_ = session_.bus.compilations();
     session_.bus.keep_compilations();
   }
+  std::optional<platform::SoloWatch> watch;
   const auto begin_timing = [&] {
     session_.stages.enter(HARNESS_STAGE_TIMED, process_.samples.size());
     if (session_.counters) sampler_->set_meter(&*session_.counters);
+    watch.emplace();
   };
   if (rewarm == 0) {
     begin_timing();
   } else {
     session_.stages.enter(HARNESS_STAGE_WARMUP);
   }
-  std::optional<platform::PreemptionClock> preemption;
-  std::optional<Seconds> preempted;
+  std::vector<double> on_cpu;
+  on_cpu.reserve(samples);
   std::uint64_t taken = 0;
   const auto on_sample = [&](const Sample& sample) {
     block_iterations_ += sample.iterations;
-    session_.bus.advance();
-    if (++taken == rewarm) {
-      begin_timing();
-      preemption.emplace();
-    }
+    if (sample.reported_cpu)
+      reported_cpu_ = reported_cpu_.value_or(Seconds(0)) + *sample.reported_cpu;
+    after_sample();
+    if (++taken == rewarm) begin_timing();
     if (taken <= rewarm) return;
-    process_.samples.push_back(sample.per_iteration());
-    process_.iterations = sample.iterations;
+    keep(sample);
+    const bool is_own = !sample.reported_on_cpu && sampler_->timing() == results::Timing::wall;
+    if (const auto& own = is_own ? sample.on_cpu : sample.reported_on_cpu)
+      on_cpu.push_back(own->count() / static_cast<double>(sample.iterations));
     if (taken < rewarm + samples) return;
-    if (preemption) preempted = preemption->taken();
+    if (on_cpu.size() < samples || (is_own && !watch->ran_alone())) on_cpu.clear();
     if (session_.counters) session_.counters->stop();
     sampler_->set_meter(nullptr);
   };
   const Seconds start = steady_clock();
   block_cpu_ +=
       session_.runtime.run_block(*sampler_, rewarm + samples, warmed_.calls_per_sample, on_sample);
-  warmed_.sample_cost = (steady_clock() - start) / static_cast<double>(taken);
-  return preempted;
+  const Seconds cost = (steady_clock() - start) / static_cast<double>(taken);
+  warmed_.sample_cost = cost;
+  call_time_ = std::min(call_time_, cost / static_cast<double>(warmed_.calls_per_sample));
+  return on_cpu;
+}
+
+void Measurement::keep(const Sample& sample) {
+  process_.samples.push_back(sample.per_iteration());
+  process_.iterations = sample.iterations;
+  timed_calls_ = body_repeats_ ? sample.iterations : timed_calls_ + warmed_.calls_per_sample;
+}
+
+void Measurement::after_sample() {
+  session_.bus.advance();
+  if (!plan_.tracks_memory || !memory_.is_due(sampler_->calls_made())) return;
+  memory_.add(sampler_->calls_made(), peak_memory(), platform::anonymous_memory());
 }
 
 void Measurement::end_timing() {
   if (process_.samples.empty()) return;
-  process_.cpu_time = block_cpu_ / static_cast<double>(block_iterations_);
+  process_.cpu_time = reported_cpu_.value_or(block_cpu_) / static_cast<double>(block_iterations_);
   process_.first_call_time = Seconds(sampler_->first().per_iteration());
   process_.compilations = session_.bus.compilations();
   process_.late_compilations = process_.compilations - compiled_in_warm_up_.value_or(0);
   if (session_.counters) session_.counters->report(session_.ledger);
   late_ = session_.bus.take_compilations();
-  process_.peak_memory = platform::peak_memory();  // while the body's processes still run
+  process_.peak_memory = peak_memory();  // while the body's processes still run
+  if (!sampler_->reported_peak() && !body_repeats_) process_.memory_growth = memory_.growth();
 }
 
 void Measurement::collect_ranges() {
-  if (!session_.ranges.has_seen_any() || is_exact_) return;
+  if (!session_.ranges.has_seen_any() || is_exact_ || plan_.purpose == Purpose::profile) return;
   session_.stages.enter(HARNESS_STAGE_UNTIMED);
   const std::uint64_t timed = process_.samples.size();
   const bool repeats_all = process_.work_varies == true && !rules_.span;
@@ -257,6 +323,15 @@ std::uint64_t Measurement::samples_in_a_slice() const {
   const Seconds length = process_.work_varies == true ? slice_if_work_varies : slice;
   const double fit = length / warmed_.sample_cost.value_or(length);
   return static_cast<std::uint64_t>(std::clamp<double>(fit, min_samples, max_samples));
+}
+
+std::uint64_t Measurement::samples_for(std::uint64_t calls) const {
+  return (calls + warmed_.calls_per_sample - 1) / warmed_.calls_per_sample;
+}
+
+Bytes Measurement::peak_memory() const {
+  const std::optional<Bytes>& reported = sampler_->reported_peak();
+  return reported ? *reported : platform::peak_memory();
 }
 
 }  // namespace harness::worker

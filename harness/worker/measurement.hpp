@@ -11,6 +11,7 @@
 
 #include "results/outcome.hpp"
 #include "results/rules.hpp"
+#include "worker/memory_trace.hpp"
 #include "worker/sampler.hpp"
 #include "worker/session.hpp"
 #include "worker/warm_up.hpp"
@@ -30,12 +31,13 @@ class Measurement {
 
   void measure(const harness_body& body);
   void report_time(Seconds time, std::uint64_t iterations);
+  void report_usage(const harness_usage& usage);
 
   [[nodiscard]] results::Process& process() { return process_; }
-  [[nodiscard]] std::vector<results::Compilation>& late_compilations() { return late_; }
-  [[nodiscard]] results::Timing timing() const;
   [[nodiscard]] bool has_body() const { return sampler_ != nullptr; }
-  [[nodiscard]] bool is_last() const { return is_last_; }
+
+  // Adds what it knows besides the process's figures.
+  void complete(results::Outcome& outcome);
 
  private:
   void follow_exactly(const harness_body& body);
@@ -45,16 +47,24 @@ class Measurement {
   void sample();
   std::uint64_t claim_share();
   void sample_for(Seconds span);
+  void sample_long();
   protocol::BlockDone take_turn(const protocol::Request& request);
-  // Returns the time that other processes took from the timed samples, if that is known.
-  std::optional<Seconds> run_block(std::uint64_t rewarm, std::uint64_t samples);
+  void describe_body(protocol::BlockDone& done);
+  // Returns BlockDone's `on_cpu`.
+  std::vector<double> run_block(std::uint64_t rewarm, std::uint64_t samples);
+  void keep(const Sample& sample);
+  void after_sample();
   void end_timing();
   void collect_ranges();
   [[nodiscard]] std::uint64_t samples_in_a_slice() const;
+  [[nodiscard]] std::uint64_t samples_for(std::uint64_t calls) const;
+  [[nodiscard]] Bytes peak_memory() const;
 
   Session& session_;
   results::Rules rules_;  // the suite's, until an exact body replaces some
+  protocol::Plan plan_;
   bool is_exact_ = false;
+  bool body_repeats_ = false;
   std::uint64_t processes_before_;
   bool is_timed_;
   std::optional<CheckedSteps> checked_;
@@ -67,6 +77,10 @@ class Measurement {
   std::vector<results::Compilation> late_;
   std::uint64_t block_iterations_ = 0;
   Seconds block_cpu_{0};
+  std::optional<Seconds> reported_cpu_;  // in its place
+  std::uint64_t timed_calls_ = 0;
+  Seconds call_time_ = Seconds::max();
+  MemoryTrace memory_;
   results::Process process_;
 };
 

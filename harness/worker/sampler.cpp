@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 namespace harness::worker {
 namespace {
@@ -30,13 +31,18 @@ Sample Sampler::time(std::uint64_t calls) {
   if (watcher_ != nullptr) watcher_->begin_sample();
   if (meter_ != nullptr) meter_->start();
 
+  const Seconds cpu_start = cpu_clock_ == nullptr ? Seconds(0) : cpu_clock_();
   const Seconds start = clock_();
   run(calls);
   const Seconds elapsed = clock_() - start;
 
   Sample sample{.time = elapsed,
                 .iterations = calls * std::max<std::uint64_t>(1, body_.iterations_per_call),
-                .busy = elapsed};
+                .busy = elapsed,
+                .reported_cpu = std::exchange(reported_cpu_, std::nullopt),
+                .reported_on_cpu = std::exchange(reported_on_cpu_, std::nullopt)};
+  if (cpu_clock_ != nullptr) sample.on_cpu = cpu_clock_() - cpu_start;
+  calls_made_ += calls;
   if (sync_ == Sync::none && body_.sync != nullptr) {
     // Off the clock. Otherwise the queue would fill, and enqueueing would wait for the device.
     drain();
@@ -81,6 +87,19 @@ void Sampler::report_time(Seconds time, std::uint64_t iterations) {
   if (!reported_) reported_.emplace();
   reported_->time += time;
   reported_->iterations += iterations;
+}
+
+void Sampler::report_usage(const harness_usage& usage) {
+  const auto is_known = [](double number) { return std::isfinite(number) && number >= 0; };
+  const auto add = [&](std::optional<Seconds>& total, double seconds) {
+    if (is_known(seconds)) total = total.value_or(Seconds(0)) + Seconds(seconds);
+  };
+  add(reported_cpu_, usage.cpu_seconds);
+  add(reported_on_cpu_, usage.busy_seconds);
+  if (is_known(usage.peak_bytes)) {
+    const Bytes peak{static_cast<std::uint64_t>(usage.peak_bytes)};
+    reported_peak_ = std::max(peak, reported_peak_.value_or(peak));
+  }
 }
 
 void Sampler::drain_for_range() {

@@ -23,7 +23,10 @@ struct BodyFailed : std::exception {};
 struct Sample {
   Seconds time{0};  // of all the iterations
   std::uint64_t iterations = 0;
-  Seconds busy{0};  // on the clock, until the device was idle again
+  Seconds busy{0};                // on the clock, until the device was idle again
+  std::optional<Seconds> on_cpu;  // the thread's time, if the sampler has a clock for it
+  // What the body says that it used.
+  std::optional<Seconds> reported_cpu, reported_on_cpu;
 
   [[nodiscard]] double per_iteration() const {
     return time.count() / static_cast<double>(iterations);
@@ -58,6 +61,9 @@ class Sampler {
   // Null for none.
   void set_meter(SampleMeter* meter) { meter_ = meter; }
 
+  // Likewise. It is read just outside the clock's two readings.
+  void set_cpu_clock(Clock clock) { cpu_clock_ = clock; }
+
   // The untimed part: the body's reset, then a drain, so that no earlier work is in flight.
   void prepare();
 
@@ -71,6 +77,7 @@ class Sampler {
 
   // Called back from the body.
   void report_time(Seconds time, std::uint64_t iterations);
+  void report_usage(const harness_usage& usage);
 
   // Called back from the body, as a range opens or closes.
   void drain_for_range();
@@ -80,6 +87,9 @@ class Sampler {
   [[nodiscard]] bool has_cycle() const { return body_.cycle != 0; }
   [[nodiscard]] std::uint64_t whole_cycles(std::uint64_t calls) const;  // rounds up
   [[nodiscard]] results::Timing timing() const;
+
+  [[nodiscard]] std::uint64_t calls_made() const { return calls_made_; }
+  [[nodiscard]] const std::optional<Bytes>& reported_peak() const { return reported_peak_; }
 
   // The first sample ever taken, warm-up or not.
   [[nodiscard]] const Sample& first() const { return first_; }
@@ -93,6 +103,10 @@ class Sampler {
   Clock clock_;
   SampleWatcher* watcher_ = nullptr;
   SampleMeter* meter_ = nullptr;
+  Clock cpu_clock_ = nullptr;
+  std::uint64_t calls_made_ = 0;
+  std::optional<Seconds> reported_cpu_, reported_on_cpu_;
+  std::optional<Bytes> reported_peak_;
   bool draining_ = false;
   bool is_reporting_ = false;
   std::optional<Sample> reported_;

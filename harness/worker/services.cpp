@@ -183,6 +183,15 @@ void add_benchmarks(harness_host& table) {
       only_for("a benchmark", context->measurement).report_time(Seconds(seconds), iterations);
     });
   };
+  table.report_usage = [](harness_context* context, const harness_usage* usage) {
+    return attempt(
+        [&] { only_for("a benchmark", context->measurement).report_usage(host::widen(usage)); });
+  };
+  table.purpose = [](harness_context* context, double* seconds, std::uint64_t* calls) {
+    if (calls != nullptr) *calls = context->task.plan.calls;
+    if (seconds != nullptr) *seconds = context->task.plan.length.count();
+    return static_cast<std::uint32_t>(context->task.plan.purpose);
+  };
   table.counter = [](harness_context* context, const harness_counter* counter) {
     return attempt([&] {
       only_for("a benchmark", context->measurement);

@@ -9,6 +9,7 @@
 #include "platform/usage.hpp"
 #include "worker/compilations.hpp"
 #include "worker/context.hpp"
+#include "worker/heap_layout.hpp"
 #include "worker/measurement.hpp"
 #include "worker/session.hpp"
 
@@ -68,11 +69,7 @@ class WatchedBenchmark {
     results::Process process = measurement_ ? measurement_->process() : results::Process{};
     if (process.samples.empty()) process.peak_memory = platform::peak_memory();
     results::Outcome outcome = session().ledger.close(std::move(process));
-    if (measurement_) {
-      outcome.timing = measurement_->timing();
-      outcome.is_last = measurement_->is_last();
-      outcome.late_compilations = std::move(measurement_->late_compilations());
-    }
+    if (measurement_) measurement_->complete(outcome);
     outcome.heard_compilations = std::ranges::any_of(observers_, [](const auto& observer) {
       return is_checker(observer) && (observer.subscribed & HARNESS_EVENT_COMPILE) != 0;
     });
@@ -107,6 +104,7 @@ class WatchedBenchmark {
   void run_benchmark(std::uint64_t steps) {
     std::optional<CheckedSteps> checked;
     if (!task_.checkers.empty()) checked = {steps, [this] { quieten_checkers(); }};
+    if (const auto& seed = task_.plan.layout) shuffle_heap(*seed);
     benchmark_.measurement = &measurement_.emplace(session(), task_, checked);
     session().stages.enter(HARNESS_STAGE_SETUP);
     benchmark_.invoke(benchmark_.component.run);

@@ -1,6 +1,7 @@
 #include <harness/plugin.hpp>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "program/program.hpp"
@@ -18,8 +19,10 @@ std::vector<std::string> words_of(const harness::Value& cmd) {
 }
 
 void run(harness::State& state) {
-  const std::vector<std::string> words = words_of(state.param("cmd"));
-  state.measure([&] { harness::programs::run(words); });
+  const harness::programs::Program program{words_of(state.param("cmd"))};
+  bool is_first = true;  // the warm-up's call, which may start slowly
+  state.measure(
+      [&] { state.report_usage(harness::programs::run(program, std::exchange(is_first, false))); });
 }
 
 }  // namespace

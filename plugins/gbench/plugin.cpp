@@ -1,16 +1,17 @@
 // Runs programs built with Google Benchmark as they are, with each of their benchmarks as a case.
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <harness/detail/google_benchmark.hpp>
 #include <harness/plugin.hpp>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <set>
+#include <map>
 
 #include "base/encoding.hpp"
-#include "base/text.hpp"
+#include "listing.hpp"
 #include "program/program.hpp"
 #include "results/google_benchmark_json.hpp"
 
@@ -20,6 +21,7 @@ namespace harness::gbench {
 namespace {
 
 namespace fs = std::filesystem;
+namespace shared = detail::google_benchmark;
 
 // A killed worker can't remove a file, so where /proc offers another way to it, it has no name.
 class ScratchFile {
@@ -55,81 +57,120 @@ class ScratchFile {
   bool has_name_ = true;
 };
 
-// The user's arguments come first, so that ours win.
-std::vector<std::string> command_of(const Context& context, const std::vector<std::string>& flags) {
-  auto words = context.param<std::vector<std::string>>("args");
-  words.insert(words.begin(), context.path("executable"));
-  words.insert(words.end(), flags.begin(), flags.end());
-  return words;
+// The library takes its flags' defaults from these. Other BENCHMARK_* variables are the program's
+// own.
+std::vector<std::string> library_variables() {
+  std::vector<std::string> names;
+  for (const char* flag : {"COLOR", "CONTEXT", "COUNTERS_TABULAR", "DISPLAY_AGGREGATES_ONLY",
+                           "DRY_RUN", "ENABLE_RANDOM_INTERLEAVING", "FILTER", "FORMAT",
+                           "LIST_TESTS", "MIN_TIME", "MIN_WARMUP_TIME", "OUT", "OUT_FORMAT",
+                           "PERF_COUNTERS", "REPETITIONS", "REPORT_AGGREGATES_ONLY", "TIME_UNIT"}) {
+    names.push_back(std::string("BENCHMARK_") + flag);
+  }
+  return names;
 }
 
-// A pattern for that name alone. Builds use either POSIX's or the standard library's extended
-// syntax, and both take these forms.
-std::string exactly(const std::string& name) {
-  std::string pattern = "^";
-  for (const char c : name) {
-    if (c == '^' || c == '\\') {
-      pattern += {'\\', c};
-    } else if (std::string_view(".[]{}()*+?|$").find(c) != std::string_view::npos) {
-      pattern += {'[', c, ']'};
-    } else {
-      pattern += c;
-    }
+// Only the console's table says what kind a counter is, as in "hits=1.5k/s" and "latency=20us".
+shared::Counter counter_of(const std::string& name, double value, std::string_view table) {
+  std::string_view shown;
+  if (const std::size_t at = table.find(' ' + name + '='); at != std::string_view::npos) {
+    shown = table.substr(at + name.size() + 2);
+    shown = shown.substr(0, shown.find_first_of(" \n"));
   }
-  return pattern + '$';
+  return shared::counter_of(name, value, shown.ends_with('s') || name.ends_with("_per_second"),
+                            shown.ends_with('s') && !shown.ends_with("/s"));
 }
+
+shared::Run run_of(const results::GoogleBenchmarkFile::Benchmark& benchmark,
+                   std::string_view table) {
+  shared::Run run{benchmark.name, benchmark.error, benchmark.skip_reason};
+  auto rows = benchmark.repetitions;
+  if (rows.empty() && benchmark.mean) rows = {*benchmark.mean};
+  std::map<std::string, std::vector<double>> counters;
+  for (const auto& row : rows) {
+    run.repetitions.push_back({row.time, row.cpu_time, row.iterations});
+    run.label = row.label;
+    for (const auto& [name, number] : row.counters) counters[name].push_back(number);
+  }
+  for (const auto& [name, numbers] : counters)
+    run.counters[name] = counter_of(name, stats::median(numbers), table);
+  return run;
+}
+
+class Program final : public shared::Library {
+ public:
+  explicit Program(const Context& context)
+      : words_(context.param<std::vector<std::string>>("args")) {
+    words_.insert(words_.begin(), context.path("executable"));
+  }
+
+  std::vector<std::string> list(const std::string& filter) override {
+    const auto listing = [&](const std::string& wanted, bool is_quiet) {
+      start({"--benchmark_filter=" + wanted, "--benchmark_list_tests=true", "--benchmark_out="},
+            is_quiet);
+    };
+    listing(filter, false);
+    const std::string all = output_.read();
+    try {
+      listing("^$", true);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a main() may fail if nothing matches
+    }
+    return names_in(all, output_.read());
+  }
+
+  // Versions before 1.8 take no number of iterations. A bare number is a time to all of them.
+  shared::Output run(const std::string& filter, const shared::Length& length) override {
+    if (length.iterations > 0) {
+      try {
+        auto output = run_for(fmt::format("{}x", length.iterations), filter, length.repetitions);
+        if (!output.runs.empty()) return output;
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): any other failure comes again
+      }
+    }
+    return run_for(fmt::to_string(length.min_time.count()), filter, length.repetitions);
+  }
+
+ private:
+  shared::Output run_for(const std::string& least, const std::string& filter,
+                         std::optional<int> repetitions) {
+    std::vector<std::string> flags{"--benchmark_filter=" + filter, "--benchmark_min_time=" + least,
+                                   "--benchmark_enable_random_interleaving=false",
+                                   "--benchmark_out=" + report_.path(),
+                                   "--benchmark_out_format=json"};
+    if (repetitions) flags.push_back(fmt::format("--benchmark_repetitions={}", *repetitions));
+    shared::Output output{.usage = start(flags)};
+    // It exits with 0 whatever happened, so the report has to be read for errors.
+    const auto file = results::parse_google_benchmark_json(base::only_utf8(report_.read()));
+    if (!file) return output;
+    const std::string table = output_.read();
+    for (const auto& benchmark : file->benchmarks) output.runs.push_back(run_of(benchmark, table));
+    for (const auto& [family, big_o, coefficient, cpu_coefficient, rms] : file->fits)
+      output.fits.push_back({family, big_o, coefficient, cpu_coefficient, rms});
+    return output;
+  }
+
+  // The user's arguments come first, so that ours win.
+  Usage start(const std::vector<std::string>& flags, bool is_quiet = false) {
+    programs::Program program{words_, output_.path(), library_variables(), is_quiet};
+    program.words.insert(program.words.end(), flags.begin(), flags.end());
+    program.words.insert(program.words.end(),
+                         {"--benchmark_format=console", "--benchmark_color=false",
+                          "--benchmark_counters_tabular=false"});
+    return programs::run(program, true);
+  }
+
+  std::vector<std::string> words_;
+  ScratchFile output_, report_;
+};
 
 void list_benchmarks(Expansion& expansion) {
-  if (expansion.has("benchmark")) return;
-  const ScratchFile listing;
-  programs::run(
-      command_of(expansion, {"--benchmark_filter=" + expansion.param<std::string>("filter"),
-                             "--benchmark_list_tests=true"}),
-      listing.path());
-  std::set<std::string> seen;
-  for (const std::string& name : base::split(listing.read(), '\n')) {
-    if (!name.empty() && seen.insert(name).second) expansion.add_case(name, {{"benchmark", name}});
-  }
-  if (seen.empty()) throw Error("the program lists no benchmark; check 'executable' and 'filter'");
-}
-
-results::Case run_once(const std::vector<std::string>& command, const ScratchFile& report,
-                       const std::string& name) {
-  programs::run(command);
-  // It exits with 0 whatever happened, so the report has to be read for errors.
-  const auto run = results::read_google_benchmark_json(base::only_utf8(report.read()));
-  if (run) {
-    const auto found = std::ranges::find(run->cases, name, &results::Case::id);
-    if (found != run->cases.end()) return *found;
-  }
-  throw Error(fmt::format("the program reported no benchmark '{}'", name));
+  Program program(expansion);
+  shared::add_cases(expansion, program);
 }
 
 void run(State& state) {
-  const auto name = state.param<std::string>("benchmark");
-  const ScratchFile report;
-  // A bare number is the one form of the time that versions before and after 1.8 both take.
-  const std::vector<std::string> command =
-      command_of(state, {"--benchmark_filter=" + exactly(name),
-                         fmt::format("--benchmark_min_time={}", state.param<double>("min_time")),
-                         "--benchmark_out=" + report.path(), "--benchmark_out_format=json"});
-  state.measure([&] {
-    const results::Case result = run_once(command, report, name);
-    if (result.status == results::Status::skipped) state.skip(result.message);
-    if (result.status != results::Status::ok) throw Error(result.message);
-    for (const results::Process& repetition : result.processes) {
-      state.report_time(
-          Seconds(repetition.samples.front() * static_cast<double>(repetition.iterations)),
-          repetition.iterations);
-    }
-    state.counter("cpu_time", result.cpu_time.value_or(Seconds(0)).count(), "s", Better::lower);
-    for (const auto& [counter, number] : result.counters) {
-      const auto info = result.counter_info.find(counter);
-      const bool is_rate = info != result.counter_info.end();
-      state.counter(counter, number, is_rate ? info->second.unit : "",
-                    is_rate ? Better::higher : Better::neither);
-    }
-  });
+  Program program(state);
+  shared::measure(state, program);
 }
 
 }  // namespace
@@ -138,14 +179,7 @@ void run(State& state) {
 HARNESS_BENCHMARK(run)
     .help("Each benchmark of a program built with Google Benchmark 1.7 or later")
     .required<fs::path>("executable", "The program")
-    .param("filter", "all", "Which of its benchmarks, as for --benchmark_filter")
-    .optional<std::string>("benchmark", "Just this one, by its full name")
-    .param("min_time", 0.1, "Seconds for which it repeats a benchmark")
-    .at_least(0)
-    .param("args", std::vector<std::string>{}, "More arguments for it")
-    .measure("warmup", "0")
-    .measure("iterations", "1")
-    .measure("samples", "1")
+    .with(shared::common_parameters)
     .expand(list_benchmarks);
 
 }  // namespace harness::gbench

@@ -31,6 +31,17 @@ harness::Table op_table(std::vector<OpCost>& ops) {
   return table;
 }
 
+// The time outside any op has no frame, which leaves it for a Python or native profile to explain.
+std::vector<harness::Stack> stacks_of(const std::vector<OpCost>& ops) {
+  std::vector<harness::Stack> stacks;
+  for (const OpCost& op : ops) {
+    harness::Stack& stack =
+        stacks.emplace_back(harness::Stack{.time = harness::Seconds(op.seconds)});
+    if (!op.name.empty()) stack.frames = {op.name, op.name + " (" + op.phase + ')'};
+  }
+  return stacks;
+}
+
 harness::Table loading_table(const char* title, const char* of, std::vector<LoadingShare>& steps) {
   keep_costliest(steps, 10);
   harness::Table table(title, {of, {"Self time", "s"}, {"Share", "ratio"}});
@@ -41,6 +52,8 @@ harness::Table loading_table(const char* title, const char* of, std::vector<Load
 }  // namespace
 
 void report_profile(harness::State& state, Facts& facts) {
+  if (!facts.ops.empty() && state.purpose() == harness::Purpose::profile)
+    state.report_profile("op", stacks_of(facts.ops));
   if (!facts.ops.empty()) state.section(op_table(facts.ops));
   if (!facts.transforms.empty())
     state.section(loading_table("Top transforms", "Transform", facts.transforms));

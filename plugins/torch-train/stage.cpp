@@ -36,7 +36,7 @@ bool has_gpu() {
   std::error_code unreadable;
   if (std::filesystem::exists("/dev/kfd", unreadable)) return true;  // AMD's compute driver
   try {
-    harness::programs::run({"nvidia-smi", "-L"});
+    harness::programs::run({.words = {"nvidia-smi", "-L"}});
     return true;
   } catch (const harness::Error&) {
     return false;

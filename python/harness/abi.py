@@ -20,6 +20,7 @@ INFO, WARNING = 0, 1
 NEITHER, LOWER, HIGHER = 0, 1, 2
 RANGE_BEGIN, OP, COMPILE, COMPILER, NUMBERS = 1, 4, 8, 16, 256
 TIMED = 2
+PURPOSE_PROFILE = 3
 BODY_VARIES, BODY_EXACT = 1, 2
 TENSOR_PARAMETER = 1
 
@@ -139,6 +140,9 @@ class Host(Structure):
         ("range_span", CFUNCTYPE(None, POINTER(Span))),
         *unused("spool"),
         ("library", CFUNCTYPE(None, Context, c_char_p, c_char_p)),
+        ("data", CFUNCTYPE(c_int32, Context, c_char_p, c_char_p)),
+        *unused("python call_python"),
+        ("purpose", CFUNCTYPE(c_uint32, Context, POINTER(c_double), POINTER(c_uint64))),
     )
 
 

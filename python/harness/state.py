@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 from . import abi
 from .errors import EndedError, describe
 from .host import Host, utf8
+from .line_profile import LineProfiler
 
 
 class Exact(NamedTuple):
@@ -41,6 +42,9 @@ class State:
 
     def is_serial(self) -> bool:
         return bool(self.table.serial(self.context))
+
+    def is_profiled(self) -> bool:
+        return bool(self.table.purpose(self.context, None, None) == abi.PURPOSE_PROFILE)
 
     def iterations_before(self) -> int:
         return int(self.table.iterations_before(self.context))
@@ -111,10 +115,11 @@ class State:
 
             return callback
 
+        profiler = LineProfiler(run, self.host.is_timing) if self.is_profiled() else None
         body = abi.Body(
             sizeof(abi.Body),
             None,
-            abi.Run(guarded(run)),
+            abi.Run(guarded(profiler.run if profiler else run)),
             abi.Hook(guarded(sync)) if sync else abi.Hook(),
             abi.Hook(guarded(before_sample)) if before_sample else abi.Hook(),
             cycle,
@@ -124,6 +129,9 @@ class State:
             *(exact or ()),
         )
         self.check(self.table.measure(self.context, body))
+        if profiler and profiler.samples:
+            profile = to_json(profiler.profile())
+            self.check(self.table.data(self.context, b"python-profile", profile))
 
     def check(self, status: int) -> None:
         self.require(b"" if status == abi.OK else None)

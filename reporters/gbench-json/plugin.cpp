@@ -1,5 +1,6 @@
-// Google Benchmark's JSON, for the tools that read it. It has no aggregate rows, since Bencher and
-// github-action-benchmark mistake those for timings, and no row for a case without a time.
+// Google Benchmark's JSON, for the tools that read it. It has no aggregate rows but complexity
+// fits, since Bencher and github-action-benchmark mistake those for timings, and no row for a case
+// without a time.
 #include <harness/plugin.hpp>
 
 #include "results/comparison.hpp"
@@ -41,6 +42,46 @@ results::Process overall(const results::Case& result, Seconds median) {
           .counters = result.counters};
 }
 
+// What a Google Benchmark case's first process said besides its numbers.
+const value::Value* described(const results::Case& result, const char* key) {
+  constexpr const char* name = "google-benchmark";
+  if (result.processes.empty()) return nullptr;
+  const auto& data = result.processes.front().data;
+  return data && data->contains(name) ? data->at(name).find(key) : nullptr;
+}
+
+struct Fit {
+  std::string family, big_o;
+  double coefficient = 0, cpu_coefficient = 0, rms = 0;
+
+  static void fields(auto& self, auto&& field) {
+    field("family", self.family);
+    field("big_o", self.big_o);
+    field("coefficient", self.coefficient);
+    field("cpu_coefficient", self.cpu_coefficient);
+    field("rms", self.rms);
+  }
+};
+
+void add_fit(const results::Case& result, const Fit& fit, List& rows) {
+  const std::size_t start = result.id.rfind('/' + fit.family.substr(0, fit.family.find('/')) + '/');
+  const std::string name = result.id.substr(0, start + 1) + fit.family;
+  const auto row = [&](const std::string& aggregate, const Map& figures) {
+    Map all{{"name", name + '_' + aggregate},
+            {"run_name", name},
+            {"run_type", "aggregate"},
+            {"aggregate_name", aggregate}};
+    all.insert(all.end(), figures.begin(), figures.end());
+    rows.emplace_back(std::move(all));
+  };
+  row("BigO", {{"aggregate_unit", "time"},
+               {"cpu_coefficient", fit.cpu_coefficient * nanoseconds},
+               {"real_coefficient", fit.coefficient * nanoseconds},
+               {"big_o", fit.big_o},
+               {"time_unit", "ns"}});
+  row("RMS", {{"aggregate_unit", "percentage"}, {"rms", fit.rms}});
+}
+
 void add_rows(const results::Case& result, const std::vector<results::Process>& processes,
               List& rows) {
   for (std::size_t index = 0; index < processes.size(); ++index) {
@@ -56,6 +97,7 @@ void add_rows(const results::Case& result, const std::vector<results::Process>& 
                            {"cpu_time", process.cpu_time.count() * nanoseconds},
                            {"time_unit", "ns"}};
     if (result.sample_input) row.set("label", "sample input");
+    if (const value::Value* label = described(result, "label")) row.set("label", *label);
     // As counters, which are numbers.
     if (const auto& relative = result.relative) {
       row.set("relative", relative->ratio);
@@ -80,6 +122,8 @@ void gbench_json(Report& report) {
       add_rows(result, per_process ? result.processes : std::vector{overall(result, time->median)},
                rows);
     }
+    if (const value::Value* fit = described(result, "complexity"))
+      add_fit(result, value::decode<Fit>(*fit), rows);
   }
   report.write(value::to_json(Map{{"context", context_of(*run)}, {"benchmarks", std::move(rows)}}) +
                '\n');

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "html/findings.hpp"
+#include "html/flame_graph.hpp"
 #include "html/machines.hpp"
 #include "html/pages.hpp"
 #include "html/plot.hpp"
@@ -136,6 +137,18 @@ Html case_table(const std::vector<Compared>& cases) {
           table(content)};
 }
 
+Html culprits(const std::vector<Compared>& cases) {
+  Html all;
+  for (const Compared& compared : cases) {
+    if (!compared.flame_graph) continue;
+    all += tag("h3", compared_label(compared));
+    if (const auto& found = compared.culprits; found && !found->empty())
+      all += table({.grid = culprit_grid(*found)});
+    all += flame_graph(*compared.flame_graph);
+  }
+  return all;
+}
+
 std::string verdict_tone(const results::Comparison& comparison) {
   if (std::ranges::any_of(comparison.cases, &Compared::fails)) return "error";
   return comparison.complete && doubt_about(comparison).empty() ? "good" : "warning";
@@ -155,6 +168,7 @@ Document document_of(const results::Comparison& comparison) {
           .banners = {{gate_line(comparison), verdict_tone(comparison)}},
           .facts = comparison_facts(comparison),
           .chapters = {{"findings", "Findings", digest(notes)},
+                       {"culprits", "Culprits", culprits(cases)},
                        {"cases", "Cases", case_table(cases)},
                        {"machine", "Machine", machines(comparison)}}};
 }

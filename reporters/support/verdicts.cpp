@@ -26,6 +26,14 @@ std::vector<Cell> change_cells(const results::Change& change, const std::string&
           side(change.after)};
 }
 
+std::size_t uncompared_count(const results::Comparison& comparison) {
+  std::set<std::string> ids;
+  for (const Compared& compared : comparison.cases) {
+    if (compared.uncompared) ids.insert(compared.id);
+  }
+  return ids.size();
+}
+
 std::string side_text(const results::Side& side) {
   std::string text = side.source;
   if (!side.date.empty()) text += ", " + side.date;
@@ -41,6 +49,7 @@ std::string signed_percent(double ratio) {
 }
 
 std::string verdict_text(const Compared& compared) {
+  if (compared.must_equal == true && compared.verdict == results::Verdict::slower) return "differs";
   if (compared.metric != "time" && compared.verdict == results::Verdict::slower) return "worse";
   if (compared.metric != "time" && compared.verdict == results::Verdict::faster) return "better";
   return value::name_of(compared.verdict);
@@ -63,6 +72,15 @@ std::vector<Fact> comparison_facts(const results::Comparison& comparison) {
         {"Intervals", fmt::format("{:.6g}%{}, corrected for the number of tests",
                                   100 * *levels.begin(), levels.size() > 1 ? " or more" : "")});
   }
+  std::set<std::uint64_t> calls;
+  for (const Compared& compared : comparison.cases) {
+    if (compared.verdict == results::Verdict::same && compared.calls) calls.insert(*compared.calls);
+  }
+  if (!calls.empty()) {
+    facts.push_back(
+        {"Covers", fmt::format("`same` holds for {}{} calls in a row, and not for a rarer stall",
+                               calls.size() > 1 ? "at least " : "", *calls.begin())});
+  }
   return facts;
 }
 
@@ -71,7 +89,8 @@ std::string doubt_about(const results::Comparison& comparison) {
   if (std::ranges::count(cases, results::Verdict::inconclusive, &Compared::verdict) > 0)
     return "is undecided";
   const auto has_both = [](const Compared& one) { return one.change.before && one.change.after; };
-  return cases.empty() || std::ranges::any_of(cases, has_both) ? "" : "nothing was compared";
+  if (!cases.empty() && std::ranges::none_of(cases, has_both)) return "nothing was compared";
+  return uncompared_count(comparison) > 0 ? "not for every case" : "";
 }
 
 std::string gate_line(const results::Comparison& comparison) {
@@ -88,8 +107,11 @@ std::string gate_line(const results::Comparison& comparison) {
     line = "The gate passes, but " + doubt + ": ";
   if (!comparison.complete) line = "Interrupted: ";
   line += counts_text(counts);
-  return errors == 0 ? line
-                     : fmt::format("{}, with {} error{}", line, errors, errors > 1 ? "s" : "");
+  if (errors > 0) line += fmt::format(", with {} error{}", errors, errors > 1 ? "s" : "");
+  if (const std::size_t count = uncompared_count(comparison); count > 0)
+    line += fmt::format("; {} {} not compared like for like", count,
+                        count > 1 ? "cases were" : "case was");
+  return line;
 }
 
 std::string compared_label(const Compared& compared) {
@@ -110,9 +132,36 @@ std::string explanation(const Compared& compared) {
     moved.push_back(
         fmt::format("{} {}", name, change.ratio ? signed_percent(*change.ratio) : "is new"));
   }
-  if (moved.empty()) return compared.reason;
-  return fmt::format("{}{}{}", compared.reason, compared.reason.empty() ? "" : "; ",
-                     fmt::join(moved, ", "));
+  std::vector<std::string> all{compared.reason, fmt::to_string(fmt::join(moved, ", "))};
+  if (const auto& why = compared.uncompared;
+      why && *why != compared.reason && compared.verdict != results::Verdict::slower)
+    all.insert(all.begin(), *why);
+  if (const auto& culprits = compared.culprits; culprits && !culprits->empty()) {
+    const results::Culprit& first = culprits->front();
+    all.push_back(fmt::format("the first culprit is {}, from {} to {}", culprit_label(first),
+                              results::format(Seconds(first.before)),
+                              results::format(Seconds(first.after))));
+  }
+  std::erase(all, "");
+  return fmt::to_string(fmt::join(all, "; "));
+}
+
+std::string culprit_label(const results::Culprit& culprit) {
+  return culprit.within ? fmt::format("{}, in {}", culprit.name, *culprit.within) : culprit.name;
+}
+
+Grid culprit_grid(const std::vector<results::Culprit>& culprits) {
+  Grid grid{.header = {"Culprit", "Kind", "Added", "Base", "New"},
+            .right_aligned = {false, false, true, true, true}};
+  const auto cell = [](double time) { return Cell{results::format(Seconds(time)), time}; };
+  for (const results::Culprit& culprit : culprits) {
+    grid.add({{culprit_label(culprit)},
+              {culprit.kind},
+              cell(culprit.after - culprit.before),
+              cell(culprit.before),
+              cell(culprit.after)});
+  }
+  return grid;
 }
 
 std::vector<Compared> by_urgency(const results::Comparison& comparison) {
@@ -127,8 +176,8 @@ Grid verdict_grid(const std::vector<Compared>& cases) {
   const bool has_pairs =
       std::ranges::any_of(cases, [](const Compared& one) { return one.pairs.has_value(); });
   if (has_pairs) {
-    grid.header.emplace_back("Pairs");
-    grid.right_aligned.push_back(true);
+    grid.header.insert(grid.header.end(), {"Pairs", "Calls"});
+    grid.right_aligned.insert(grid.right_aligned.end(), 2, true);
   }
   for (const Compared& compared : cases) {
     const results::Change& change = deciding(compared);
@@ -138,8 +187,9 @@ Grid verdict_grid(const std::vector<Compared>& cases) {
     row.push_back(change.after
                       ? Cell{results::format(compared.threshold), compared.threshold.fraction}
                       : Cell{});
-    if (const auto& pairs = compared.pairs)
-      row.push_back({std::to_string(*pairs), static_cast<double>(*pairs)});
+    for (const auto& count : {compared.pairs, compared.calls}) {
+      if (count && has_pairs) row.push_back({std::to_string(*count), static_cast<double>(*count)});
+    }
     grid.add(std::move(row));
   }
   return grid;
@@ -150,6 +200,7 @@ std::vector<results::RangeChange> parts(const Compared& compared) {
   if (compared.change.before || compared.change.after)
     all.push_back({compared.metric == "time" ? "Typical time" : compared.metric, compared.change});
   if (compared.mean) all.push_back({"Mean time", *compared.mean});
+  if (compared.long_run) all.push_back({"In a long run", compared.long_run->change});
   for (const auto& [name, change] : compared.ranges) all.push_back({"Range " + name, change});
   return all;
 }

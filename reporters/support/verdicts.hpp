@@ -33,8 +33,12 @@ std::string compared_label(const results::Compared& compared);
 // "+7.1%", or nothing without a ratio.
 std::string change_text(const results::Compared& compared);
 
-// The reason, and the ranges that moved. Empty if there is nothing to add to the table.
+// The reason, the ranges that moved and the first culprit. Empty if there is nothing to add to the
+// table.
 std::string explanation(const results::Compared& compared);
+
+std::string culprit_label(const results::Culprit& culprit);
+Grid culprit_grid(const std::vector<results::Culprit>& culprits);
 
 // Those that fail the gate first, and otherwise in the comparison's order.
 std::vector<results::Compared> by_urgency(const results::Comparison& comparison);

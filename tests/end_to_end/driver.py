@@ -173,6 +173,12 @@ class Harness:
         """Runs a suite of one entry, given in flow style without its braces."""
         return self.run(f"benchmarks: [{{{entry}}}]", *arguments, **options)
 
+    def ab(self, entry, *arguments, **options):
+        """Compares a suite of one entry with itself, and returns the rows."""
+        suite = write("suite.yaml", f"benchmarks: [{{{entry}}}]")
+        self.last = self("ab", suite, *arguments, **options)
+        return read_comparison()["cases"]
+
     def ids(self, suite, *arguments):
         return self("list", write("suite.yaml", suite), *arguments).out.splitlines()
 

@@ -99,7 +99,7 @@ TEST(Engine, InterleavingCancelsBurstsThatSwampTheMedians) {
 
 // The worst spreads are those at which a lucky few replicates just reach the precision.
 TEST(Engine, TheIntervalHoldsTheTruthAsOftenAsItClaimsThoughItStopsWhenNarrow) {
-  constexpr int runs = 400;
+  constexpr int runs = 2000;
   for (const double spread : {0.005, 0.015, 0.025}) {
     int covered = 0;
     for (std::uint32_t run = 0; run < runs; ++run) {
@@ -223,23 +223,58 @@ results::Compared compare_sides(Simulation& machine, const Body& was, const Body
   const results::Outcome dry_run{.process = {.samples = {1}}};
   const TriedCase base{machine.add_case('a', was), machine.folder, dry_run};
   const TriedCase changed{machine.add_case('b', is), machine.folder, dry_run};
-  const gate::Policy policy;
-  PairedCase paired({&base, &changed}, policy, 2, false);
-  Engine({&paired}, machine, {.schedule = Schedule::one_by_one, .seed = 1}).run();
+  const PairSettings settings;
+  PairedCase paired({&base, &changed}, settings);
+  Engine({&paired}, machine, {.seed = 1}).run();
   return paired.rows().front();
 }
 
-TEST(Engine, SidesStopAtTheFirstLookOnceTheyAreDecidedAndKeepEachPair) {
+TEST(Engine, SidesStopOnceTheirChangeIsConfirmedAndKeepEachPair) {
   Simulation machine;
   const results::Compared row = compare_sides(machine, {1ms}, {1.1ms});
   EXPECT_EQ(row.verdict, results::Verdict::slower);
   const auto pairs = row.per_pair.value_or(std::vector<results::PairFigures>{});
   const auto starts = orders_in(machine.log, R"(\((.))", 2);
-  ASSERT_EQ(pairs.size(), 6U);
+  ASSERT_EQ(pairs.size(), 13U);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     EXPECT_NEAR(pairs[i].after / pairs[i].before, 1.1, 1e-9);
     EXPECT_EQ(pairs[i].first, starts.at(i) == "ab" ? "base" : "new");
   }
+}
+
+TEST(Engine, ALongPairMeetsAStallThatShortOnesEndBefore) {
+  Simulation machine;
+  const results::Compared row = compare_sides(machine, {.stalls_at = 5000}, {.stalls_at = 1000});
+  EXPECT_EQ(row.verdict, results::Verdict::slower);
+  EXPECT_EQ(row.calls, 1100U);
+  EXPECT_NEAR(row.change.ratio.value_or(0), 1, 1e-9);
+  EXPECT_NEAR(row.mean.value_or(results::Change{}).ratio.value_or(0), 2100.0 / 1100, 1e-9);
+}
+
+TEST(Engine, UndecidedCasesShareTheTimeThatDecidedOnesLeave) {
+  const auto time_within = [](Seconds limit) {
+    Simulation machine;
+    const results::Outcome dry_run{.process = {.samples = {1}}};
+    const PairSettings settings;
+    std::deque<TriedCase> sides;
+    std::deque<PairedCase> cases;
+    std::vector<Group*> groups;
+    for (const auto& [letter, spread] : {std::pair{'a', 1.0}, {'b', 0.0}, {'c', 1.0}}) {
+      const TriedCase* side = &sides.emplace_back(
+          TriedCase{machine.add_case(letter, {1ms, spread}), machine.folder, dry_run});
+      groups.push_back(&cases.emplace_back(gate::Both<const TriedCase*>{side, side}, settings));
+    }
+    Engine(groups, machine, {.time_limit = limit, .seed = 1}).run();
+    EXPECT_EQ(cases[1].rows().front().pairs, 6U);
+    const auto pairs = [&](std::size_t i) {
+      return static_cast<double>(cases[i].rows().front().pairs.value_or(0));
+    };
+    EXPECT_NEAR(pairs(0) / pairs(2), 1, 0.35);
+    return machine.now().count();
+  };
+  EXPECT_NEAR(time_within(0s), 22, 3);
+  EXPECT_NEAR(time_within(62s), 62, 2);
+  EXPECT_NEAR(time_within(1h), 122, 3);
 }
 
 TEST(Engine, APairsBlocksLastAsLongAsItsStartUpWithinASixthOfTheTime) {

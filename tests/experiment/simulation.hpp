@@ -18,6 +18,7 @@ struct Body {
   Seconds time{0.001};
   double spread = 0;  // between its processes: the deviation of the logarithm of their times
   Bytes memory{1};
+  std::uint64_t stalls_at = 0;  // that timed call takes as long as all before it. 0: no long runs.
   bool needs_the_port = false;  // which only one process can have
   std::uint64_t fails_from = std::numeric_limits<std::uint64_t>::max();  // this process on
 };
@@ -39,19 +40,21 @@ class Simulation final : public Launcher {
     return all;
   }
 
-  results::Outcome run_alone(const Arm& arm) override {
-    Process process(*this, arm);
+  results::Outcome run_alone(const Arm& arm, const protocol::Plan& plan) override {
+    Process process(*this, arm, plan);
     if (process.set_up({}, {})) process.take_block({.samples = 100});
     return process.finish();
   }
 
-  std::unique_ptr<ArmProcess> start(const Arm& arm,
-                                    const protocol::Progress& /*progress*/) override {
-    return std::make_unique<Process>(*this, arm);
+  std::unique_ptr<ArmProcess> start(const Arm& arm, const protocol::Progress& /*progress*/,
+                                    const protocol::Plan& plan) override {
+    return std::make_unique<Process>(*this, arm, plan);
   }
 
+  void reload(const std::vector<std::filesystem::path>& /*files*/) override {}
   [[nodiscard]] Seconds now() const override { return now_; }
   [[nodiscard]] std::optional<Bytes> available_memory() const override { return memory; }
+  [[nodiscard]] Seconds others_cpu_time() const override { return Seconds(0); }
 
   std::filesystem::path folder;
   Seconds set_up_time{0.05};
@@ -66,13 +69,15 @@ class Simulation final : public Launcher {
  private:
   class Process final : public ArmProcess {
    public:
-    Process(Simulation& machine, const Arm& arm)
+    Process(Simulation& machine, const Arm& arm, const protocol::Plan& plan)
         : machine_(machine),
           body_(machine.bodies_.at(&arm.spec())),
           letter_(arm.spec().id.front()),
           time_(body_.time * std::exp(body_.spread * std::normal_distribution<>()(machine.noise))) {
       if (arm.rule().processes() >= body_.fails_from) fail("it broke");
       if (body_.needs_the_port && machine_.alive_ > 0) fail("the port is taken");
+      if (plan.purpose == protocol::Purpose::long_run) outcome_.process.is_long = true;
+      if (body_.stalls_at > 0) outcome_.call_time = time_;
       machine_.log += {'(', letter_};
       machine_.most_alive = std::max(machine_.most_alive, ++machine_.alive_);
     }
@@ -93,8 +98,12 @@ class Simulation final : public Launcher {
     std::optional<protocol::BlockDone> take_block(const protocol::Request& request) override {
       machine_.log += static_cast<char>(std::toupper(letter_));
       spend(time_ * static_cast<double>(request.rewarm));
-      std::vector<double> times(request.samples);
-      for (double& time : times) time = spend(time_ * machine_.slowdown(machine_.now_)).count();
+      std::vector<double> times(request.samples + request.calls);
+      for (double& time : times) {
+        const bool stalls = ++outcome_.timed_calls == body_.stalls_at;
+        const double calls = stalls ? static_cast<double>(body_.stalls_at + 1) : 1;
+        time = spend(time_ * calls * machine_.slowdown(machine_.now_)).count();
+      }
       std::ranges::copy(times, std::back_inserter(outcome_.process.samples));
       return {{.block = {times.size(), Seconds(std::ranges::min(times)),
                          Seconds(stats::median(times)), Seconds(stats::mean(times))},

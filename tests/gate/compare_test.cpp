@@ -102,16 +102,26 @@ TEST(Compare, OnAQuietMachineItFindsEachKindOfChange) {
 
 TEST(Judge, AnEstimateBeyondTheThresholdIsNotEnough) {
   const Judgement judgement =
-      judge({{1, 1.02, 0.98, 1.01}, {1.05, 1.07, 1.03, 1.06}}, 0.99, {0.03}, Better::lower);
+      judge(Sides{{1, 1.02, 0.98, 1.01}, {1.05, 1.07, 1.03, 1.06}}, {0.99, {0.03}, Better::lower});
   EXPECT_EQ(judgement.verdict, Verdict::inconclusive);
-  EXPECT_NE(judgement.reason.find("processes on each side would settle it"), std::string::npos);
+  EXPECT_GT(judgement.needed, 4);
+}
+
+TEST(Judge, AChangeOfSeveralTimesNeedsNoInterval) {
+  const auto verdict = [](const Sides& sides) { return judge(sides, {0.99, {0.03}}).verdict; };
+  EXPECT_EQ(verdict({{1}, {3}}), Verdict::slower);
+  EXPECT_EQ(verdict({{3}, {1}}), Verdict::faster);
+  EXPECT_EQ(verdict({{1, 1.2}, {4, 6}}), Verdict::slower);
+  EXPECT_EQ(verdict({{1}, {1.5}}), Verdict::inconclusive);
 }
 
 TEST(Judge, KnowsWhichWayIsBetterEvenFromZero) {
-  EXPECT_EQ(judge({{10, 10}, {20, 20}}, 0.99, {0.03}, Better::higher).verdict, Verdict::faster);
-  EXPECT_EQ(judge({{10, 10}, {0, 0}}, 0.99, {0.03}, Better::higher).verdict, Verdict::slower);
-  EXPECT_EQ(judge({{0, 0}, {5, 5}}, 0.99, {0.03}, Better::lower).verdict, Verdict::slower);
-  EXPECT_EQ(judge({{0, 0}, {0, 0}}, 0.99, {0.03}, Better::lower).verdict, Verdict::same);
+  EXPECT_EQ(judge(Sides{{10, 10}, {20, 20}}, {0.99, {0.03}, Better::higher}).verdict,
+            Verdict::faster);
+  EXPECT_EQ(judge(Sides{{10, 10}, {0, 0}}, {0.99, {0.03}, Better::higher}).verdict,
+            Verdict::slower);
+  EXPECT_EQ(judge(Sides{{0, 0}, {5, 5}}, {0.99, {0.03}, Better::lower}).verdict, Verdict::slower);
+  EXPECT_EQ(judge(Sides{{0, 0}, {0, 0}}, {0.99, {0.03}, Better::lower}).verdict, Verdict::same);
   EXPECT_FALSE(estimate({{0, 0}, {5, 5}}, 0.99).ratio);
 }
 

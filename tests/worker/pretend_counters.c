@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 enum { max_arguments = 6 };
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): it replaces the C library's */
 __attribute__((visibility("default"))) long syscall(long number, ...) {
   long words[max_arguments];
   struct perf_event_attr event;

@@ -69,7 +69,8 @@ class Session {
     pipelines_.save();
     if (state_.param<bool>("verify")) check_outputs();
     // A case keeps its first process's tables, and the finding must agree with them.
-    const bool profiles = state_.param<bool>("profile") && state_.iterations_before() == 0;
+    const bool profiles = (state_.param<bool>("profile") && state_.iterations_before() == 0) ||
+                          state_.purpose() == harness::Purpose::profile;
 
     state_.measure([&] { infer(); });
     report_plan(state_, executable_->plan());

@@ -116,6 +116,13 @@ void report_profile(harness::State& state, const Plan& plan, const std::vector<S
                time / total, Cost{time, task->flops}.gigaflops()});
   }
   state.section(nodes);
+  if (state.purpose() == harness::Purpose::profile) {
+    std::vector<harness::Stack> stacks;
+    stacks.reserve(by_time.size());
+    for (const auto& [time, task] : by_time)
+      stacks.push_back({{task->op, fmt::format("{} ({})", task->name, task->op)}, time});
+    state.report_profile("node", stacks);
+  }
   if (total <= Seconds(0)) return;
   const auto& [op, cost] = slowest_ops.front();
   const auto& [time, task] = *by_time.begin();

@@ -33,7 +33,7 @@ std::string pythons_library(const std::filesystem::path& python) {
   if (python.empty() || !scratch) return "";
   const std::string output = fmt::format("/dev/fd/{}", ::fileno(scratch.get()));
   try {
-    harness::programs::run({python, "-c", locate_in_python}, output);
+    harness::programs::run({{python, "-c", locate_in_python}, output});
   } catch (const harness::Error&) {
     return "";
   }

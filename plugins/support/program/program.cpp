@@ -1,7 +1,7 @@
 #include "program/program.hpp"
 
 #include <fcntl.h>
-#include <harness/plugin.hpp>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -11,23 +11,58 @@
 #include "base/spawn.hpp"
 
 namespace harness::programs {
+namespace {
 
-void run(const std::vector<std::string>& words, const std::filesystem::path& output) try {
-  base::Launch launch{.command = words, .isolation = base::Isolation::none};
+std::uint64_t peak_of(const rusage& usage) {
+#ifdef __APPLE__
+  return static_cast<std::uint64_t>(usage.ru_maxrss);
+#else
+  return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
+#endif
+}
+
+// The kernel starts a program's peak from the size of the process that it replaced. After a quick
+// start that is the whole worker, and after a fork only the little that was copied.
+Usage usage_of(const rusage& used, bool was_forked) {
+  static const std::uint64_t floor = [] {
+    rusage own{};
+    ::getrusage(RUSAGE_SELF, &own);
+    return 2 * peak_of(own);  // with room for the worker's samples
+  }();
+  Usage usage;
+  if (was_forked || peak_of(used) > floor) usage.peak_memory = peak_of(used);
+  if (used.ru_nvcsw <= 1) {  // its exit is one
+    usage.busy_time = std::chrono::seconds(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+                      std::chrono::microseconds(used.ru_utime.tv_usec + used.ru_stime.tv_usec);
+  }
+  return usage;
+}
+
+}  // namespace
+
+Usage run(const Program& program, bool exact_peak) try {
+  base::Launch launch{.command = program.words, .isolation = base::Isolation::none};
+  for (const std::string& name : program.unset) launch.unset.push_back(name + '=');
   base::Descriptor file;
-  if (!output.empty()) {
-    file = base::open_file(output, O_WRONLY | O_TRUNC);
+  if (!program.output.empty()) {
+    file = base::open_file(program.output, O_WRONLY | O_TRUNC);
     launch.descriptors[STDOUT_FILENO] = file.number();
   }
-  const base::Exit exit = base::wait_for_exit(base::spawn(launch));
+  const base::Descriptor nowhere =
+      program.is_quiet ? base::open_file("/dev/null", O_WRONLY) : base::Descriptor();
+  if (program.is_quiet) launch.descriptors[STDERR_FILENO] = nowhere.number();
+  rusage used{};
+  const base::Exit exit =
+      base::wait_for_exit(exact_peak ? base::spawn_by_fork(launch) : base::spawn(launch), &used);
   if (exit.signal != 0) {
     throw Error("the command was killed by signal " + std::to_string(exit.signal) + " (" +
                 ::strsignal(exit.signal) + ")");
   }
   if (exit.code != 0) throw Error("the command exited with status " + std::to_string(exit.code));
+  return usage_of(used, exact_peak);
 } catch (const std::system_error& error) {
   const bool looks_like_a_line = error.code() == std::errc::no_such_file_or_directory &&
-                                 words[0].find(' ') != std::string::npos;
+                                 program.words[0].find(' ') != std::string::npos;
   throw Error(error.what() + std::string(looks_like_a_line
                                              ? "; in a list, each argument is an item of its own"
                                              : ""));

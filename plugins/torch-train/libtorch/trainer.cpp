@@ -194,7 +194,7 @@ void Trainer::measure(const std::function<void()>& body, std::int64_t size) {
     state_.counter("last_loss", last_loss_.item<double>());
   }
   determinism_.report(state_);
-  if (state_.param<bool>("profile")) profile(body);
+  if (state_.param<bool>("profile") || state_.purpose() == harness::Purpose::profile) profile(body);
 }
 
 void Trainer::profile(const std::function<void()>& body) {

@@ -284,7 +284,7 @@ class Trainer:
             state.counter("last_loss", self.last_loss.item())
         if self.is_deterministic:
             self.report_determinism()
-        if state.param("profile"):
+        if state.param("profile") or state.is_profiled():
             self.profile(step)
 
     def report_determinism(self) -> None:

@@ -21,12 +21,12 @@ def suite(name, *entries):
 def ab(harness, base, new, *arguments, **options):
     """Compares two entries that are both named a."""
     files = suite("base.yaml", f"name: a, {base}"), suite("new.yaml", f"name: a, {new}")
-    harness("ab", *files, *arguments, **options)
+    harness("ab", *files, "--no-profile", *arguments, **options)
     return read_comparison()["cases"]
 
 
 def short(harness, entry, *arguments, **options):
-    harness("ab", suite("suite.yaml", entry), *arguments, **options)
+    harness("ab", suite("suite.yaml", entry), "--no-profile", *arguments, **options)
     return read_comparison()["cases"]
 
 
@@ -58,7 +58,7 @@ def test_verdicts(harness, base, new, arguments, verdict, status):
     assert (row["verdict"], row["fails"]) == (verdict, status != 0)
     if verdict in ("slower", "faster", "same"):
         assert row["ratio"] == pytest.approx(float(re.search(r"seconds: ([\d.]+)", new)[1]))
-        assert 5 <= row["pairs"] <= 6, "there was nothing more to learn"
+        assert row["pairs"] == (6 if verdict == "same" else 13), "there was nothing more to learn"
     else:
         assert (row["ratio"], row["ci"]) == (None, None)
 
@@ -187,11 +187,16 @@ def test_one_at_a_time(harness):
     short(harness, "use: sides/turns, measure: {processes: 6}", *LETTERS, "--one-at-a-time")
     log = Path("turns").read_text()
     assert re.fullmatch(r"(\([aA]+\)|\([bB]+\))+", log), "both were alive at once"
-    assert re.fullmatch("ab(ab|ba){6}", "".join(re.findall(r"\((.)", log)))
+    assert re.fullmatch("ab(ab|ba){7}", "".join(re.findall(r"\((.)", log))), "one is the long pair"
 
 
 def test_a_coin_decides_which_side_starts_each_pair(harness):
-    short(harness, "use: sides/turns, measure: {processes: 40}", *LETTERS, "--one-at-a-time")
+    short(
+        harness,
+        "use: sides/turns, measure: {processes: 40, samples: 4}",
+        *LETTERS,
+        "--one-at-a-time",
+    )
     starters = re.findall(r"\((.)", Path("turns").read_text())[2::2]
     assert len(starters) == 40
     assert set(starters) == {"a", "b"}
@@ -228,7 +233,7 @@ def test_each_pairs_figures_are_kept(harness):
 def test_it_resumes_after_an_interrupt(harness):
     quick = "name: a, use: probe/scripted, params: {log: a.log}"
     slow = "name: b, use: sides/turns, measure: {processes: 30, samples: 4}"
-    command = ("ab", suite("s.yaml", quick, slow), "--new-set", "seconds=0.002")
+    command = ("ab", suite("s.yaml", quick, slow), "--new-set", "seconds=0.002", "--no-profile")
     process = harness.start(*command)
     journal = Path("harness-results/comparison.journal")
     wait_until(lambda: journal.exists() and journal.read_text().count('"id":"b"') >= 3)
@@ -241,7 +246,7 @@ def test_it_resumes_after_an_interrupt(harness):
     Path("a.log").unlink()
     harness(*command, "--resume", status=1)
     assert Path("a.log").read_text().count("\n") == 2, "only its dry runs are repeated"
-    assert Path("turns").read_text().count("(") == 2 + 2 * (30 - done)
+    assert Path("turns").read_text().count("(") == 2 + 2 * (30 + 5 - done), "five confirm it"
     comparison = read_comparison()
     assert [(row["verdict"], row["ratio"]) for row in comparison["cases"]] == [("slower", 2)] * 2
     assert (comparison["complete"], len(comparison["cases"][1]["per_pair"])) == (True, 30)
@@ -253,7 +258,7 @@ def test_resuming_notices_a_rebuilt_program(harness):
     arguments = ("--new-env", "A=1", "--measure", "processes=5", "--resume")
     command = ("ab", suite("s.yaml", entry), *arguments)
     harness(*command)
-    assert "has 10 of" in harness(*command).err
+    assert "has 12 of" in harness(*command).err
     shutil.copy(shutil.which("echo"), "program")
     assert "command/run runs again" in harness(*command).err
 
@@ -278,7 +283,7 @@ def test_the_idle_side_is_frozen_with_its_threads_and_children(harness):
 def test_the_device_is_drained_before_each_switch(harness):
     entry = "use: device/launch, params: {seconds: 0.002}, budgets: {counters.overlapped: 0}"
     arguments = ["--new-env", "A=1", "--measure", "processes=5", "--threshold", "900%"]
-    (row,) = short(harness, entry, *arguments)
+    (row,) = short(harness, entry, *arguments, "--measure", "span=100ms")
     assert row["base"] >= 0.002
 
 

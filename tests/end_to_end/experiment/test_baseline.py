@@ -121,7 +121,17 @@ def test_a_filter_keeps_a_baseline_only_for_a_budget(harness):
 def test_a_budget_fails_if_the_command_line_took_its_baseline_away(harness):
     assert ratios(harness.run(KERNELS, "--set", "seconds=3")) == {}
     run = harness.run(KERNELS + "        budgets: {relative: 9}\n", "--set", "seconds=3", status=1)
-    assert "didn't measure" in messages(run.cases["sum/seconds=3/tag=x"], "budget")[0]
+    assert "has left it none" in messages(run.cases["sum/seconds=3/tag=x"], "budget")[0]
+    by_first = "use: probe/scripted, matrix: {seconds: [1, 2]}, baseline: [seconds]"
+    harness.one(by_first + ", budgets: {relative: 9}", "--set", "seconds=2", status=1)
+
+
+def test_a_budget_or_baseline_that_reaches_nothing_is_a_mistake(harness):
+    entry = "name: a, use: probe/scripted, matrix: {seconds: [1, 2]}"
+    suite = f"defaults: {{budgets: {{relative: 2}}}}\nbenchmarks: [{{{entry}}}]"
+    assert "needs an entry with a 'baseline'" in harness.mistakes(suite)[0]
+    suite = f"benchmarks: [{{{entry}, baseline: a/seconds=10}}]"
+    assert "no case's id" in harness.mistakes(suite, "--set", "tag=x")[0]
 
 
 def test_a_baseline_that_crashes_costs_only_the_ratio(harness):

@@ -231,10 +231,7 @@ def test_compare_reads_google_benchmarks_own_files(harness):
     subprocess.run([GBENCH_PROGRAM, *flags], check=True, capture_output=True)
     assert "NaN" in Path("g.json").read_text()
     comparison = compare_files(harness, "g.json", "g.json", status=3)
-    assert [row["verdict"] for row in comparison["cases"]] == ["same"] * 3 + [
-        "inconclusive",
-        "failed",
-    ]
+    assert [row["verdict"] for row in comparison["cases"]] == ["same"] * 4 + ["failed"]
     assert comparison["cases"][1]["base"] == pytest.approx(0.02)
     assert "share one process" in messages(comparison, "repetitions")[0]
 

@@ -211,7 +211,7 @@ def test_report_renders_a_stored_run_the_same(harness):
     harness("report", RESULTS, "--markdown", "again.md", "--json", "again.json")
     assert Path("again.md").read_text() == MARKDOWN.read_text()
     assert Path("again.json").read_text() == RESULTS.read_text()
-    assert "\nRenamed\n" in harness("report", RESULTS, "--title", "Renamed").out
+    assert harness("report", RESULTS, "--title", "Renamed").out.startswith("Renamed\n")
 
 
 def test_report_takes_a_file_with_fewer_or_more_fields(harness):

@@ -100,3 +100,10 @@ def test_in_a_rule_a_variable_wins_over_an_axis_that_only_shares_its_name(harnes
     entry = "use: probe/scripted, matrix: {seconds: 1}, measure: {samples: '${seconds}'}"
     suite = f"vars: {{seconds: 7}}\nbenchmarks: [{{{entry}}}]"
     assert harness.run(suite).case["measure"]["samples"] == 7
+
+
+def test_powers_of_two_below_one(harness):
+    entry = "name: a, use: probe/scripted, matrix: {seconds: {powers_of_two: [0.2, 2]}}"
+    assert harness.ids(f"benchmarks: [{{{entry}}}]") == [
+        f"a/seconds={n}" for n in (0.25, 0.5, 1, 2)
+    ]

@@ -133,6 +133,28 @@ enum { HARNESS_BODY_VARIES = 1 };
  * body's `exact_` fields say, whatever the suite's rules are, and collects no ranges. */
 enum { HARNESS_BODY_EXACT = 2 };
 
+/* Body flag: each call repeats the work by itself, as purpose() says, and reports the
+ * time. Under `samples: 1`, a process that takes turns is then still called several times. */
+enum { HARNESS_BODY_REPEATS = 4 };
+
+/* What a measuring process is for. */
+enum {
+  HARNESS_PURPOSE_TIMING = 0,
+  HARNESS_PURPOSE_TURNS = 1,    /* it takes short turns with the other side of a comparison */
+  HARNESS_PURPOSE_LONG_RUN = 2, /* it makes many calls in a row, to meet rare stalls */
+  HARNESS_PURPOSE_PROFILE = 3   /* its times are dropped, and its data `profile` is read */
+};
+
+/* What one call used, where the host can't see it: in another process, or among untimed work. A
+ * negative number stands for "unknown". */
+typedef struct harness_usage {
+  size_t size;
+  double cpu_seconds;
+  /* The CPU time again, if the work ran on one thread that never waited for anything. */
+  double busy_seconds;
+  double peak_bytes;
+} harness_usage;
+
 /* What measure() times. The host calls these on the thread that called measure(), and stops at
  * the first that fails. */
 typedef struct harness_body {
@@ -369,6 +391,13 @@ typedef struct harness_host {
    * that this is no such worker. */
   const char* (*call_python)(harness_context* context, const char* function,
                              const char* argument_json);
+  /* [any] A HARNESS_PURPOSE_*. Unless they are NULL, `seconds` gets how long a long run or a
+   * profile lasts, and `calls` how often a body that repeats its work should do so. Either may get
+   * 0. */
+  uint32_t (*purpose)(harness_context* context, double* seconds, uint64_t* calls);
+  /* [main] From the body's `run`: these replace the host's own figures. Times add up over a sample.
+   */
+  harness_status (*report_usage)(harness_context* context, const harness_usage* usage);
 } harness_host;
 
 /* Component flag: the reporter starts with the run and receives updates. */

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "context.hpp"
 
@@ -35,6 +37,27 @@ enum class Better : std::uint8_t {
   higher = HARNESS_BETTER_HIGHER,
 };
 
+// What a measuring process is for.
+enum class Purpose : std::uint8_t {
+  timing = HARNESS_PURPOSE_TIMING,
+  turns = HARNESS_PURPOSE_TURNS,        // short ones, with the other side of a comparison
+  long_run = HARNESS_PURPOSE_LONG_RUN,  // many calls in a row, to meet rare stalls
+  profile = HARNESS_PURPOSE_PROFILE,    // to explain a slower case; its times are dropped
+};
+
+// What one call used, where the harness can't see it: in another process, or among untimed work.
+struct Usage {
+  std::optional<Seconds> cpu_time;
+  std::optional<Seconds> busy_time;  // the same, if it ran on one thread that never waited
+  std::optional<std::uint64_t> peak_memory;
+};
+
+// Time that was spent in the last of `frames`, which go from the outermost inwards.
+struct Stack {
+  std::vector<std::string> frames;
+  Seconds time{0};
+};
+
 class State : public Context {
  public:
   using Context::Context;
@@ -58,6 +81,9 @@ class State : public Context {
   // Says that each sample does different work, so that their spread isn't taken for noise. Ranges
   // are then collected from as many samples as were timed.
   void work_varies() { flags_ |= HARNESS_BODY_VARIES; }
+
+  // Says that each call repeats the work by itself, and reports the time.
+  void body_repeats() { flags_ |= HARNESS_BODY_REPEATS; }
 
   // Warms up and times `body`, keeping what it returns. Call this once, after set-up.
   template <class Body>
@@ -100,6 +126,25 @@ class State : public Context {
     detail::require(detail::host->report_time(handle(), time.count(), iterations));
   }
 
+  // From the body: these replace the harness's own figures.
+  void report_usage(const Usage& usage) {
+    const Seconds unknown(-1);
+    const harness_usage entry{sizeof(harness_usage), usage.cpu_time.value_or(unknown).count(),
+                              usage.busy_time.value_or(unknown).count(),
+                              usage.peak_memory ? static_cast<double>(*usage.peak_memory) : -1};
+    detail::require(detail::host->report_usage(handle(), &entry));
+  }
+
+  // Under Purpose::profile: where a call's time goes, in parts of some `kind`, such as "op". The
+  // culprits of a slower case are then sought among these. Only their proportions count.
+  void report_profile(const std::string& kind, const std::vector<Stack>& stacks) {
+    std::vector<Fields> listed;
+    listed.reserve(stacks.size());
+    for (const Stack& stack : stacks)
+      listed.push_back({{"frames", stack.frames}, {"seconds", stack.time.count()}});
+    data("profile", Datum(Fields{{"kind", kind}, {"stacks", listed}}).json());
+  }
+
   // The last value counts, and the report has the median over processes.
   template <class Number>
   void counter(const std::string& name, Number value, const std::string& unit = {},
@@ -133,6 +178,24 @@ class State : public Context {
 
   // Under --debug: do on this thread what other threads or processes would.
   [[nodiscard]] bool serial() const { return detail::host->serial(handle()) != 0; }
+
+  [[nodiscard]] Purpose purpose() const {
+    return static_cast<Purpose>(detail::host->purpose(handle(), nullptr, nullptr));
+  }
+
+  // How long a long run or a profile lasts, and otherwise 0.
+  [[nodiscard]] Seconds planned_time() const {
+    double seconds = 0;
+    detail::host->purpose(handle(), &seconds, nullptr);
+    return Seconds(seconds);
+  }
+
+  // How often a body that repeats its work should do so, to match another side. 0 leaves it open.
+  [[nodiscard]] std::uint64_t planned_calls() const {
+    std::uint64_t calls = 0;
+    detail::host->purpose(handle(), nullptr, &calls);
+    return calls;
+  }
 
   // The timed iterations of the case's earlier processes: where this one goes on in a dataset.
   [[nodiscard]] std::uint64_t iterations_before() const {
