@@ -57,7 +57,8 @@ Work look_up() {
   constexpr std::uint32_t count = 1U << 17U;
   static constexpr auto table = [] {
     std::array<std::uint32_t, count> next{};
-    for (std::uint32_t i = 0; i < count; ++i) next[i] = ((i * 1'664'525U) + 1'013'904'223U) % count;
+    std::uint32_t* const data = next.data();  // indexing the array costs a compiler too many steps
+    for (std::uint32_t i = 0; i < count; ++i) data[i] = ((i * 1'664'525U) + 1'013'904'223U) % count;
     return next;
   }();
   return [at = 0U](int parts) mutable {
