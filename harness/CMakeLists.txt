@@ -31,7 +31,7 @@ harness_add_part(results
 harness_add_part(gate
   SOURCES budget.cpp compare.cpp culprits.cpp differences.cpp exit_status.cpp matching.cpp
           moved_ranges.cpp pair.cpp policy.cpp relative.cpp rows.cpp sequential.cpp series.cpp
-          verdict.cpp
+          stored.cpp verdict.cpp
   PUBLIC harness::results)
 harness_add_part(protocol SOURCES frame.cpp messages.cpp PUBLIC harness::results)
 harness_add_part(platform

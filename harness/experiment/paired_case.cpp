@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "experiment/long_run.hpp"
 #include "gate/pair.hpp"
+#include "gate/stored.hpp"
 
 namespace harness::experiment {
 namespace {
@@ -49,10 +50,8 @@ std::vector<gate::Series> series_of(const gate::Both<const TriedCase*>& sides,
 }
 
 Seconds cpu_time_of(const results::Case& result, bool is_long) {
-  std::vector<double> times;
-  for (const results::Process& process : result.processes) {
-    if (process.is_long.value_or(false) == is_long) times.push_back(process.cpu_time.count());
-  }
+  const std::vector<double> times = gate::per_process(
+      result, is_long, [](const results::Process& process) { return process.cpu_time.count(); });
   return Seconds(times.empty() ? 0 : stats::median(times));
 }
 
@@ -266,8 +265,10 @@ std::vector<results::Update> PairedCase::finish() {
   warn_of_contention(cases[1]);
   std::ranges::copy(notes_, std::back_inserter(time.findings));
   if (time.pairs) time.calls = calls_;
+  const gate::Series* series = rule_.find("time");
   const bool by_long_run =
-      time.by_mean && time.mean && time.long_run && time.mean->ratio == time.long_run->change.ratio;
+      time.by_mean && series != nullptr &&
+      series->judgement(rule_.confidence()).basis == gate::Basis::long_run;
   for (const std::size_t side : {0U, 1U})
     cpu_times_.at(side) = cpu_time_of(cases.at(side), by_long_run);
   return {{.id = id(), .compared = time}};

@@ -9,6 +9,7 @@
 
 #include "gate/differences.hpp"
 #include "gate/moved_ranges.hpp"
+#include "gate/stored.hpp"
 #include "results/metrics.hpp"
 
 namespace harness::gate {
@@ -16,49 +17,11 @@ namespace {
 
 using results::Case;
 using results::Compared;
-using results::Process;
 using results::Status;
 using results::Verdict;
 
 void add_reason(Compared& row, const std::string& reason) {
   row.reason += (row.reason.empty() ? "" : "; ") + reason;
-}
-
-// The mean of a long process is held apart, since it would be an outlier among the rest.
-Figures stored_figures(const Case& was, const Case& is, const std::string& metric) {
-  Figures figures{.value = {values_of(was, metric), values_of(is, metric)}};
-  if (metric != "time") return figures;
-  const auto means_of = [](const Case& result, bool is_long) {
-    std::vector<double> means;
-    for (const Process& process : result.processes) {
-      if (process.is_long.value_or(false) == is_long) means.push_back(stats::mean(process.samples));
-    }
-    return means;
-  };
-  const auto if_on_both = [&](bool is_long) {
-    const Sides sides{means_of(was, is_long), means_of(is, is_long)};
-    return sides.before.empty() || sides.after.empty() ? Sides{} : sides;
-  };
-  figures.mean = if_on_both(false);
-  // One process gives no interval, so only a wide gap counts.
-  const Sides long_run = if_on_both(true);
-  if (!long_run.before.empty() && estimate(long_run, 0.5).ratio > 1.15) figures.long_run = long_run;
-  return figures;
-}
-
-std::uint64_t most_calls(const Case& result) {
-  std::uint64_t most = 0;
-  for (const Process& process : result.processes)
-    most = std::max<std::uint64_t>(most, process.samples.size() * process.iterations);
-  return most;
-}
-
-std::string stored_advice(std::optional<double> processes) {
-  constexpr double most_worth_asking = 500;
-  if (!processes) return "";
-  if (*processes > most_worth_asking)
-    return "it would take a quieter machine, or another threshold, to settle it";
-  return fmt::format("about {:.0f} processes on each side would settle it", *processes);
 }
 
 // The shorter side's fastest samples more often escape the timer's interrupts, which overstates a
@@ -124,19 +87,6 @@ void weigh_equality(const Case& was, const Case& is, const Metric& metric, Compa
   } else if (stray != after.end()) {
     row.reason = fmt::format("it must stay equal, but was {} and is {}", before.front(), *stray);
   }
-}
-
-// A long process's, if there is one.
-std::optional<double> growth_of(const Case& result) {
-  for (const bool is_long : {true, false}) {
-    std::vector<double> rates;
-    for (const Process& process : result.processes) {
-      if (process.memory_growth && process.is_long.value_or(false) == is_long)
-        rates.push_back(*process.memory_growth);
-    }
-    if (!rates.empty()) return stats::median(rates);
-  }
-  return std::nullopt;
 }
 
 void add_growth(const Case& was, const Case& is, Compared& row) {
