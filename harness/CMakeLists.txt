@@ -25,7 +25,7 @@ harness_add_part(stats
   SOURCES difference.cpp interval.cpp series.cpp summary.cpp symmetry.cpp
   PRIVATE Boost::headers)
 harness_add_part(results
-  SOURCES case.cpp documents.cpp google_benchmark_json.cpp metrics.cpp pytest_benchmark_json.cpp
+  SOURCES case.cpp documents.cpp flame.cpp google_benchmark_json.cpp metrics.cpp pytest_benchmark_json.cpp
           results.cpp rules.cpp units.cpp
   PUBLIC harness::stats harness::base)
 harness_add_part(gate
@@ -98,7 +98,7 @@ harness_place_target(python-worker lib/harness)
 add_executable(harness
   cli/ab.cpp cli/candidates.cpp cli/check.cpp cli/compare.cpp cli/completion.cpp cli/doctor.cpp
   cli/list.cpp cli/main.cpp cli/merge.cpp cli/new.cpp cli/options.cpp cli/parser.cpp
-  cli/plugins.cpp cli/report.cpp cli/run.cpp cli/setup.cpp cli/workspace.cpp)
+  cli/plugins.cpp cli/profile.cpp cli/report.cpp cli/run.cpp cli/setup.cpp cli/workspace.cpp)
 target_link_libraries(harness PRIVATE harness::execute CLI11::CLI11)
 harness_place_target(harness bin)
 add_dependencies(harness harness-worker python-worker)

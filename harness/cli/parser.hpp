@@ -46,6 +46,9 @@ class Command {
   Option each(const std::string& name, const std::string& form,
               const std::function<void(const std::string&)>& take, const std::string& help);
 
+  // Another program's command line, with its own options.
+  void rest(const std::string& name, std::vector<std::string>& words, const std::string& help);
+
   const std::vector<std::string>& arguments;  // all that follows the command, as it was typed
 
  private:

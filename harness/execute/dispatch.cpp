@@ -71,7 +71,7 @@ class Dispatcher {
   ExitStatus run_here() {
     const std::vector<report::Output> outputs = plan_outputs();
     const auto claims = claim_files(is_run ? std::vector<report::Output>{} : outputs);
-    open_journal(default_file(how_.out, stem_, "journal"));
+    if (how_.keeps_journal) open_journal(default_file(how_.out, stem_, "journal"));
     if (!how_.session.resume) remove_spools();
     const auto [status, reported] = measure(outputs);
     if (status == ExitStatus::interrupted) {

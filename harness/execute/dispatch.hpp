@@ -20,6 +20,7 @@ struct Dispatch {
   std::optional<Split> split;  // on Slurm, its count is the most that is wanted
   experiment::Session session;
   std::string out;  // the folder for the journal, and for reports with no path
+  bool keeps_journal = true;
   std::vector<suite::Reporter> reporters;
   suite::Invocation json_reporter;  // for a job's one report
   // For Slurm.

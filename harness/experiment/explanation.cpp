@@ -8,6 +8,7 @@
 
 #include "gate/culprits.hpp"
 #include "platform/native_profiler.hpp"
+#include "results/flame.hpp"
 
 namespace harness::experiment {
 namespace {
@@ -105,7 +106,7 @@ void explain_slower(results::Compared& row, const Both<const TriedCase*>& sides,
   }
   const auto names_one = [&](Both<Profile> profiles) {
     scale(profiles, times, cpu_times);
-    row.flame_graph = gate::flame_graph(profiles);
+    row.flame_graph = results::flame_nodes(profiles[0], profiles[1]);
     return !row.culprits.emplace(gate::find_culprits(profiles)).empty();
   };
   const auto& [base, changed] = recordings;

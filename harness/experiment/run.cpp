@@ -84,6 +84,7 @@ results::Results Run::measure(const Session& session) const {
     for (std::size_t arm = 0; arm < cases.size(); ++arm)
       results.cases[positions[arm]] = std::move(cases[arm]);
   }
+  if (follow_up_ && results.complete) follow_up_(results, session);
   gather_libraries(results);
   results.duration = std::chrono::steady_clock::now() - started;
   return results;

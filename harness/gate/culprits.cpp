@@ -16,8 +16,6 @@ constexpr std::size_t max_culprits = 5;
 constexpr double min_share = 0.1;  // of the whole change
 constexpr double min_errors = 3;   // of sampling
 constexpr double as_good = 0.7;    // of the best score
-constexpr double thinnest = 0.004;
-constexpr std::size_t max_depth = 48;
 
 // A frame's time on each side, callees included.
 struct Cost {
@@ -164,30 +162,6 @@ std::vector<results::Culprit> find_culprits(const Both<Profile>& profiles) {
   std::ranges::stable_sort(culprits, {},
                            [](const results::Culprit& one) { return one.before - one.after; });
   return culprits;
-}
-
-std::vector<results::FlameNode> flame_graph(const Both<Profile>& profiles) {
-  // In a map of paths, each one's extensions follow it.
-  std::map<std::vector<std::string>, Both<double>> times;
-  for (const std::size_t side : {0U, 1U}) {
-    for (const auto& [frames, seconds] : profiles.at(side).stacks) {
-      std::vector<std::string> path;
-      times[path].at(side) += seconds;
-      for (const std::string& frame : frames) {
-        if (path.size() == max_depth) break;
-        path.push_back(frame);
-        times[path].at(side) += seconds;
-      }
-    }
-  }
-  std::vector<results::FlameNode> nodes;
-  const double least = thinnest * total_of(profiles[1]);
-  for (const auto& [path, time] : times) {
-    if (std::max(time[0], time[1]) < least) continue;
-    nodes.push_back(
-        {path.empty() ? "all" : label_of(profiles, path.back()), path.size(), time[0], time[1]});
-  }
-  return nodes;
 }
 
 }  // namespace harness::gate

@@ -15,7 +15,4 @@ void scale_to(results::Profile& profile, double total);
 // The largest first. None if no frame of the user's own grew by more than noise.
 std::vector<results::Culprit> find_culprits(const Both<results::Profile>& profiles);
 
-// The stacks of both, merged, without frames too thin to draw.
-std::vector<results::FlameNode> flame_graph(const Both<results::Profile>& profiles);
-
 }  // namespace harness::gate

@@ -72,6 +72,7 @@ PIN(harness_usage, size, 0);
 PIN(harness_usage, cpu_seconds, 8);
 PIN(harness_usage, busy_seconds, 16);
 PIN(harness_usage, peak_bytes, 24);
+PIN(harness_usage, setup_seconds, 32);
 
 PIN(harness_host, size, 0);
 PIN(harness_host, abi_version, 8);

@@ -30,15 +30,11 @@ void Child::guard_only(std::set<pid_t> sessions) {
 }
 
 void Child::freeze() {
-  for (bool found_more = !exit_; found_more;) {
-    // A session that has ended is forgotten, since its id may be given to someone else.
-    const std::vector<pid_t> processes = signal_sessions(sessions_, SIGSTOP);
-    await_stopped(processes);
-    std::set<pid_t> sessions = sessions_with_children(processes);
-    sessions.insert(pid_);
-    found_more = !std::ranges::includes(sessions_, sessions);
-    guard_only(std::move(sessions));
-  }
+  if (exit_) return;
+  // A session that has ended is forgotten, since its id may be given to someone else.
+  std::set<pid_t> sessions = stop_sessions(sessions_);
+  sessions.insert(pid_);
+  guard_only(std::move(sessions));
 }
 
 void Child::thaw() { signal_sessions(sessions_, SIGCONT); }
@@ -53,7 +49,7 @@ bool Child::has_exited() const {
 
 base::Exit Child::end() {
   if (exit_) return *exit_;
-  signal_sessions(sessions_, SIGKILL);
+  kill_sessions(sessions_);
   guard_only({});
   exit_ = base::wait_for_exit(pid_);
   terminal_.reset();

@@ -35,7 +35,7 @@ namespace {
       leaders.erase(-message);
     }
   }
-  signal_sessions(leaders, SIGKILL);
+  kill_sessions(leaders);
   ::_exit(0);
 }
 

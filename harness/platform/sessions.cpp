@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
@@ -28,6 +29,38 @@ std::vector<fs::path> threads_of(pid_t pid) {
   return threads;
 }
 
+// The sessions that these processes and their children are in.
+std::set<pid_t> sessions_with_children(const std::vector<pid_t>& processes) {
+  std::set<pid_t> sessions;
+  for (const pid_t pid : processes) {
+    sessions.insert(::getsid(pid));
+    for (const fs::path& thread : threads_of(pid)) {
+      std::istringstream children(base::read_file_or_empty(thread / "children"));
+      for (pid_t child = 0; children >> child;) sessions.insert(::getsid(child));
+    }
+  }
+  sessions.erase(-1);  // of those that have gone since
+  return sessions;
+}
+
+// A thread obeys SIGSTOP only when it next leaves the kernel. The wait is bounded.
+void await_stopped(const std::vector<pid_t>& processes) {
+  using namespace std::chrono_literals;
+  // A thread can stay in the kernel, as the parent of a stopped vfork child does.
+  const auto deadline = std::chrono::steady_clock::now() + 250ms;
+  const auto is_awake = [](const fs::path& thread) {
+    const std::string stat = base::read_file_or_empty(thread / "stat");
+    const std::size_t state = stat.rfind(") ");  // after the name, which may hold anything
+    return state != std::string::npos && stat.find_first_of("RSD", state) == state + 2;
+  };
+  for (const pid_t pid : processes) {
+    for (const fs::path& thread : threads_of(pid)) {
+      while (is_awake(thread) && std::chrono::steady_clock::now() < deadline)
+        std::this_thread::sleep_for(50us);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<pid_t> signal_sessions(const std::set<pid_t>& leaders, int signal) {
@@ -48,34 +81,20 @@ std::vector<pid_t> signal_sessions(const std::set<pid_t>& leaders, int signal) {
   return {found.begin(), found.end()};
 }
 
-std::set<pid_t> sessions_with_children(const std::vector<pid_t>& processes) {
-  std::set<pid_t> sessions;
-  for (const pid_t pid : processes) {
-    sessions.insert(::getsid(pid));
-    for (const fs::path& thread : threads_of(pid)) {
-      std::istringstream children(base::read_file_or_empty(thread / "children"));
-      for (pid_t child = 0; children >> child;) sessions.insert(::getsid(child));
-    }
+std::set<pid_t> stop_sessions(std::set<pid_t> leaders) {
+  while (true) {
+    const std::vector<pid_t> processes = signal_sessions(leaders, SIGSTOP);
+    await_stopped(processes);
+    std::set<pid_t> found = sessions_with_children(processes);
+    if (std::ranges::includes(leaders, found)) return found;
+    leaders = std::move(found);
   }
-  sessions.erase(-1);  // of those that have gone since
-  return sessions;
 }
 
-void await_stopped(const std::vector<pid_t>& processes) {
-  using namespace std::chrono_literals;
-  // A thread can stay in the kernel, as the parent of a stopped vfork child does.
-  const auto deadline = std::chrono::steady_clock::now() + 250ms;
-  const auto is_awake = [](const fs::path& thread) {
-    const std::string stat = base::read_file_or_empty(thread / "stat");
-    const std::size_t state = stat.rfind(") ");  // after the name, which may hold anything
-    return state != std::string::npos && stat.find_first_of("RSD", state) == state + 2;
-  };
-  for (const pid_t pid : processes) {
-    for (const fs::path& thread : threads_of(pid)) {
-      while (is_awake(thread) && std::chrono::steady_clock::now() < deadline)
-        std::this_thread::sleep_for(50us);
-    }
-  }
+void kill_sessions(const std::set<pid_t>& leaders) {
+  std::set<pid_t> all = stop_sessions(leaders);
+  all.insert(leaders.begin(), leaders.end());
+  signal_sessions(all, SIGKILL);
 }
 
 }  // namespace harness::platform

@@ -12,10 +12,11 @@ namespace harness::platform {
 // the sessions: programs such as `timeout` make groups of their own. Returns the processes found.
 std::vector<pid_t> signal_sessions(const std::set<pid_t>& leaders, int signal);
 
-// The sessions that these processes and their children are in. Only Linux can list children.
-std::set<pid_t> sessions_with_children(const std::vector<pid_t>& processes);
+// Stops their processes, and the sessions that children of those have started, as torchrun's ranks
+// do. Only Linux can list children. Returns all those sessions, but none that has ended.
+std::set<pid_t> stop_sessions(std::set<pid_t> leaders);
 
-// After SIGSTOP, which a thread obeys only when it next leaves the kernel. The wait is bounded.
-void await_stopped(const std::vector<pid_t>& processes);
+// Kills all of those. They are stopped first, so that none acts on the death of another.
+void kill_sessions(const std::set<pid_t>& leaders);
 
 }  // namespace harness::platform

@@ -155,7 +155,12 @@ Bytes peak_memory() {
 }
 
 Bytes anonymous_memory() {
-  return {number_after("RssAnon:", base::read_file_or_empty("/proc/self/status")) * 1024};
+  const auto of = [](pid_t pid) {
+    return number_after("RssAnon:", base::read_file_or_empty(proc(pid) / "status")) * 1024;
+  };
+  Bytes total{of(::getpid())};
+  for (const Descendant& process : descendants()) total.count += of(process.pid);
+  return total;
 }
 
 std::optional<Bytes> available_memory() {

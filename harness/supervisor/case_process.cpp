@@ -74,6 +74,8 @@ void anchor_python_path(std::map<std::string, std::string>& env,
 WorkerOptions options_for(const suite::Case& spec, const std::filesystem::path& folder) {
   WorkerOptions options{.label = spec.id, .env = spec.env, .in_python = spec.in_python};
   if (spec.in_python) anchor_python_path(options.env, folder);
+  // A benchmark that starts a command then looks for it in that Python's environment first.
+  if (spec.in_python && spec.has_own_python) options.env["HARNESS_PYTHON_IS_CHOSEN"] = "1";
   return options;
 }
 

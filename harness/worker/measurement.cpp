@@ -1,6 +1,7 @@
 #include "worker/measurement.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "platform/scheduling.hpp"
@@ -51,16 +52,19 @@ void Measurement::measure(const harness_body& body) {
   }
   if (body.run == nullptr) throw std::runtime_error("measure() was given no run function");
   sampler_ = std::make_unique<Sampler>(body, rules_.sync);
-  sampler_->set_watcher(session_.stages.watcher());
+  is_recorded_ = (body.flags & HARNESS_BODY_RECORDED) != 0;
+  if (!is_recorded_) sampler_->set_watcher(session_.stages.watcher());
   total_samples_ = body.total_samples;
   if ((body.flags & HARNESS_BODY_VARIES) != 0) process_.work_varies = true;
   if ((body.flags & HARNESS_BODY_EXACT) != 0) follow_exactly(body);
   body_repeats_ = (body.flags & HARNESS_BODY_REPEATS) != 0;
-  if (body_repeats_ && session_.counters) {
+  if ((body_repeats_ || is_recorded_) && session_.counters) {
     session_.counters.reset();
     session_.ledger.add(results::Finding{
         "counters", results::Severity::warning,
-        "can't count system events: the body's own start-up and calibration would be among them"});
+        is_recorded_ ? "can't count system events: the work was over before it was reported"
+                     : "can't count system events: the body's own start-up and calibration would "
+                       "be among them"});
   }
   if (plan_.is_long()) process_.is_long = true;
   process_.setup_time = steady_clock() - started_;
@@ -91,6 +95,8 @@ void Measurement::report_time(Seconds time, std::uint64_t iterations) {
 void Measurement::report_usage(const harness_usage& usage) {
   if (!sampler_) throw std::runtime_error("usage can be reported only from inside measure()");
   sampler_->report_usage(usage);
+  if (usage.setup_seconds > 0 && std::isfinite(usage.setup_seconds))
+    process_.setup_time = Seconds(usage.setup_seconds);
 }
 
 void Measurement::complete(results::Outcome& outcome) {
@@ -305,10 +311,13 @@ void Measurement::end_timing() {
 }
 
 void Measurement::collect_ranges() {
-  if (!session_.ranges.has_seen_any() || is_exact_ || plan_.purpose == Purpose::profile) return;
+  if (!session_.ranges.has_seen_any() || (is_exact_ && !is_recorded_) ||
+      plan_.purpose == Purpose::profile) {
+    return;
+  }
   session_.stages.enter(HARNESS_STAGE_UNTIMED);
   const std::uint64_t timed = process_.samples.size();
-  const bool repeats_all = process_.work_varies == true && !rules_.span;
+  const bool repeats_all = is_recorded_ || (process_.work_varies == true && !rules_.span);
   process_.ranges = session_.ranges.record(
       *sampler_, repeats_all ? timed : std::min(timed, samples_in_a_slice()),
       sampler_->whole_cycles(std::min(warmed_.calls_per_sample, max_calls_with_ranges)));

@@ -64,6 +64,7 @@ class Measurement {
   results::Rules rules_;  // the suite's, until an exact body replaces some
   protocol::Plan plan_;
   bool is_exact_ = false;
+  bool is_recorded_ = false;
   bool body_repeats_ = false;
   std::uint64_t processes_before_;
   bool is_timed_;

@@ -87,7 +87,7 @@ void RangeRecorder::add(const harness_span& span) {
     if (RangeTree::Node* node = tree_.child(parent, name))
       node->add(std::chrono::round<std::chrono::nanoseconds>(Seconds(span.seconds)));
   }
-  if (!bus_.has_subscriber(HARNESS_EVENT_SPAN)) return;
+  if (span.ended == -1 || !bus_.has_subscriber(HARNESS_EVENT_SPAN)) return;
   bus_.publish(
       {.size = sizeof(harness_event),
        .kind = HARNESS_EVENT_SPAN,

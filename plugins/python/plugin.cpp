@@ -1,6 +1,8 @@
-// Both benchmarks are written in Python, in python/harness. This declares them.
+// The benchmarks are written in Python, in python/harness. This declares them.
 #include <harness/detail/onednn_log.hpp>
 #include <harness/plugin.hpp>
+
+#include "analyzer.hpp"
 
 HARNESS_PLUGIN("python", HARNESS_VERSION);
 
@@ -32,5 +34,27 @@ HARNESS_BENCHMARK(pytest)
     .optional<std::string>("test", "Just this one: FILE::NAME, from the folder of `tests`")
     .optional<path>("cwd", "The working folder; by default the suite's")
     .expand([](harness::Expansion& cases) { cases.call_python("pytest_cases:list_tests"); });
+
+void script(harness::State& state) { state.call_python("script.benchmark:measure_script"); }
+HARNESS_BENCHMARK(script)
+    .help("One optimizer step of any command that trains with PyTorch, unchanged")
+    .in_python()
+    .required<std::string>("cmd", "A program and its arguments as a list, or a line for /bin/sh")
+    .type("string|list<string>")
+    .optional<path>("cwd", "The working folder; by default the suite's")
+    .param("profile", false, "Run it unbroken, sample its stacks, and say why it is slow")
+    .optional<int>("steps", "Run it unbroken for so many steps; with `profile`, 30 s by default")
+    .at_least(1)
+    .optional<std::string>("try", "An experiment to make on it")
+    .choices({"input", "workers", "amp", "compile", "fused", "threads"})
+    .param("redirect", false, "As in an experiment: seeded, with checkpoints and trackers set aside")
+    .optional<double>("patience", "How long it may go without a step")
+    .type("duration")
+    .measure("warmup", "0")
+    .measure("iterations", "1")
+    .measure("timeout", "2h");
+
+void diagnose(harness::Analysis& analysis) { python_script::analyze(analysis); }
+HARNESS_ANALYZER(diagnose).help("Gives each profiled script's verdict, and each experiment's result");
 
 }  // namespace

@@ -18,10 +18,11 @@ from typing import Any
 OK, FAILED = 0, 1
 INFO, WARNING = 0, 1
 NEITHER, LOWER, HIGHER = 0, 1, 2
-RANGE_BEGIN, OP, COMPILE, COMPILER, NUMBERS = 1, 4, 8, 16, 256
-TIMED = 2
+RANGE_BEGIN, OP, COMPILE, COMPILER, SPAN, NUMBERS = 1, 4, 8, 16, 128, 256
+TIMED, UNTIMED = 2, 3
 PURPOSE_PROFILE = 3
-BODY_VARIES, BODY_EXACT = 1, 2
+BODY_VARIES, BODY_EXACT, BODY_RECORDED = 1, 2, 8
+OFF_THE_TIMELINE = -1
 TENSOR_PARAMETER = 1
 
 Run = CFUNCTYPE(c_int32, c_void_p, c_uint64)
@@ -54,6 +55,16 @@ class Counter(Structure):
         ("unit", c_char_p),
         ("better", c_uint32),
         ("per_second", c_uint32),
+    )
+
+
+class Usage(Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("cpu_seconds", c_double),
+        ("busy_seconds", c_double),
+        ("peak_bytes", c_double),
+        ("setup_seconds", c_double),
     )
 
 
@@ -143,6 +154,7 @@ class Host(Structure):
         ("data", CFUNCTYPE(c_int32, Context, c_char_p, c_char_p)),
         *unused("python call_python"),
         ("purpose", CFUNCTYPE(c_uint32, Context, POINTER(c_double), POINTER(c_uint64))),
+        ("report_usage", CFUNCTYPE(c_int32, Context, POINTER(Usage))),
     )
 
 

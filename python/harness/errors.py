@@ -26,18 +26,29 @@ def hint(error: BaseException, callers: set[str]) -> str:
     return ""
 
 
-def describe(error: BaseException) -> str:
-    """The exception's own first line, then a traceback without the harness's frames."""
-    if isinstance(error, MistakeError):
-        return str(error)
+def traceback_of(error: BaseException) -> str:
+    """Without the harness's frames."""
     import traceback  # only a failure pays for it
 
     report = traceback.TracebackException.from_exception(error)
-    advice = hint(error, {frame.name for frame in report.stack if is_own(frame.filename)})
-    report.stack[:] = [
-        frame
-        for frame in report.stack
-        if not is_own(frame.filename) and "importlib" not in frame.filename
-    ]
+    link: traceback.TracebackException | None = report
+    while link:
+        link.stack[:] = [
+            frame
+            for frame in link.stack
+            if not is_own(frame.filename) and "importlib" not in frame.filename
+        ]
+        link = link.__cause__ or link.__context__
+    return "".join(report.format()).rstrip()
+
+
+def describe(error: BaseException) -> str:
+    """The exception's own first line, then its traceback."""
+    if isinstance(error, MistakeError):
+        return str(error)
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    advice = hint(error, {frame.name for frame in frames if is_own(frame.filename)})
     headline = f"{type(error).__name__}: {error}".splitlines()[0]
-    return f"Python raised {headline}\n{advice}{''.join(report.format())}".rstrip()
+    return f"Python raised {headline}\n{advice}{traceback_of(error)}"

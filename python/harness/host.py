@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_char_p, c_int64, c_uint32, c_uint64, pointer, sizeof
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from . import abi
 
@@ -20,6 +20,25 @@ class Tensor(NamedTuple):
     is_parameter: bool = False
 
 
+class Publisher(Protocol):
+    """Where events go."""
+
+    def wants(self, kinds: int) -> bool: ...
+
+    def publish(
+        self,
+        kind: int,
+        name: str,
+        scope: str = "",
+        *,
+        phase: str = "",
+        cause: str = "",
+        seconds: float = 0,
+        inputs: Sequence[Tensor] = (),
+        outputs: Sequence[Tensor] = (),
+    ) -> None: ...
+
+
 class Host:
     def __init__(self, table: abi.Host) -> None:
         self.table = table
@@ -32,9 +51,12 @@ class Host:
     def wants(self, kinds: int) -> bool:
         return bool(self.listening.value & kinds)
 
-    def is_timing(self) -> bool:
+    def current_stage(self) -> int:
         self.table.position(self.stage, self.sample)
-        return self.stage.value == abi.TIMED
+        return self.stage.value
+
+    def is_timing(self) -> bool:
+        return self.current_stage() == abi.TIMED
 
     def begin(self, name: str, number: int | None) -> None:
         if number is None:

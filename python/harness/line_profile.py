@@ -9,7 +9,7 @@ import signal
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,7 +77,7 @@ class LineProfiler:
                 stack = file.read(end - file.tell()).decode("ascii", errors="replace")
                 times[stack] += INTERVAL + delay - writing
         frames: dict[str, dict[str, object]] = {}
-        stacks = [{"frames": names_of(text, frames), "seconds": times[text]} for text in times]
+        stacks = [{"frames": names_of(parse(one), frames), "seconds": times[one]} for one in times]
         return {"kind": "line", "stacks": stacks, "frames": frames, "samples": len(self.samples)}
 
 
@@ -85,22 +85,28 @@ def unescaped(text: str) -> str:
     return text.encode().decode("unicode_escape", errors="replace")
 
 
-def names_of(stack: str, frames: dict[str, dict[str, object]]) -> list[str]:
-    """From the outermost inwards. A line is known by its text, since an edit above it moves it."""
-    names: list[str] = []
+def parse(stack: str) -> list[places.Frame]:
+    """From the outermost inwards."""
+    found: list[places.Frame] = []
     for path, number, name in reversed(FRAME.findall(stack)):
-        source = unescaped(path)
-        if source == __file__:  # what called the body is no part of it
-            names.clear()
-        if places.is_own(source):
-            continue
-        file = Path(source).name
-        function = f"{unescaped(name)} ({file})"
+        file = unescaped(path)
+        if file == __file__:  # what called the body is no part of it
+            found.clear()
+        if not places.is_own(file):
+            found.append(places.Frame(file, int(number), unescaped(name), places.is_users(file)))
+    return found
+
+
+def names_of(stack: Iterable[places.Frame], frames: dict[str, dict[str, object]]) -> list[str]:
+    """A line is known by its text, since an edit above it moves it."""
+    names: list[str] = []
+    for frame in stack:
+        function = f"{frame.function} ({Path(frame.file).name})"
         names.append(function)
-        if not places.is_users(source):
+        if not frame.is_users:
             frames[function] = {"library": True}
             continue
-        line = f"{function}: {linecache.getline(source, int(number)).strip()}"
+        line = f"{function}: {linecache.getline(frame.file, frame.line).strip()}"
         names.append(line)
-        frames[line] = {"label": f"{unescaped(name)} ({file}:{number})", "line": True}
+        frames[line] = {"label": f"{frame.function} ({frame.place})", "line": True}
     return names

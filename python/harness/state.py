@@ -19,6 +19,7 @@ class Exact(NamedTuple):
     warmup_calls: int
     samples: int
     calls_per_sample: int
+    is_recorded: bool = False  # the calls only report work that is over
 
 
 class State:
@@ -91,6 +92,13 @@ class State:
     def report_time(self, seconds: float) -> None:
         self.check(self.table.report_time(self.context, seconds, 0))
 
+    def report_usage(self, cpu_seconds: float, setup_seconds: float) -> None:
+        usage = abi.Usage(sizeof(abi.Usage), cpu_seconds, -1, -1, setup_seconds)
+        self.check(self.table.report_usage(self.context, usage))
+
+    def data(self, name: str, content: Any) -> None:
+        self.check(self.table.data(self.context, name.encode(), to_json(content)))
+
     def measure(
         self,
         run: Callable[[int], object],
@@ -101,8 +109,9 @@ class State:
         iterations_per_call: int = 0,
         varies: bool = False,
         exact: Exact | None = None,
+        is_elsewhere: bool = False,
     ) -> None:
-        """Warms up and times `run`, which does the work so many times."""
+        """Warms up and times `run`, which does the work so many times, here or `elsewhere`."""
 
         def guarded(function: Callable[..., object]) -> Callable[..., int]:
             def callback(_user: object, *arguments: int) -> int:
@@ -115,7 +124,11 @@ class State:
 
             return callback
 
-        profiler = LineProfiler(run, self.host.is_timing) if self.is_profiled() else None
+        is_profiled = self.is_profiled() and not is_elsewhere
+        profiler = LineProfiler(run, self.host.is_timing) if is_profiled else None
+        flags = abi.BODY_VARIES if varies else 0
+        if exact:
+            flags |= abi.BODY_EXACT | (abi.BODY_RECORDED if exact.is_recorded else 0)
         body = abi.Body(
             sizeof(abi.Body),
             None,
@@ -125,13 +138,12 @@ class State:
             cycle,
             iterations_per_call,
             0,
-            (abi.BODY_VARIES if varies else 0) | (abi.BODY_EXACT if exact else 0),
-            *(exact or ()),
+            flags,
+            *(exact[:3] if exact else ()),
         )
         self.check(self.table.measure(self.context, body))
         if profiler and profiler.samples:
-            profile = to_json(profiler.profile())
-            self.check(self.table.data(self.context, b"python-profile", profile))
+            self.data("python-profile", profiler.profile())
 
     def check(self, status: int) -> None:
         self.require(b"" if status == abi.OK else None)

@@ -87,6 +87,10 @@ Html Breakdowns::largest(const results::Case& result, std::size_t most) const {
   return key;
 }
 
+std::string Breakdowns::colour_of(const std::string& name) const {
+  return colours_.contains(name) ? colours_.at(name) : "outside";
+}
+
 Html Breakdowns::stack(const results::Case& result) const {
   const Html levels = nested(result, {}, 1, colours_);
   if (levels.empty()) return {};

@@ -24,6 +24,9 @@ class Breakdowns {
   // All of them, each under the one that holds it. Nothing without ranges.
   [[nodiscard]] Html stack(const results::Case& result) const;
 
+  // The class of an outermost range's colour, or a plain one for any other name.
+  [[nodiscard]] std::string colour_of(const std::string& name) const;
+
  private:
   std::map<std::string, std::string> colours_;
 };

@@ -144,7 +144,7 @@ Html culprits(const std::vector<Compared>& cases) {
     all += tag("h3", compared_label(compared));
     if (const auto& found = compared.culprits; found && !found->empty())
       all += table({.grid = culprit_grid(*found)});
-    all += flame_graph(*compared.flame_graph);
+    all += differential_flame_graph(*compared.flame_graph);
   }
   return all;
 }

@@ -7,6 +7,7 @@
 #include "html/findings.hpp"
 #include "html/machines.hpp"
 #include "html/pages.hpp"
+#include "html/profiles.hpp"
 #include "html/relatives.hpp"
 #include "html/samples.hpp"
 #include "html/table.hpp"
@@ -151,6 +152,7 @@ Document document_of(const Results& run) {
           .chapters = {
               {"findings", "Findings", digest(notes)},
               {"relative", "Relative", relatives(run)},
+              {"profile", "Profile", profiles(run, breakdowns)},
               {"slowest", "Slowest", ranking},
               {"cases", "Cases", case_table(run, breakdowns)},
               {"analysis", "Analysis", analysis.empty() ? analysis : tag("div.blocks", analysis)},

@@ -55,6 +55,8 @@ void emit(harness::Check& tracer) {
   const Domain domain(tracer.param<std::string>("domain"));
   if (!domain.has_tool()) return tracer.watch();  // so that it costs nothing
   std::filesystem::create_directories(tracer.spool());
+  // A process that the benchmark starts may then emit ranges too, through ranges.c.
+  ::setenv("HARNESS_NVTX_DOMAIN", tracer.param<std::string>("domain").c_str(), 1);
   for (const EventKind begin : {EventKind::stage_begin, EventKind::range_begin})
     tracer.on(begin, [&](const Event& event) { domain.push(event.name, event.number); });
   for (const EventKind end : {EventKind::stage_end, EventKind::range_end})

@@ -11,9 +11,9 @@ from typing import Any
 
 from .. import abi
 from ..arrays import arrays_in, types_of
-from ..host import Host, Tensor
+from ..host import Host, Publisher, Tensor
 from . import jax_events, numpy_events, torch_compile
-from .hooks import after_import
+from ..imports import after_import
 
 
 def watch_any_code(host: Host) -> None:
@@ -23,7 +23,7 @@ def watch_any_code(host: Host) -> None:
     numpy_events.watch(host)
 
 
-def watch_torch(host: Host, torch: Any, *, names_lines: bool = True) -> Any:
+def watch_torch(host: Publisher, torch: Any, *, names_lines: bool = True) -> Any:
     """Returns the watcher of its ops, or None if nobody wants them."""
     torch_compile.watch(host, torch)
     if not host.wants(abi.OP | abi.COMPILER):

@@ -8,7 +8,7 @@ from typing import Any
 from .. import abi
 from ..host import Host, Tensor
 from ..places import outwards, users_line
-from .hooks import on_warning
+from .warning_hook import on_warning
 
 COMPILATION = "/jax/core/compile/backend_compile_duration"
 PROMOTION = r"Following NumPy automatic rank promotion for (\w+) on shapes ([^.]*)\."

@@ -7,7 +7,7 @@ from typing import Any
 from .. import abi
 from ..host import Host, Tensor
 from ..places import users_line
-from .hooks import on_warning
+from .warning_hook import on_warning
 
 # A cast only turns a NaN that is there already into an integer.
 WARNING = r"(invalid value|divide by zero|overflow) encountered in (?!cast)(?:scalar )?(\w+)"

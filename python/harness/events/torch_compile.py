@@ -10,9 +10,9 @@ from types import CodeType
 from typing import Any
 
 from .. import abi
-from ..host import Host, Tensor
+from ..host import Publisher, Tensor
 from ..places import is_own
-from .hooks import after_import
+from ..imports import after_import
 
 FRAMES = "torch._dynamo.convert_frame"
 
@@ -31,7 +31,7 @@ class Watcher:
     """Dynamo's public callbacks name neither the function nor its arguments, so they serve only
     for what is compiled later, such as the backward pass."""
 
-    def __init__(self, to: Host, frames: Any) -> None:
+    def __init__(self, to: Publisher, frames: Any) -> None:
         self.host = to
         self.compile_frame = frames._compile
         self.places: dict[str, str] = {}  # by compile id
@@ -93,7 +93,7 @@ def cause_of(compile_id: str) -> str:
     return cause
 
 
-def watch(host: Host, torch: Any) -> None:
+def watch(host: Publisher, torch: Any) -> None:
     host.publish(abi.COMPILER, "torch.compile")
     after_import(FRAMES, functools.partial(Watcher, host))
     # The plugin reads oneDNN's log, as the SDK's onednn_log.hpp describes.

@@ -14,7 +14,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from .. import abi
-from ..host import Host, Tensor
+from ..host import Publisher, Tensor
 from ..places import users_line
 from ..ranges.methods import is_compiling
 from . import torch_opaque
@@ -40,7 +40,7 @@ def name_of(function: Any) -> str:
 class OpWatcher(TorchFunctionMode):  # type: ignore[misc]
     """It sees the ops of this thread, and the backward passes that this thread starts."""
 
-    def __init__(self, host: Host, names_lines: bool) -> None:
+    def __init__(self, host: Publisher, names_lines: bool) -> None:
         super().__init__()
         self.host = host
         self.names_lines = names_lines  # outside any scope, an op is placed by the user's line

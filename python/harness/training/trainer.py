@@ -12,7 +12,7 @@ from torch.autograd.profiler import record_function
 
 from .. import abi, events, ranges
 from ..errors import MistakeError
-from ..events.hooks import on_warning
+from ..events.warning_hook import on_warning
 from ..nested import tensors_in
 from ..ranges import modules
 from ..state import State

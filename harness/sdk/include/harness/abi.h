@@ -137,6 +137,10 @@ enum { HARNESS_BODY_EXACT = 2 };
  * time. Under `samples: 1`, a process that takes turns is then still called several times. */
 enum { HARNESS_BODY_REPEATS = 4 };
 
+/* Body flag, with HARNESS_BODY_EXACT: the work is over, and each call only reports a recorded part
+ * of it. Ranges are collected from as many calls again, and tracers hear of no samples. */
+enum { HARNESS_BODY_RECORDED = 8 };
+
 /* What a measuring process is for. */
 enum {
   HARNESS_PURPOSE_TIMING = 0,
@@ -153,6 +157,8 @@ typedef struct harness_usage {
   /* The CPU time again, if the work ran on one thread that never waited for anything. */
   double busy_seconds;
   double peak_bytes;
+  /* If above 0, the process's set-up time. It is for a body whose work was recorded in its set-up. */
+  double setup_seconds;
 } harness_usage;
 
 /* What measure() times. The host calls these on the thread that called measure(), and stops at
@@ -232,7 +238,9 @@ typedef struct harness_span {
    * its track, outermost first, NULL-terminated. */
   const char* const* parents;
   double seconds;
-  double ended; /* by C++'s steady_clock, which on Linux is CLOCK_MONOTONIC; 0 stands for now */
+  /* By C++'s steady_clock, which on Linux is CLOCK_MONOTONIC. 0 stands for now, and -1 keeps it off
+   * the timelines, as suits a sum of several ranges. */
+  double ended;
 } harness_span;
 
 /* Called on the publisher's thread, never for two events at once. Other publishers wait meanwhile,
@@ -380,8 +388,8 @@ typedef struct harness_host {
 
   /* [any] Records the version of a library that was found at run time. */
   void (*library)(harness_context* context, const char* name, const char* version);
-  /* [any] Stores JSON text as this process's `data.NAME` in the results. It is for analyzers, and
-   * no report shows it. */
+  /* [any] Stores JSON text as this process's `data.NAME` in the results. It is for analyzers. Of
+   * the reports only the HTML shows any: `profile` and `parts`, as docs/results.md says. */
   harness_status (*data)(harness_context* context, const char* name, const char* json);
   /* [any] The case's Python, as a program to run, or "" if there is none. */
   const char* (*python)(harness_context* context);

@@ -131,7 +131,7 @@ class State : public Context {
     const Seconds unknown(-1);
     const harness_usage entry{sizeof(harness_usage), usage.cpu_time.value_or(unknown).count(),
                               usage.busy_time.value_or(unknown).count(),
-                              usage.peak_memory ? static_cast<double>(*usage.peak_memory) : -1};
+                              usage.peak_memory ? static_cast<double>(*usage.peak_memory) : -1, 0};
     detail::require(detail::host->report_usage(handle(), &entry));
   }
 

@@ -1,10 +1,8 @@
-"""Two ways to learn what a library does without importing it, or changing the user's code."""
+"""Acts on a library once the user's code has imported it, without importing it first."""
 
 import importlib.abc
 import importlib.machinery
-import re
 import sys
-import warnings
 from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
@@ -44,20 +42,3 @@ def after_import(name: str, action: Callable[[Any], object]) -> None:
         action(sys.modules[name])
     else:
         sys.meta_path.insert(0, AfterImport(name, action))
-
-
-def on_warning(pattern: str, action: Callable[[re.Match[str]], object]) -> None:
-    """Hands `action` the warnings that match, in place of showing them.
-
-    Filters that are set later come first, so code that silences a warning on purpose stays silent.
-    """
-    show = warnings.showwarning
-
-    def take_or_show(message: Warning | str, *more: Any, **others: Any) -> None:
-        if found := re.match(pattern, str(message)):
-            action(found)
-        else:
-            show(message, *more, **others)
-
-    warnings.filterwarnings("always", pattern)
-    warnings.showwarning = take_or_show

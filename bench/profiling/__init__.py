@@ -1,0 +1,1 @@
+"""`harness profile` on scripts with planted causes, beside TraceML."""

@@ -1,0 +1,1 @@
+"""From a script's recorded steps to the reason that it is slow."""

@@ -1,0 +1,225 @@
+"""For each area of a step: what in it takes the time, where that is, and what to do about it."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...places import Frame
+from ..messages import BACKWARD, COLLECTING, FORWARD, OPTIMIZER, SCRIPT, Loader, Op
+from ..sizing import workers_for
+from ..steps import COMMUNICATION, DATA_WAIT, LOADING, TRANSFER
+from ..wording import at, counted, duration, size
+from .attribution import COLLECTIVES, text_of
+from .hot_spots import HotSpot, describe, hot_spots, quoted
+from .split import RankSplit, Split
+
+SMALL_OP = 40e-6
+WORTH_NAMING = 0.1  # of its area
+
+
+class Cause(NamedTuple):
+    what: str  # a sentence, without its full stop
+    place: str
+    remedy: str
+    experiments: tuple[str, ...] = ()
+
+
+def naming(spots: list[HotSpot], whole: float, of: str, rank: RankSplit, passage: str = "") -> tuple[str, str]:
+    """The largest one or two, and the place of the first. A line at `passage` only leads on."""
+    shown = []
+    for spot in spots[:2]:
+        if not shown or spot.seconds >= WORTH_NAMING * whole:
+            is_passage = not spot.line or spot.line.place == passage or rank.attribution.is_entry(spot.line)
+            shown.append((describe(spot, rank.files, is_passage), min(1, spot.seconds / whole)))
+    if not shown:
+        return "", ""
+    ((what, place), share), *rest = shown
+    more = "".join(f", and {other.what}{at(other.place)} {part:.0%}" for other, part in rest)
+    return f"{what}{at(place)} takes {share:.0%} of {of}{more}", place
+
+
+def main_loader(rank: RankSplit) -> Loader | None:
+    waits: defaultdict[int, float] = defaultdict(float)
+    for step in rank.steps:
+        for span in step.training:
+            if span.phase in LOADING:
+                waits[span.loader] += span.seconds
+    return rank.facts.loaders.get(max(waits, key=waits.__getitem__, default=0))
+
+
+def loading_remedy(spot: HotSpot | None, loader: Loader, rank: RankSplit, is_idle: bool) -> str:
+    facts = rank.facts
+    count = workers_for(facts.cpus, facts.local_ranks, loader.workers)
+    if is_idle:
+        count = max(count, 2 * loader.workers)
+        return (
+            "loading mostly waits, as for a disk or a network, so overlap more of it with "
+            f"num_workers={count}{at(loader.place)}, or keep the data nearer"
+        )
+    cheaper = "do that work once, ahead of the training, and store the result"
+    if spot and spot.owner and not spot.mentions("Collator|Tokenizer"):
+        cheaper = f"crop or resize before {spot.owner}, so that it has less to do, or run it on the GPU"
+    elif spot and spot.mentions(r"PIL/|pil_loader|imread|decode_(image|jpeg)"):
+        cheaper = "store the images at the size that is trained on, or keep them decoded"
+    if count <= loader.workers:
+        return f"{cheaper}. More workers won't help on {counted(facts.cpus, 'CPU')}"
+    return f"{cheaper}. Or load in parallel, with num_workers={count}{at(loader.place)}"
+
+
+def input_cause(split: Split, rank: RankSplit) -> Cause:
+    waiting, loader = rank.spots(DATA_WAIT), main_loader(rank)
+    if rank.parts[TRANSFER] > rank.parts[DATA_WAIT]:
+        what, place = naming(rank.spots(TRANSFER), rank.parts[TRANSFER], "the transfer", rank)
+        remedy = "give the loader pin_memory=True, copy with non_blocking=True, and send bytes, not floats"
+        return Cause(what, place, remedy)
+    if loader is None:
+        what, place = naming(waiting, rank.parts[DATA_WAIT], "the loading", rank)
+        remedy = "make that cheaper, or make the batches ahead, in a DataLoader's workers"
+        return Cause(f"{what}. It has no DataLoader, so loading was told by its functions' names", place, remedy)
+    both = "input", "workers"
+    if loader.workers and not loader.is_persistent and rank.epochs > rank.parts[DATA_WAIT] / 2:
+        what = f"The loader{at(loader.place)} starts its workers again for every epoch"
+        return Cause(what, loader.place, "give it persistent_workers=True, or make the epochs longer", both)
+    if loader.workers:
+        reports = [one for one in split.loading if one.dataset == loader.dataset]
+        busy, used = sum(one.seconds for one in reports), sum(one.cpu_seconds for one in reports)
+        workers = loader.workers * len(split.ranks)
+        spots = hot_spots(split.loaded(loader.dataset))
+        if not spots or busy < 0.3 * min(workers, rank.facts.cpus) * (split.ended - split.began):
+            what = f"The workers of the loader{at(loader.place)} hardly load, so the wait is for handing batches over"
+            remedy = "collate each batch into a few tensors, use larger batches, or give num_workers=0"
+            return Cause(what, loader.place, remedy, ("input",))
+        # Workers that have to share a CPU aren't waiting for anything else.
+        is_idle = used < 0.3 * busy * min(1, rank.facts.cpus / (workers + rank.facts.threads))
+        whole, of = sum(spot.seconds for spot in spots), "the workers' loading"
+    else:
+        used = statistics.fmean(step.step.loading_cpu_seconds for step in rank.steps)
+        spots, whole, of = waiting, rank.parts[DATA_WAIT], "the loading"
+        is_idle = used < 0.3 * whole
+    # The loop's own line is in a forked worker's stacks too.
+    loops = (frame for cost in rank.attribution.of(DATA_WAIT) for frame in [loop_line(cost.stack)])
+    passage = next((frame.place for frame in loops if frame), "")
+    what, place = naming(spots, whole, of, rank, passage)
+    remedy = loading_remedy(spots[0] if spots else None, loader, rank, is_idle)
+    return Cause(what, place or loader.place, remedy, both)
+
+
+def loop_line(stack: tuple[Frame, ...]) -> Frame | None:
+    """The user's line that takes a batch."""
+    line = None
+    for frame in stack:
+        if frame.file.endswith("torch/utils/data/dataloader.py"):
+            return line
+        line = frame if frame.is_users else line
+    return None
+
+
+def op_text(op: Op, total: float) -> str:
+    shapes = f" on {op.shapes}" if op.shapes else ""
+    passes = "with its backward pass " if 0 < op.backward_seconds < op.seconds else ""
+    return f"{op.name}{shapes}{at(op.line.place if op.line else '')} {passes}takes {op.seconds / total:.0%}"
+
+
+def compute_cause(_split: Split, rank: RankSplit) -> Cause:
+    facts, inspection = rank.facts, rank.rank.inspection
+    ops = inspection.ops if inspection else []
+    in_ops = sum(op.seconds for op in ops)
+    whole = max(in_ops, inspection.compute_seconds if inspection else 0)
+    calls = sum(op.calls for op in ops)
+    spots = rank.spots(FORWARD, BACKWARD)
+    # What only calls the backward pass says nothing of it. Hooks and custom functions have lines.
+    own = [spot for spot in spots if not spot.line or spot.line.place != facts.backward_place]
+    what, place = naming(own or spots, rank.area("compute"), "it", rank)
+    if calls > 200 and in_ops / calls < SMALL_OP:
+        remedy = "replace the Python loop with one op on whole tensors, use a larger batch, or call torch.compile"
+        return Cause(f"It runs {calls:,.0f} small ops a step. {what}", place, remedy, ("compile",))
+    if ops and in_ops < 0.4 * whole and facts.device == "cpu":
+        what = f"Only {in_ops / whole:.0%} of it is in PyTorch's ops. {what}"
+        return Cause(what, place, "make that line cheaper, or take it out of the model")
+    if ops:
+        what, place = f"{op_text(ops[0], whole)} of it", ops[0].line.place if ops[0].line else facts.forward_place
+    changes = {
+        "amp": "" if facts.uses_autocast else "mixed precision",
+        "compile": "" if any(step.compilations for step in rank.rank.steps) else "torch.compile",
+    }
+    tried = tuple(name for name, text in changes.items() if text)
+    others = f", or try {' or '.join(changes[name] for name in tried)}" if tried else ""
+    return Cause(what, place, f"give that op less to do, with a smaller layer or input{others}", tried)
+
+
+def optimizer_cause(_split: Split, rank: RankSplit) -> Cause:
+    spots = rank.spots(OPTIMIZER)
+    what, place = naming(spots, rank.parts[OPTIMIZER], "it", rank)
+    if spots and spots[0].mentions("clip_grad"):
+        return Cause(what, place, "clip once for all the parameters, with foreach=True, or less often")
+    names = " and ".join(dict.fromkeys(one.name for one in rank.facts.optimizers))
+    remedy = "take fewer steps for the same data, with larger or accumulated batches, or train fewer parameters"
+    return Cause(f"{names} steps over all its parameters. {what}", place, remedy)
+
+
+def communication_cause(split: Split, rank: RankSplit) -> Cause:
+    spots, gradients = rank.spots(COMMUNICATION), rank.facts.gradients
+    what, place = naming(spots, rank.parts[COMMUNICATION], "it", rank)
+    stacks = spots[0].stacks if spots else []
+    called = [one.function for stack, _ in stacks for one in stack if COLLECTIVES.search(one.file)]
+    if called or not gradients:
+        name = statistics.mode(called) if called else "A collective"
+        remedy = "call it less often, on fewer bytes, or with async_op=True"
+        return Cause(f"{name} is called by the script. {what}", place, remedy)
+    least = statistics.fmean(
+        min(one.series[index][COMMUNICATION] for one in split.ranks) for index in range(len(rank.steps))
+    )
+    if least < rank.parts[COMMUNICATION] / 3:
+        what = f"In the all-reduce{at(place)}, each rank waits for whichever is slowest in that step"
+        return Cause(what, place, "give the ranks batches of equal work, and enough CPUs")
+    what = (
+        f"DDP's {gradients.backend} all_reduce{at(place)} averages {size(gradients.size)} of "
+        f"gradients, {gradients.largest_size / gradients.size:.0%} of it for {gradients.largest}"
+    )
+    remedy = "accumulate batches under no_sync(), compress the gradients with a DDP hook, or make an embedding sparse"
+    return Cause(what, place, remedy)
+
+
+HOST_REMEDIES = (
+    (r"gc\.collect|\bcollect\(", "remove that gc.collect(), or call it once an epoch"),
+    (r"torch\.save|serialization|save_|Checkpoint|\.dump\(", "save less often, or from another thread"),
+    (r"empty_cache", "remove it: the allocator reuses its cache"),
+    (r"\bsleep\(", "remove the sleep, or wait in another thread"),
+    (r"\.(item|tolist|cpu|numpy)\(", "keep that on tensors, for the whole batch, and read it every so many steps"),
+    (r"deepcopy|EMA", "update in place, with torch._foreach_lerp_, or every so many steps"),
+)
+
+
+def host_cause(_split: Split, rank: RankSplit) -> Cause:
+    if rank.validation > rank.parts[SCRIPT]:
+        spot = rank.validation_spot()
+        place = spot.line.place if spot and spot.line else ""
+        runs = sum(bool(step.validation) for step in rank.steps)
+        what = (
+            f"Validation{at(place)} ran {counted(runs, 'time')} in {counted(len(rank.steps), 'step')}, "
+            f"for {duration(rank.validation * len(rank.steps) / runs)} each"
+        )
+        return Cause(what, place, "validate less often, or on fewer batches")
+    collections = [cost for cost in rank.attribution.of(SCRIPT) if cost.phase == COLLECTING]
+    called = hot_spots((cost.stack, cost.seconds) for cost in collections)
+    is_called = bool(called and called[0].line and "collect" in text_of(called[0].line))
+    if rank.collecting > rank.parts[SCRIPT] / 2 and not is_called:
+        line = called[0].line if called else None
+        what = "Python's automatic garbage collection takes most of it"
+        what += f", set off mostly by {quoted(line)} at {line.place}" if line else ""
+        remedy = "call gc.freeze() after the set-up, or make fewer Python objects in each step"
+        return Cause(what, line.place if line else "", remedy)
+    spots = rank.spots(SCRIPT)
+    what, place = naming(spots, rank.parts[SCRIPT], "it", rank)
+    fitting = (remedy for pattern, remedy in HOST_REMEDIES if spots and spots[0].mentions(pattern))
+    return Cause(what, place, next(fitting, "do that every so many steps, or outside the loop"))
+
+
+CAUSES: dict[str, Callable[[Split, RankSplit], Cause]] = {
+    "input": input_cause,
+    "compute": compute_cause,
+    "optimizer": optimizer_cause,
+    "communication": communication_cause,
+    "host": host_cause,
+}

@@ -1,0 +1,157 @@
+"""The usual wastes, which the split alone doesn't show."""
+
+import statistics
+from collections import defaultdict
+from typing import NamedTuple
+
+from ..messages import OPTIMIZER, Compilation
+from ..sizing import threads_for, workers_for, workers_of
+from ..startup import USUAL_COMPILATIONS
+from ..steps import COMMUNICATION
+from ..wording import counted, duration, size
+from .attribution import users_line
+from .split import RankSplit, Split
+
+
+class Waste(NamedTuple):
+    area: str  # the one that it adds to
+    what: str
+    place: str
+    remedy: str
+    experiments: tuple[str, ...] = ()
+
+
+def padding(rank: RankSplit) -> Waste | None:
+    batches = [one for step in rank.steps for one in step.step.padding]
+    share = sum(padded for padded, _ in batches) / max(1, sum(whole for _, whole in batches))
+    if share < 0.3:
+        return None
+    place = next((loader.place for loader in rank.facts.loaders.values()), "")
+    return Waste(
+        "compute",
+        f"{share:.0%} of the positions in its batches are padding",
+        place or rank.facts.forward_place,
+        "group the sequences by length, as Trainer's group_by_length or a sorting batch sampler "
+        "does, and pad each batch only to its longest, or pack them",
+    )
+
+
+def repeated_all_reduce(rank: RankSplit) -> Waste | None:
+    count = statistics.median(step.step.all_reduces for step in rank.steps)
+    needed = statistics.median(step.step.optimizer_steps for step in rank.steps)
+    if count <= needed or not rank.facts.gradients:
+        return None
+    saving = rank.parts[COMMUNICATION] * (1 - needed / count)
+    return Waste(
+        "communication",
+        f"DDP runs its all-reduce on every micro-batch, {count:.0f} times a step",
+        rank.facts.backward_place,
+        "put all but the last micro-batch's forward and backward passes under `with "
+        f"model.no_sync():`, which would save an estimated {duration(saving)} a step",
+    )
+
+
+def recompilation(rank: RankSplit) -> Waste | None:
+    by_place: defaultdict[str, list[Compilation]] = defaultdict(list)
+    for step in rank.rank.steps:
+        for one in step.compilations:
+            if one.cause != "its first use":  # the backward pass of what was counted already
+                by_place[one.place].append(one)
+    place, all_of_it = max(by_place.items(), key=lambda item: len(item[1]), default=("", []))
+    if len(all_of_it) <= USUAL_COMPILATIONS + 1:
+        return None
+    function, _, line = place.rpartition(", ")
+    return Waste(
+        "compute",
+        f"torch.compile recompiled {function} {counted(len(all_of_it) - 1, 'time')}, in "
+        f"{duration(sum(one.seconds for one in all_of_it[1:]))}, last because {all_of_it[-1].cause}",
+        line,
+        "keep what changes out of its guards: pass numbers as tensors, and pad to a few shapes or "
+        "give dynamic=True",
+    )
+
+
+def unfused_optimizer(rank: RankSplit) -> Waste | None:
+    unfused = [one for one in rank.facts.optimizers if one.could_be_fused]
+    share = rank.parts[OPTIMIZER] / rank.seconds
+    if not unfused or share < 0.15:
+        return None
+    name, place, _ = unfused[0]
+    return Waste("optimizer", f"{name} isn't fused", place, f"give {name} fused=True", ("fused",))
+
+
+def too_many_threads(rank: RankSplit) -> Waste | None:
+    facts = rank.facts
+    threads, workers = facts.threads * facts.local_ranks, workers_of(facts) * facts.local_ranks
+    cpus = counted(facts.cpus, "CPU")
+    if threads > facts.cpus and facts.threads > 1 and facts.device == "cpu":
+        return Waste(
+            "compute",
+            f"{threads} threads share {cpus}",
+            facts.threads_place or facts.forward_place,
+            f"call torch.set_num_threads({threads_for(facts)})",
+            ("threads",),
+        )
+    if workers > 2 * facts.cpus:
+        place = max(facts.loaders.values(), key=lambda loader: loader.workers).place
+        count = workers_for(facts.cpus, facts.local_ranks, workers_of(facts))
+        what = f"{workers} loader workers share {cpus}"
+        return Waste("input", what, place, f"give num_workers={count}", ("workers",))
+    return None
+
+
+def workers_take_cpus(split: Split) -> Waste | None:
+    """An op's threads wait for the slowest, so one that a worker displaces holds them all up."""
+    facts = split.blamed.facts
+    busy = sum(one.cpu_seconds for one in split.loading) / (split.ended - split.began)
+    threads = facts.threads * facts.local_ranks
+    if facts.device != "cpu" or facts.threads == 1 or not facts.cpus + 0.3 < threads + busy:
+        return None
+    return Waste(
+        "",
+        f"{threads} threads and {counted(workers_of(facts) * facts.local_ranks, 'busy loader worker')} "
+        f"share {counted(facts.cpus, 'CPU')}",
+        facts.threads_place,
+        f"call torch.set_num_threads({threads_for(facts)})",
+        ("threads",),
+    )
+
+
+def busy_thread(rank: RankSplit) -> Waste | None:
+    key, share = rank.facts.busy_thread or (0, 0)
+    line = users_line(rank.rank.stacks.get(key, ()))
+    if not line or share < 0.3:
+        return None
+    return Waste(
+        "host",
+        f"another thread keeps {min(share, 1):.0%} of a CPU busy in {line.function}, and Python code "
+        "there makes every op wait for the GIL",
+        line.place,
+        "move that thread's work to another process, or have it sleep",
+    )
+
+
+def growing_memory(split: Split) -> list[Waste]:
+    rates: defaultdict[str, float] = defaultdict(float)
+    for rank in split.ranks:
+        for kind, rate in rank.growth().items():
+            rates[kind] = max(rates[kind], rate)
+    remedy = "look for a tensor that each step keeps, such as a loss that isn't detached"
+    return [Waste("", f"{kind} grows by {size(rate)} a step", "", remedy) for kind, rate in rates.items()]
+
+
+def wastes_of(split: Split) -> list[Waste]:
+    rank = split.blamed
+    found = (
+        busy_thread(rank),
+        recompilation(rank),
+        too_many_threads(rank) or workers_take_cpus(split),
+        padding(rank),
+        repeated_all_reduce(rank),
+        unfused_optimizer(rank),
+    )
+    return [*filter(None, found), *growing_memory(split)]
+
+
+def sentence(waste: Waste) -> str:
+    return f"{waste.what} ({waste.place})" if waste.place else waste.what

@@ -1,0 +1,1 @@
+"""The part that runs inside the script's own processes."""

@@ -1,0 +1,149 @@
+"""Runs a few steps under PyTorch's profiler, and finds each op's time and the line that called it."""
+
+import bisect
+import time
+import warnings
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch.autograd.profiler import profile, record_function
+
+from ...places import Frame
+from ..messages import BACKWARD, FORWARD, SCRIPT, Inspection, Op, Stack, Step
+
+MARKER = "harness clock"
+EVALUATING = "autograd::engine::evaluate_function"
+USER_SCOPE = 7  # at::RecordScope's
+LATENESS = 150e-6  # of a sample that was taken as an op ended
+MOST_OPS = 200
+
+
+@dataclass
+class Cost:
+    seconds: float = 0
+    backward_seconds: float = 0
+    calls: int = 0
+    by_shapes: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+
+def is_op(event: Any) -> bool:
+    return event.scope != USER_SCOPE and not event.name.startswith(("profiler::", "cuda", "Torch"))
+
+
+def outermost_ops(events: list[Any]) -> list[Any]:
+    """As the script called them, or whole nodes of the backward pass."""
+    found = []
+    for event in events:
+        found += [event] if is_op(event) else outermost_ops(event.cpu_children)
+    return found
+
+
+def node_numbers(event: Any) -> set[int]:
+    own = {event.sequence_nr} if event.sequence_nr >= 0 else set()
+    return own.union(*map(node_numbers, event.cpu_children))
+
+
+class Inspector:
+    def __init__(self, on_cuda: bool) -> None:
+        self.on_cuda = on_cuda
+        self.steps: list[Step] = []
+        device = "cuda" if on_cuda else None
+        self.profiler = profile(record_shapes=True, use_kineto=True, use_device=device)
+        self.profiler.__enter__()
+        with record_function(MARKER):
+            pass
+        with record_function(MARKER):  # the first is slow
+            self.marked_at = time.monotonic()
+
+    def finish(self, stacks: dict[int, Stack]) -> Inspection | None:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            self.profiler.__exit__(None, None, None)
+            events = self.profiler.function_events
+        if not self.steps:
+            return None
+        marker = [event for event in events if event.name == MARKER][-1]
+        self.origin = self.marked_at - marker.time_range.start / 1e6
+        self.spans = [span for step in self.steps for span in step.spans]
+        self.samples = sorted(
+            (sample.time, line)
+            for step in self.steps
+            for sample in step.samples
+            if (line := next((one for one in reversed(stacks[sample.stack]) if one.is_users), None))
+        )
+        on_host = torch.autograd.DeviceType.CPU
+        roots = [one for one in events if one.cpu_parent is None and one.device_type == on_host]
+        return self.tally(sorted(outermost_ops(roots), key=lambda one: one.time_range.start))
+
+    def phase_of(self, event: Any) -> str:
+        start = self.origin + event.time_range.start / 1e6
+        index = bisect.bisect(self.spans, start, key=lambda span: span.start)
+        return self.spans[max(0, index - 1)].phase
+
+    def lines_during(self, event: Any) -> Counter[Frame]:
+        start, end = (self.origin + at / 1e6 for at in (event.time_range.start, event.time_range.end))
+        first = bisect.bisect(self.samples, start, key=lambda one: one[0])
+        last = bisect.bisect(self.samples, end + LATENESS, key=lambda one: one[0])
+        return Counter(line for _, line in self.samples[first:last])
+
+    def tally(self, ops: list[Any]) -> Inspection:
+        nodes = [one for one in ops if one.name.startswith(EVALUATING)]
+        forward = [
+            one
+            for one in ops
+            if not one.name.startswith(EVALUATING) and self.phase_of(one) in (FORWARD, SCRIPT)
+        ]
+        # Every op shows the number of the next node, so the last to show it is the one that made it.
+        makers = {number: one for one in forward for number in node_numbers(one)}
+        made_nodes = {id(makers[one.sequence_nr]) for one in nodes if one.sequence_nr in makers}
+
+        # An op that was too short for a sample goes by the same op on the same shapes at other times.
+        def kind_of(op: Any) -> tuple[str, str]:
+            shapes = [str(list(shape)) for shape in op.input_shapes or () if shape]
+            return op.name, " ".join(shapes[:3])
+
+        lines = {id(op): self.lines_during(op) for op in forward}
+        lines_of_kind: defaultdict[tuple[str, str], Counter[Frame]] = defaultdict(Counter)
+        differentiable: Counter[Frame] = Counter()
+        for op in forward:
+            lines_of_kind[kind_of(op)] += lines[id(op)]
+            if id(op) in made_nodes:
+                differentiable += lines[id(op)]
+        costs: defaultdict[tuple[str, Frame | None], Cost] = defaultdict(Cost)
+
+        def add(op: Any, timed: Any) -> Cost:
+            seen = lines.get(id(op)) or lines_of_kind[kind_of(op)]
+            name = op.name.removeprefix(f"{EVALUATING}: ")
+            cost = costs[name, max(seen, key=seen.__getitem__, default=None)]
+            seconds = (timed.device_time_total if self.on_cuda else timed.cpu_time_total) / 1e6
+            cost.seconds += seconds
+            cost.backward_seconds += seconds if timed.name.startswith(EVALUATING) else 0
+            cost.by_shapes[kind_of(op)[1]] += seconds
+            return cost
+
+        for op in forward:
+            if id(op) in made_nodes or self.phase_of(op) == FORWARD:
+                add(op, op).calls += 1
+        for node in nodes:
+            add(makers.get(node.sequence_nr, node), node)
+
+        count = len(self.steps)
+        listed = [
+            Op(
+                name,
+                line,
+                max(cost.by_shapes, key=cost.by_shapes.__getitem__),
+                cost.seconds / count,
+                cost.backward_seconds / count,
+                cost.calls / count,
+            )
+            for (name, line), cost in costs.items()
+        ]
+        sampled = Counter(line for _, line in self.samples)
+        return Inspection(
+            sorted(listed, key=lambda op: -op.seconds)[:MOST_OPS],
+            {line[:2] for line, hits in differentiable.items() if hits >= 0.3 * sampled[line]},
+            sum(one.seconds for one in self.spans if one.phase in (FORWARD, BACKWARD)) / count,
+        )

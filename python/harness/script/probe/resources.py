@@ -1,0 +1,60 @@
+"""The CPUs, ranks and memory of this process."""
+
+import contextlib
+import math
+import os
+from pathlib import Path
+
+import torch
+
+
+def cpu_quotas() -> list[float]:
+    """Those of its control group and of the groups above, in either version of them."""
+
+    def words(file: Path) -> list[str]:
+        return file.read_text().split() if file.exists() else []
+
+    top, quotas = Path("/sys/fs/cgroup"), []
+    for entry in words(Path("/proc/self/cgroup")):
+        group = Path(entry.split(":", 2)[-1].lstrip("/"))
+        for folder in (group, *group.parents):
+            old = top / "cpu" / folder
+            quota = words(top / folder / "cpu.max") or [
+                *words(old / "cpu.cfs_quota_us"),
+                *words(old / "cpu.cfs_period_us"),
+            ]
+            if quota and quota[0].isdigit():
+                quotas.append(int(quota[0]) / int(quota[1]))
+    return quotas
+
+
+def usable_cpus() -> int:
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([allowed or 1, *map(math.ceil, cpu_quotas())])
+
+
+def ranks() -> tuple[int, int]:
+    """Its own, and how many there are on this machine."""
+    distributed = torch.distributed
+    if distributed.is_available() and distributed.is_initialized():
+        local = os.environ.get("LOCAL_WORLD_SIZE") or os.environ.get("SLURM_NTASKS_PER_NODE", "")
+        return distributed.get_rank(), int(local) if local.isdigit() else distributed.get_world_size()
+    rank, local = os.environ.get("RANK", ""), os.environ.get("LOCAL_WORLD_SIZE", "")
+    return int(rank) if rank.isdigit() else 0, int(local) if local.isdigit() else 1
+
+
+def memory() -> dict[str, int]:
+    """The host's leaves out mapped files, which grow as a dataset is read."""
+    used = {}
+    with contextlib.suppress(OSError):
+        _, resident, shared, *_ = map(int, Path("/proc/self/statm").read_bytes().split())
+        used["memory"] = (resident - shared) * os.sysconf("SC_PAGE_SIZE")
+    if torch.cuda.is_initialized():
+        used["GPU memory"] = torch.cuda.memory_allocated()
+    return used
+
+
+def forget_peak_memory() -> None:
+    """So that what the start-up needed doesn't hide what the steps do. proc(5) describes this."""
+    with contextlib.suppress(OSError):
+        Path("/proc/self/clear_refs").write_text("5")

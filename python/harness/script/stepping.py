@@ -1,0 +1,106 @@
+"""A script as an ordinary body: each call lets it take so many steps, and then it waits."""
+
+import sys
+from collections.abc import Callable
+
+from .. import abi
+from ..errors import MistakeError
+from ..state import State
+from .diagnosis.attribution import Attribution
+from .diagnosis.flame import profile_for_culprits
+from .problems import Patience, check_exit
+from .reporting import experiment_data, report_parts, report_timeline
+from .running import Script
+from .sizing import workers_of
+from .startup import empty_queues, pass_first_steps
+from .steps import TimedStep, timed
+from .wording import counted
+
+
+class Stepper:
+    """A script that ends before it has been measured enough is started again."""
+
+    def __init__(self, state: State, start: Callable[[], Script], patience: float | None) -> None:
+        self.state, self.start, self.patience_limit = state, start, patience
+        # compile-log is to judge for itself what was compiled after the first step.
+        self.most_startup_steps = 1 if state.host.wants(abi.COMPILER) else sys.maxsize
+        self.timed: list[TimedStep] = []
+        self.replayed = 0
+        self.profiled: list[Attribution] = []
+        self.data: dict[str, object] = {}
+        self.script: Script
+        self.launch()
+
+    def launch(self) -> None:
+        while True:
+            self.script, self.patience = self.start(), Patience(self.patience_limit)
+            self.first_timed = len(self.timed)
+            arguments = self.script, self.patience, self.most_startup_steps
+            is_alive = pass_first_steps(*arguments) and empty_queues(*arguments)
+            if self.script.ranks and (refusal := self.script.ranks[0].facts.refusal):
+                self.state.skip(refusal)
+            if is_alive:
+                self.startup_steps = len(self.script.steps)
+                return
+            self.after_its_end(was_measured=False)
+
+    def after_its_end(self, was_measured: bool) -> None:
+        check_exit(self.script)
+        count = len(self.script.steps)
+        if not was_measured:
+            if count < 2 or self.most_startup_steps <= count // 2:
+                steps = counted(count, "optimizer step")
+                raise MistakeError(f"the script ended early, after {steps} of start-up")
+            self.most_startup_steps = count // 2
+        self.state.note(
+            f"the script ends after {counted(count, 'step')}, so it was started again for more",
+            "restarted",
+        )
+        self.keep_what_it_showed()
+        self.script.end()
+
+    def keep_what_it_showed(self) -> None:
+        self.data = self.data or experiment_data(self.script)
+        if self.state.is_profiled() and (steps := self.timed[self.first_timed :]):
+            self.profiled.append(Attribution(self.script.ranks[0], steps))
+
+    def take(self, count: int) -> list[TimedStep]:
+        steps: list[TimedStep] = []
+        while len(steps) < count:
+            script, first = self.script, len(self.script.steps)
+            is_alive = script.run_to(first + count - len(steps), self.patience)
+            numbers = range(first, len(script.steps))
+            steps += timed(script.steps, numbers)
+            for number in numbers:
+                report_timeline(self.state.host, script, number)
+            if not is_alive:
+                self.after_its_end(was_measured=len(script.steps) > self.startup_steps)
+                self.launch()
+        return steps
+
+    def run(self, count: int) -> None:
+        stage = self.state.host.current_stage()
+        if stage == abi.UNTIMED and self.timed:  # for the ranges, which the timed steps have
+            places = range(self.replayed, self.replayed + count)
+            steps = [self.timed[place % len(self.timed)] for place in places]
+            self.replayed += count
+        else:
+            steps = self.take(count)
+            self.timed += steps if stage == abi.TIMED else []
+        for step in steps:
+            report_parts(self.state.host, step, step.parts())
+        self.state.report_time(sum(step.seconds for step in steps))
+
+    def measure(self) -> None:
+        # Workers hand their batches over in rounds, so a sample takes a whole one.
+        workers = workers_of(self.script.ranks[0].facts)
+        self.state.measure(
+            self.run, cycle=workers if workers > 1 else 0, varies=True, is_elsewhere=True
+        )
+        self.keep_what_it_showed()
+        self.state.data("script", self.data)
+        if validation := sum(step.validation_seconds for step in self.timed):
+            self.state.counter("validation", validation / len(self.timed), "s", abi.LOWER)
+        if self.profiled:
+            longest = max(self.profiled, key=lambda one: len(one.steps))
+            self.state.data("python-profile", profile_for_culprits(longest))
