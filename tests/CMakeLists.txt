@@ -120,7 +120,7 @@ endif()
 # These judge no time, so they may run beside each other. The rest have the machine to themselves.
 set(untimed annotate architecture axes checkers checkouts compare compatibility completion console csv
             debug dev docs gbench html image_sets install like_for_like limits locale mistakes onnx
-            onnx_kernels onnx_standard overview plugin_limits pytest python_call pythons real_parts
+            device_clock onnx_kernels onnx_standard overview plugin_limits pytest python_call pythons real_parts
             reports sample_cache sdk shards strict suites torch torch_python tracers wheel workloads)
 list(TRANSFORM untimed PREPEND test_)
 set(folder "${CMAKE_CURRENT_SOURCE_DIR}/end_to_end")

@@ -27,7 +27,11 @@ class Cause:
     def is_named_by(self, verdict: str) -> bool:
         """Only its first two lines count, since later ones are about lesser things."""
         lines = enumerate((SCRIPTS / self.script).read_text().splitlines(), 1)
-        places = [f"{self.script}:{number}" for number, text in lines if text.endswith(f"planted: {self.name}")]
+        places = [
+            f"{self.script}:{number}"
+            for number, text in lines
+            if text.endswith(f"planted: {self.name}")
+        ]
         patterns = [*(rf"{re.escape(place)}\b" for place in places), *filter(None, [self.words])]
         return bool(re.search("|".join(patterns), "\n".join(verdict.splitlines()[:2])))
 

@@ -11,7 +11,9 @@ from torch.utils.data import DataLoader
 
 def main() -> None:
     distributed.init_process_group("gloo")
-    model = nn.parallel.DistributedDataParallel(perceptron(2048 if CAUSE == "micro-batches" else 256))
+    model = nn.parallel.DistributedDataParallel(
+        perceptron(2048 if CAUSE == "micro-batches" else 256)
+    )
     optimizer, clock = torch.optim.SGD(model.parameters(), 0.01), Clock()
     accumulated = 4 if CAUSE == "micro-batches" else 1
     while True:

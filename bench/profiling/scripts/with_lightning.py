@@ -31,7 +31,9 @@ class Classifier(lightning.LightningModule):  # type: ignore[misc]
 
 
 def main() -> None:
-    trainer = lightning.Trainer(max_epochs=-1, accelerator="cpu", logger=False, enable_checkpointing=False)
+    trainer = lightning.Trainer(
+        max_epochs=-1, accelerator="cpu", logger=False, enable_checkpointing=False
+    )
     trainer.fit(Classifier(), DataLoader(vectors(), 128))
 
 

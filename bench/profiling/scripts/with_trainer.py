@@ -26,10 +26,19 @@ def main() -> None:
     lengths = [random.randint(12, 24) for _ in range(4096)]
     rows = [{"input_ids": random.choices(range(1, 1000), k=n), "labels": n % 2} for n in lengths]
     config = transformers.BertConfig(
-        vocab_size=1000, hidden_size=128, num_hidden_layers=2, num_attention_heads=4, intermediate_size=256
+        vocab_size=1000,
+        hidden_size=128,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        intermediate_size=256,
     )
     arguments = transformers.TrainingArguments(
-        "out", gradient_accumulation_steps=2, use_cpu=True, max_steps=10**6, save_strategy="no", report_to=[]
+        "out",
+        gradient_accumulation_steps=2,
+        use_cpu=True,
+        max_steps=10**6,
+        save_strategy="no",
+        report_to=[],
     )
     model = transformers.BertForSequenceClassification(config)
     transformers.Trainer(model, arguments, collate, rows, callbacks=[Stop()]).train()

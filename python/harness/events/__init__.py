@@ -12,8 +12,8 @@ from typing import Any
 from .. import abi
 from ..arrays import arrays_in, types_of
 from ..host import Host, Publisher, Tensor
-from . import jax_events, numpy_events, torch_compile
 from ..imports import after_import
+from . import jax_events, numpy_events, torch_compile
 
 
 def watch_any_code(host: Host) -> None:

@@ -11,8 +11,8 @@ from typing import Any
 
 from .. import abi
 from ..host import Publisher, Tensor
-from ..places import is_own
 from ..imports import after_import
+from ..places import is_own
 
 FRAMES = "torch._dynamo.convert_frame"
 

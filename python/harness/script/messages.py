@@ -67,12 +67,14 @@ class Step:
     all_reduces: int = 0  # the backward passes in which DDP averaged the gradients
     was_skipped: bool = False  # by a GradScaler
     memory: dict[str, int] | None = None  # bytes, by where they are
+    displaced_seconds: float | None = None  # that its threads have waited for a CPU, all told
     padding: list[tuple[int, int]] = field(default_factory=list)  # batches' padded and all tokens
 
 
 @dataclass
 class Loader:
     place: str
+    collate_place: str = ""  # of its collate_fn, if that is the user's
     dataset: str = ""  # names it alike in the workers
     workers: int = 0
     queue: int = 0  # the batches that the workers may load ahead
@@ -111,7 +113,9 @@ class Facts:
     loaders: dict[int, Loader] = field(default_factory=dict)
     optimizers: list[Optimizer] = field(default_factory=list)
     gradients: Gradients | None = None
-    busy_thread: tuple[int, float] | None = None  # another Python thread's stack, and share of a CPU
+    busy_thread: tuple[int, float] | None = (
+        None  # another Python thread's stack, and share of a CPU
+    )
     # Of the experiment.
     change: str = ""
     change_place: str = ""
@@ -131,6 +135,7 @@ class Op(NamedTuple):
 
 
 class Inspection(NamedTuple):
+    steps: int
     ops: list[Op]
     differentiable: set[tuple[str, int]]  # the user's lines whose ops the loss depends on
     compute_seconds: float  # of the inspected steps' forward and backward passes
@@ -148,6 +153,7 @@ class Progress(NamedTuple):
 
 
 class Heartbeat(NamedTuple):
+    process: int
     phase: str
     place: str
     passes: int  # forward and backward

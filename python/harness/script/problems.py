@@ -2,11 +2,12 @@
 
 import signal
 import time
+from collections import Counter
 
 from ..errors import MistakeError
 from . import notes, processes
 from .messages import Heartbeat
-from .running import Script
+from .running import GRACE, Script
 from .wording import counted, duration
 
 # In seconds. The short one is for where waiting longer seldom helps.
@@ -17,12 +18,14 @@ MOST_ACCUMULATED = 1024  # backward passes
 
 
 def busiest(script: Script) -> Heartbeat:
-    nothing = Heartbeat("", "", 0, 0, False)
+    nothing = Heartbeat(0, "", "", 0, 0, False)
     return max(script.beats.values(), key=lambda one: (one.passes, one.place), default=nothing)
 
 
 def after_steps(script: Script) -> str:
-    return f"after {counted(len(script.steps), 'step')}" if script.steps else "before its first step"
+    return (
+        f"after {counted(len(script.steps), 'step')}" if script.steps else "before its first step"
+    )
 
 
 def why_no_step(script: Script) -> str:
@@ -59,10 +62,17 @@ def with_output(script: Script, message: str) -> str:
     return f"{message}\nIts output ended with:\n{output}" if output else message
 
 
+def crashes_of(script: Script) -> list[notes.Note]:
+    """Those of PyTorch's processes, and if the command failed, any other's too."""
+    with_torch = {beat.process for beat in script.beats.values()}
+    crashes = notes.read(script.launch.folder, notes.CRASH)
+    return [one for one in crashes if script.launch.process.poll() or one.process in with_torch]
+
+
 def check_exit(script: Script) -> None:
     """Of a script that has ended. Raises unless it trained, and ended well."""
     status, folder = script.launch.process.poll() or 0, script.launch.folder
-    crashes = notes.read(folder, notes.CRASH) if status else []
+    crashes = crashes_of(script)
     was_asked = bool(notes.read(folder, notes.INPUT))
     if was_asked and (not script.steps or any("EOFError" in one.text for one in crashes)):
         last = crashes[0].text.splitlines()[-1] if crashes else ""
@@ -94,8 +104,11 @@ class Patience:
         if now < max(self.looked_at, script.progressed_at) + LOOKS_EVERY:
             return
         self.looked_at, beat = now, busiest(script)
-        if len(notes.read(script.launch.folder, notes.INPUT)) >= notes.INSISTENT_READS:
+        reads = Counter(notes.read(script.launch.folder, notes.INPUT))
+        if notes.INSISTENT_READS in reads.values():
             raise MistakeError(waits_for_input(script))
+        if now > script.progressed_at + GRACE and crashes_of(script):  # a thread may keep it alive
+            check_exit(script)
         used = sum(processes.descendants().values())
         if abs(used - self.cpu_seconds) > IDLE * SHORT_PATIENCE:
             self.busy_at, self.cpu_seconds = now, used

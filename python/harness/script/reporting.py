@@ -14,7 +14,10 @@ SHORTEST_SHOWN = 20e-6  # most gaps between two phases would only crowd the time
 def report_parts(host: Host, step: TimedStep, parts: dict[str, float]) -> None:
     if not host.wants(abi.RANGE_BEGIN):
         return
-    inner = {(DATA_WAIT, EPOCH_BOUNDARIES): step.phases[EPOCH], (SCRIPT, COLLECTING): step.collecting}
+    inner = {
+        (DATA_WAIT, EPOCH_BOUNDARIES): step.phases[EPOCH],
+        (SCRIPT, COLLECTING): step.collecting,
+    }
     for path, seconds in (*(((part,), one) for part, one in parts.items()), *inner.items()):
         if seconds > 0:
             host.span("", list(path), seconds, abi.OFF_THE_TIMELINE)

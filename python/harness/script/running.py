@@ -41,6 +41,7 @@ class Rank:
     steps: list[Step] = field(default_factory=list)
     stacks: dict[int, Stack] = field(default_factory=dict)
     inspection: Inspection | None = None
+    inspected: list[Step] = field(default_factory=list)
     losses: list[float | None] | None = None
     limit: int = 1
     keeps_pace: bool = True
@@ -71,7 +72,9 @@ class Script:
                 rank.limit = limit
                 self.send(connection, Go(limit, self.host.listening.value & EVENTS, inspects))
 
-    def run_to(self, limit: int, watch: Callable[["Script"], object], inspects: bool = False) -> bool:
+    def run_to(
+        self, limit: int, watch: Callable[["Script"], object], inspects: bool = False
+    ) -> bool:
         """Returns once its ranks wait after that step, or False if it ends first.
 
         `watch` is called meanwhile. It may raise, or return True to stop waiting.
@@ -169,7 +172,9 @@ class Script:
         rank.facts = progress.facts
         rank.steps += progress.steps
         rank.stacks |= progress.stacks
-        rank.inspection = progress.inspection or rank.inspection
+        if progress.inspection:
+            rank.inspection = progress.inspection
+            rank.inspected = rank.steps[-progress.inspection.steps :]
         rank.losses = progress.losses
         self.progressed_at = time.monotonic()
 

@@ -31,7 +31,9 @@ def pass_first_steps(script: Script, patience: Patience, at_most: int) -> bool:
 def empty_queues(script: Script, patience: Patience, at_most: int) -> bool:
     """The loaders' workers have got ahead while it was slow, so its next batches cost nothing."""
     loaders, spans = script.ranks[0].facts.loaders, script.steps[-1].spans
-    fetches = Counter(span.loader for span in spans if span.phase == FETCH and span.loader in loaders)
+    fetches = Counter(
+        span.loader for span in spans if span.phase == FETCH and span.loader in loaders
+    )
     steps = max((-(-loaders[key].queue // count) for key, count in fetches.items()), default=0)
     limit = min(at_most, len(script.steps) + steps)
     return limit <= len(script.steps) or script.run_to(limit, patience)

@@ -7,7 +7,7 @@ GPU, a collective, or a loader that is no DataLoader. Such time moves to the par
 import bisect
 import linecache
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,10 +17,12 @@ from ..running import Rank
 from ..steps import COMMUNICATION, DATA_WAIT, LOADING, TRANSFER, TimedStep, part_of
 
 VALIDATION = "validation"
+FEW_SAMPLES = 20
 COLLECTIVES = re.compile(r"torch/distributed/(distributed_c10d|_functional_collectives)\.py$")
 SYNCS = re.compile(r"_sync_module_buffers|_sync_buffers|_distributed_broadcast|_rebuild_buckets")
 OPTIMIZING = re.compile(r"torch/(optim/optimizer|nn/utils/clip_grad|amp/grad_scaler)\.py$")
 COMPILED = re.compile(r"torch/_dynamo/eval_frame\.py$")
+LOADER = re.compile(r"torch/utils/data/(dataloader|_utils/worker)\.py$")
 WRAPPED_LOADERS = re.compile(r"(accelerate/data_loader|loops/fetchers|utils/data/\w+)\.py$")
 MOVES_BATCH = re.compile(r"send_to_device|batch_to_device|_prepare_input$|preprocess_batch")
 COPY = re.compile(r"\.(cuda|pin_memory)\(|\.to\([^)]*(dev|cuda|rank|gpu)", re.IGNORECASE)
@@ -53,13 +55,19 @@ def below_user(stack: Stack) -> Stack:
     return stack[len(stack) - depth :]
 
 
+def under_loader(stack: Stack) -> Stack:
+    """Without the loop that takes the batches, which a forked worker's stack begins with too."""
+    own = [index for index, frame in enumerate(stack) if LOADER.search(frame.file)]
+    return stack[own[-1] :] if own else stack
+
+
 class Attribution:
     def __init__(self, rank: Rank, steps: Sequence[TimedStep]) -> None:
         self.rank, self.steps = rank, steps
         self.has_loader = any(step.phases[phase] for step in steps for phase in LOADING)
         totals: defaultdict[str, float] = defaultdict(float)
         sampled: defaultdict[str, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
-        self.sample_count = 0
+        counts: Counter[str] = Counter()
         for step in steps:
             for phase, seconds in step.phases.items():
                 totals[phase] += seconds
@@ -67,7 +75,14 @@ class Attribution:
             totals[VALIDATION] += step.validation_seconds
             for phase, sample in self.samples_of(step):
                 sampled[phase][sample.stack] += sample.seconds
-                self.sample_count += 1
+                counts[phase] += 1
+        self.sample_count = counts.total()
+        # A phase with few samples borrows those of the inspected steps, which have many.
+        few = [phase for phase in totals if counts[phase] < FEW_SAMPLES]
+        for step in rank.inspected:
+            for sample in step.samples:
+                if sample.phase in few:
+                    sampled[sample.phase][sample.stack] += sample.seconds
         # A stack in the model's own functions says nothing by its names.
         self.around_model = {
             frame.function
@@ -118,7 +133,12 @@ class Attribution:
         if any(MOVES_BATCH.search(one.function) for one in library):
             return TRANSFER
         inspection = self.rank.inspection
-        if line and inspection and line[:2] in inspection.differentiable and not self.is_entry(line):
+        if (
+            line
+            and inspection
+            and line[:2] in inspection.differentiable
+            and not self.is_entry(line)
+        ):
             return FORWARD
         if any(COMPILED.search(one.file) for one in stack[self.outside_closure(stack) :]):
             return FORWARD

@@ -2,15 +2,14 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ...places import Frame
-from ..messages import BACKWARD, COLLECTING, FORWARD, OPTIMIZER, SCRIPT, Loader, Op
+from ..messages import BACKWARD, COLLECTING, FORWARD, OPTIMIZER, SCRIPT, Loader, Op, Stack
 from ..sizing import workers_for
 from ..steps import COMMUNICATION, DATA_WAIT, LOADING, TRANSFER
 from ..wording import at, counted, duration, size
-from .attribution import COLLECTIVES, text_of
+from .attribution import COLLECTIVES, text_of, under_loader
 from .hot_spots import HotSpot, describe, hot_spots, quoted
 from .split import RankSplit, Split
 
@@ -25,18 +24,26 @@ class Cause(NamedTuple):
     experiments: tuple[str, ...] = ()
 
 
-def naming(spots: list[HotSpot], whole: float, of: str, rank: RankSplit, passage: str = "") -> tuple[str, str]:
-    """The largest one or two, and the place of the first. A line at `passage` only leads on."""
+def naming(
+    spots: list[HotSpot], whole: float, of: str, rank: RankSplit, nearest: str = ""
+) -> tuple[str, str]:
+    """The largest one or two, and the place of the first."""
     shown = []
     for spot in spots[:2]:
         if not shown or spot.seconds >= WORTH_NAMING * whole:
-            is_passage = not spot.line or spot.line.place == passage or rank.attribution.is_entry(spot.line)
-            shown.append((describe(spot, rank.files, is_passage), min(1, spot.seconds / whole)))
+            is_passage = not spot.line or rank.attribution.is_entry(spot.line)
+            shown.append(
+                (describe(spot, rank.files, is_passage, nearest), min(1, spot.seconds / whole))
+            )
     if not shown:
         return "", ""
     ((what, place), share), *rest = shown
     more = "".join(f", and {other.what}{at(other.place)} {part:.0%}" for other, part in rest)
     return f"{what}{at(place)} takes {share:.0%} of {of}{more}", place
+
+
+def inside_loader(stacks: Iterable[tuple[Stack, float]]) -> list[HotSpot]:
+    return hot_spots((under_loader(stack), seconds) for stack, seconds in stacks)
 
 
 def main_loader(rank: RankSplit) -> Loader | None:
@@ -59,7 +66,9 @@ def loading_remedy(spot: HotSpot | None, loader: Loader, rank: RankSplit, is_idl
         )
     cheaper = "do that work once, ahead of the training, and store the result"
     if spot and spot.owner and not spot.mentions("Collator|Tokenizer"):
-        cheaper = f"crop or resize before {spot.owner}, so that it has less to do, or run it on the GPU"
+        cheaper = (
+            f"crop or resize before {spot.owner}, so that it has less to do, or run it on the GPU"
+        )
     elif spot and spot.mentions(r"PIL/|pil_loader|imread|decode_(image|jpeg)"):
         cheaper = "store the images at the size that is trained on, or keep them decoded"
     if count <= loader.workers:
@@ -68,51 +77,47 @@ def loading_remedy(spot: HotSpot | None, loader: Loader, rank: RankSplit, is_idl
 
 
 def input_cause(split: Split, rank: RankSplit) -> Cause:
-    waiting, loader = rank.spots(DATA_WAIT), main_loader(rank)
+    loader = main_loader(rank)
     if rank.parts[TRANSFER] > rank.parts[DATA_WAIT]:
         what, place = naming(rank.spots(TRANSFER), rank.parts[TRANSFER], "the transfer", rank)
         remedy = "give the loader pin_memory=True, copy with non_blocking=True, and send bytes, not floats"
         return Cause(what, place, remedy)
     if loader is None:
-        what, place = naming(waiting, rank.parts[DATA_WAIT], "the loading", rank)
+        what, place = naming(rank.spots(DATA_WAIT), rank.parts[DATA_WAIT], "the loading", rank)
         remedy = "make that cheaper, or make the batches ahead, in a DataLoader's workers"
-        return Cause(f"{what}. It has no DataLoader, so loading was told by its functions' names", place, remedy)
+        return Cause(
+            f"{what}. It has no DataLoader, so loading was told by its functions' names",
+            place,
+            remedy,
+        )
     both = "input", "workers"
     if loader.workers and not loader.is_persistent and rank.epochs > rank.parts[DATA_WAIT] / 2:
         what = f"The loader{at(loader.place)} starts its workers again for every epoch"
-        return Cause(what, loader.place, "give it persistent_workers=True, or make the epochs longer", both)
+        return Cause(
+            what, loader.place, "give it persistent_workers=True, or make the epochs longer", both
+        )
     if loader.workers:
         reports = [one for one in split.loading if one.dataset == loader.dataset]
         busy, used = sum(one.seconds for one in reports), sum(one.cpu_seconds for one in reports)
         workers = loader.workers * len(split.ranks)
-        spots = hot_spots(split.loaded(loader.dataset))
+        spots = inside_loader(split.loaded(loader.dataset))
         if not spots or busy < 0.3 * min(workers, rank.facts.cpus) * (split.ended - split.began):
             what = f"The workers of the loader{at(loader.place)} hardly load, so the wait is for handing batches over"
-            remedy = "collate each batch into a few tensors, use larger batches, or give num_workers=0"
+            remedy = (
+                "collate each batch into a few tensors, use larger batches, or give num_workers=0"
+            )
             return Cause(what, loader.place, remedy, ("input",))
         # Workers that have to share a CPU aren't waiting for anything else.
         is_idle = used < 0.3 * busy * min(1, rank.facts.cpus / (workers + rank.facts.threads))
         whole, of = sum(spot.seconds for spot in spots), "the workers' loading"
     else:
         used = statistics.fmean(step.step.loading_cpu_seconds for step in rank.steps)
-        spots, whole, of = waiting, rank.parts[DATA_WAIT], "the loading"
+        spots = inside_loader((cost.stack, cost.seconds) for cost in rank.attribution.of(DATA_WAIT))
+        whole, of = rank.parts[DATA_WAIT], "the loading"
         is_idle = used < 0.3 * whole
-    # The loop's own line is in a forked worker's stacks too.
-    loops = (frame for cost in rank.attribution.of(DATA_WAIT) for frame in [loop_line(cost.stack)])
-    passage = next((frame.place for frame in loops if frame), "")
-    what, place = naming(spots, whole, of, rank, passage)
+    what, place = naming(spots, whole, of, rank, loader.place)
     remedy = loading_remedy(spots[0] if spots else None, loader, rank, is_idle)
     return Cause(what, place or loader.place, remedy, both)
-
-
-def loop_line(stack: tuple[Frame, ...]) -> Frame | None:
-    """The user's line that takes a batch."""
-    line = None
-    for frame in stack:
-        if frame.file.endswith("torch/utils/data/dataloader.py"):
-            return line
-        line = frame if frame.is_users else line
-    return None
 
 
 def op_text(op: Op, total: float) -> str:
@@ -138,24 +143,40 @@ def compute_cause(_split: Split, rank: RankSplit) -> Cause:
         what = f"Only {in_ops / whole:.0%} of it is in PyTorch's ops. {what}"
         return Cause(what, place, "make that line cheaper, or take it out of the model")
     if ops:
-        what, place = f"{op_text(ops[0], whole)} of it", ops[0].line.place if ops[0].line else facts.forward_place
+        what, place = (
+            f"{op_text(ops[0], whole)} of it",
+            ops[0].line.place if ops[0].line else facts.forward_place,
+        )
     changes = {
         "amp": "" if facts.uses_autocast else "mixed precision",
         "compile": "" if any(step.compilations for step in rank.rank.steps) else "torch.compile",
     }
     tried = tuple(name for name, text in changes.items() if text)
     others = f", or try {' or '.join(changes[name] for name in tried)}" if tried else ""
-    return Cause(what, place, f"give that op less to do, with a smaller layer or input{others}", tried)
+    return Cause(
+        what, place, f"give that op less to do, with a smaller layer or input{others}", tried
+    )
 
 
 def optimizer_cause(_split: Split, rank: RankSplit) -> Cause:
     spots = rank.spots(OPTIMIZER)
     what, place = naming(spots, rank.parts[OPTIMIZER], "it", rank)
     if spots and spots[0].mentions("clip_grad"):
-        return Cause(what, place, "clip once for all the parameters, with foreach=True, or less often")
+        return Cause(
+            what, place, "clip once for all the parameters, with foreach=True, or less often"
+        )
     names = " and ".join(dict.fromkeys(one.name for one in rank.facts.optimizers))
     remedy = "take fewer steps for the same data, with larger or accumulated batches, or train fewer parameters"
-    return Cause(f"{names} steps over all its parameters. {what}", place, remedy)
+    return Cause(
+        what
+        if spots
+        and spots[0].line
+        and ".step(" not in text_of(spots[0].line)
+        and not rank.attribution.is_entry(spots[0].line)
+        else f"{names}.step(){at(place)} takes that time",
+        place,
+        remedy,
+    )
 
 
 def communication_cause(split: Split, rank: RankSplit) -> Cause:
@@ -168,10 +189,13 @@ def communication_cause(split: Split, rank: RankSplit) -> Cause:
         remedy = "call it less often, on fewer bytes, or with async_op=True"
         return Cause(f"{name} is called by the script. {what}", place, remedy)
     least = statistics.fmean(
-        min(one.series[index][COMMUNICATION] for one in split.ranks) for index in range(len(rank.steps))
+        min(one.series[index][COMMUNICATION] for one in split.ranks)
+        for index in range(len(rank.steps))
     )
     if least < rank.parts[COMMUNICATION] / 3:
-        what = f"In the all-reduce{at(place)}, each rank waits for whichever is slowest in that step"
+        what = (
+            f"In the all-reduce{at(place)}, each rank waits for whichever is slowest in that step"
+        )
         return Cause(what, place, "give the ranks batches of equal work, and enough CPUs")
     what = (
         f"DDP's {gradients.backend} all_reduce{at(place)} averages {size(gradients.size)} of "
@@ -183,10 +207,16 @@ def communication_cause(split: Split, rank: RankSplit) -> Cause:
 
 HOST_REMEDIES = (
     (r"gc\.collect|\bcollect\(", "remove that gc.collect(), or call it once an epoch"),
-    (r"torch\.save|serialization|save_|Checkpoint|\.dump\(", "save less often, or from another thread"),
+    (
+        r"torch\.save|serialization|save_|Checkpoint|\.dump\(",
+        "save less often, or from another thread",
+    ),
     (r"empty_cache", "remove it: the allocator reuses its cache"),
     (r"\bsleep\(", "remove the sleep, or wait in another thread"),
-    (r"\.(item|tolist|cpu|numpy)\(", "keep that on tensors, for the whole batch, and read it every so many steps"),
+    (
+        r"\.(item|tolist|cpu|numpy)\(",
+        "work on whole tensors, and bring their values into Python only every so many steps",
+    ),
     (r"deepcopy|EMA", "update in place, with torch._foreach_lerp_, or every so many steps"),
 )
 
@@ -212,6 +242,13 @@ def host_cause(_split: Split, rank: RankSplit) -> Cause:
         return Cause(what, line.place if line else "", remedy)
     spots = rank.spots(SCRIPT)
     what, place = naming(spots, rank.parts[SCRIPT], "it", rank)
+    if (
+        spots
+        and not spots[0].owner
+        and (not spots[0].line or rank.attribution.is_entry(spots[0].line))
+    ):
+        remedy = "that is the framework's own work in each step, so use larger batches, or log less often"
+        return Cause(what, place, remedy)
     fitting = (remedy for pattern, remedy in HOST_REMEDIES if spots and spots[0].mentions(pattern))
     return Cause(what, place, next(fitting, "do that every so many steps, or outside the loop"))
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ...line_profile import names_of
 from ...places import Frame
-from ..messages import COLLECTING, Stack
-from .attribution import VALIDATION, Attribution
+from ..messages import COLLECTING
+from .attribution import VALIDATION, Attribution, under_loader
 from .split import Split
 
 MOST_STACKS = 400
@@ -33,18 +33,12 @@ def labels(stack: Iterable[Frame]) -> list[str]:
     ]
 
 
-def from_fetch(stack: Stack) -> Stack:
-    """A forked worker's stack begins with its parent's."""
-    starts = [index for index, frame in enumerate(stack) if frame.function.endswith("Fetcher.fetch")]
-    return stack[starts[0] :] if starts else ()
-
-
 def profile_for_flame_graph(split: Split) -> dict[str, Any]:
     times: defaultdict[tuple[str, ...], float] = defaultdict(float)
     for part, phase, stack, seconds in split.blamed.attribution.costs:
         times[(part, *labels(stack), *([COLLECTING] if phase == COLLECTING else []))] += seconds
     for stack, seconds in split.loaded():
-        times[("beside it, in the loader's workers", *labels(from_fetch(stack)))] += seconds
+        times[("beside it, in the loader's workers", *labels(under_loader(stack)))] += seconds
     kept: defaultdict[tuple[str, ...], float] = defaultdict(float)
     for place, (frames, seconds) in enumerate(sorted(times.items(), key=lambda item: -item[1])):
         kept[frames if place < MOST_STACKS else frames[:1]] += seconds

@@ -13,7 +13,9 @@ from .attribution import below_user, text_of, users_line
 
 TRANSFORMS = re.compile(r"/(transforms|albumentations|augmentations?|kornia)/|/augment\w*\.py$")
 CONTAINERS = re.compile(r"Compose|Transform$|Base|^_|^Random(Apply|Choice|Order)$|OneOf|Sequential")
-HELPERS = re.compile(r"Callback$|Checkpoint$|Logger$|ProgressBar$|Writer$|EMA$|Monitor$|Collator|Tokenizer")
+HELPERS = re.compile(
+    r"Callback$|Checkpoint$|Logger$|ProgressBar$|Writer$|EMA$|Monitor$|Collator|Tokenizer"
+)
 PLUMBING = re.compile(r"^_|<|\._?(wrapped_)?call_impl$|\.__call__$|wrapper|decorate")
 LONGEST_TEXT = 70
 
@@ -29,11 +31,15 @@ class HotSpot(NamedTuple):
         times: defaultdict[tuple[str, str], float] = defaultdict(float)
         deepest: dict[tuple[str, str], tuple[int, Frame]] = {}
         for stack, seconds in self.stacks:
-            for key, found in {(f.file, f.function): (i, f) for i, f in enumerate(below_user(stack))}.items():
+            for key, found in {
+                (f.file, f.function): (i, f) for i, f in enumerate(below_user(stack))
+            }.items():
                 times[key] += seconds
                 deepest.setdefault(key, found)
         most = [deepest[key] for key, seconds in times.items() if seconds >= 0.6 * self.seconds]
-        return max((one for one in most if not PLUMBING.search(one[1].function)), default=(0, None))[1]
+        return max(
+            (one for one in most if not PLUMBING.search(one[1].function)), default=(0, None)
+        )[1]
 
     def mentions(self, pattern: str) -> bool:
         """In its line, or in the functions under most of it."""
@@ -42,11 +48,15 @@ class HotSpot(NamedTuple):
             for stack, seconds in self.stacks
             if any(re.search(pattern, f"{one.file} {one.function}") for one in below_user(stack))
         )
-        return found > self.seconds / 2 or bool(self.line and re.search(pattern, text_of(self.line)))
+        return found > self.seconds / 2 or bool(
+            self.line and re.search(pattern, text_of(self.line))
+        )
 
 
 def owner_in(stack: Stack) -> str:
-    classes = [(one.function.split(".")[0], one.file) for one in below_user(stack) if "." in one.function]
+    classes = [
+        (one.function.split(".")[0], one.file) for one in below_user(stack) if "." in one.function
+    ]
     transforms = (
         name
         for name, file in reversed(classes)
@@ -70,7 +80,7 @@ def hot_spots(stacks: Iterable[tuple[Stack, float]]) -> list[HotSpot]:
 
 
 def quoted(line: Frame) -> str:
-    text = text_of(line)
+    text = text_of(line).partition("  #")[0]
     return f"`{text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + '…'}`"
 
 
@@ -88,11 +98,12 @@ class Described(NamedTuple):
     place: str
 
 
-def describe(spot: HotSpot, files: Iterable[str], is_passage: bool = False) -> Described:
-    """`is_passage` says that its line only leads into a library, as a loop over a loader does."""
+def describe(spot: HotSpot, files: Iterable[str], is_passage: bool, nearest: str) -> Described:
+    """`is_passage` says that its line only leads into a library, as `trainer.fit()` does. `nearest`
+    is the place to give if it has no line."""
     inner = spot.within()
     library = f"{inner.function} ({Path(inner.file).name})" if inner else ""
-    place = spot.line.place if spot.line else inner.place if inner else ""
+    place = spot.line.place if spot.line else nearest or (inner.place if inner else "")
     if spot.owner:
         return Described(spot.owner, where_made(spot.owner, files) or place)
     if spot.line and not (is_passage and library):

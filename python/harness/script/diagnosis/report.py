@@ -12,7 +12,7 @@ from ..reporting import EPOCH_BOUNDARIES
 from ..steps import PARTS
 from .flame import profile_for_flame_graph
 from .split import RankSplit, Split
-from .verdict import verdict_of
+from .verdict import Judge
 
 MOST_BARS = 240
 MOST_OPS = 15
@@ -20,7 +20,9 @@ MOST_OPS = 15
 TRIED_SECONDS, FEWEST_TRIED, MOST_TRIED, TRIED_STARTUP = 2, 4, 400, 6
 
 
-def table(state: State, title: str, columns: Sequence[tuple[str, str]], rows: list[list[Any]]) -> None:
+def table(
+    state: State, title: str, columns: Sequence[tuple[str, str]], rows: list[list[Any]]
+) -> None:
     named = [{"name": name, "unit": unit} for name, unit in columns]
     state.section({"title": title, "kind": "table", "columns": named, "rows": rows})
 
@@ -28,7 +30,9 @@ def table(state: State, title: str, columns: Sequence[tuple[str, str]], rows: li
 def report_split(state: State, split: Split) -> None:
     first = split.first
     columns = [("Part", ""), ("Time", "s"), ("Share", "ratio")]
-    rows: list[list[Any]] = [[part, time, time / first.seconds] for part, time in first.parts.items()]
+    rows: list[list[Any]] = [
+        [part, time, time / first.seconds] for part, time in first.parts.items()
+    ]
     table(state, "The mean step", columns, [*rows, ["the step", first.seconds, 1]])
     count, startup = len(first.steps), split.recording.startup_seconds
     run = startup + count * (first.seconds + first.validation)
@@ -37,14 +41,23 @@ def report_split(state: State, split: Split) -> None:
         ("validation", "between the steps", count * first.validation),
         (EPOCH_BOUNDARIES, "in data wait", count * first.epochs),
         (COLLECTING, "in script", count * first.collecting),
-        ("stalls", f"in {first.stalls.part}" if first.stalls else "", count * first.stalls.seconds if first.stalls else 0),
+        (
+            "stalls",
+            f"in {first.stalls.part}" if first.stalls else "",
+            count * first.stalls.seconds if first.stalls else 0,
+        ),
     ]
     columns = [("What", ""), ("Counted", ""), ("Time", "s"), ("Share of the run", "ratio")]
     table(state, "Apart", columns, [[*row, row[2] / run] for row in apart])
     if len(split.ranks) > 1:
         columns = [("Rank", ""), *((part, "s") for part in PARTS), ("the step", "s"), ("", "")]
         rows = [
-            [str(rank.facts.rank), *rank.parts.values(), rank.seconds, "straggler" * (rank is split.straggler)]
+            [
+                str(rank.facts.rank),
+                *rank.parts.values(),
+                rank.seconds,
+                "straggler" * (rank is split.straggler),
+            ]
             for rank in split.ranks
         ]
         table(state, "Ranks", columns, rows)
@@ -52,9 +65,23 @@ def report_split(state: State, split: Split) -> None:
 
 def report_ops(state: State, rank: RankSplit) -> None:
     if inspection := rank.rank.inspection:
-        columns = [("Op", ""), ("Line", ""), ("Time", "s"), ("Of that, backward", "s"), ("Calls", ""), ("Largest shapes", "")]
+        columns = [
+            ("Op", ""),
+            ("Line", ""),
+            ("Time", "s"),
+            ("Of that, backward", "s"),
+            ("Calls", ""),
+            ("Largest shapes", ""),
+        ]
         rows = [
-            [op.name, op.line.place if op.line else "", op.seconds, op.backward_seconds, op.calls, op.shapes]
+            [
+                op.name,
+                op.line.place if op.line else "",
+                op.seconds,
+                op.backward_seconds,
+                op.calls,
+                op.shapes,
+            ]
             for op in inspection.ops[:MOST_OPS]
         ]
         table(state, "Ops in a step, under PyTorch's profiler", columns, rows)
@@ -63,7 +90,9 @@ def report_ops(state: State, rank: RankSplit) -> None:
 def parts_over_time(rank: RankSplit) -> dict[str, Any]:
     """As results/parts.hpp describes it."""
     length = math.ceil(len(rank.series) / MOST_BARS)
-    stretches = [rank.series[start : start + length] for start in range(0, len(rank.series), length)]
+    stretches = [
+        rank.series[start : start + length] for start in range(0, len(rank.series), length)
+    ]
     means = [[statistics.fmean(one[part] for one in some) for part in PARTS] for some in stretches]
     return {"names": PARTS, "samples_each": length, "seconds": means}
 
@@ -88,6 +117,6 @@ def report_diagnosis(state: State, split: Split) -> dict[str, Any]:
         state.counter(f"{kind.lower().replace(' ', '_')}_growth", rate, "B", abi.LOWER)
     state.data("profile", profile_for_flame_graph(split))
     state.data("parts", parts_over_time(split.first))
-    verdict = verdict_of(split)
+    verdict = Judge(split).verdict()
     state.data("suggested", {"try": verdict.experiments, "samples": steps_to_try(split)})
     return {"verdict": verdict.text}

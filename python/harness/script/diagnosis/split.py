@@ -49,7 +49,9 @@ class RankSplit:
         self.epochs = statistics.fmean(step.phases[EPOCH] for step in self.steps)
         self.collecting = statistics.fmean(step.collecting for step in self.steps)
         self.stalls = self.find_stalls()
-        frames = Counter(one.file for stack in rank.stacks.values() for one in stack if one.is_users)
+        frames = Counter(
+            one.file for stack in rank.stacks.values() for one in stack if one.is_users
+        )
         self.files = [file for file, _ in frames.most_common()]
 
     def area(self, name: str) -> float:
@@ -117,7 +119,9 @@ def straggler_of(ranks: Sequence[RankSplit]) -> RankSplit | None:
         return None
     last = min(ranks, key=lambda rank: rank.parts[COMMUNICATION])
     others = [rank for rank in ranks if rank is not last]
-    lead = statistics.median(rank.parts[COMMUNICATION] for rank in others) - last.parts[COMMUNICATION]
+    lead = (
+        statistics.median(rank.parts[COMMUNICATION] for rank in others) - last.parts[COMMUNICATION]
+    )
     waits = [
         statistics.median(rank.series[index][COMMUNICATION] for rank in others) - own[COMMUNICATION]
         for index, own in enumerate(last.series)
@@ -140,10 +144,31 @@ class Split:
         steps: Sequence[TimedStep] = self.first.steps
         last = steps[-1].step.spans[-1]
         self.began, self.ended = steps[0].step.spans[0].start, last.start + last.host_seconds
-        self.worker_stacks = {key: stack for one in script.loading for key, stack in one.stacks.items()}
-        self.loading: list[Loading] = [one for one in script.loading if self.began <= one.ended <= self.ended]
+        self.worker_stacks = {
+            key: stack for one in script.loading for key, stack in one.stacks.items()
+        }
+        self.loading: list[Loading] = [
+            one for one in script.loading if self.began <= one.ended <= self.ended
+        ]
         used = sum(step.step.cpu_seconds for rank in self.ranks for step in rank.steps)
         self.cpu_seconds = (used + sum(one.cpu_seconds for one in self.loading)) / len(steps)
+
+    def taken_by_workers(self) -> float:
+        """Of a step's compute, the time that the loader's workers kept its threads off the CPUs.
+
+        An op's threads wait for the slowest, so one that is displaced holds them all up.
+        """
+        rank = self.blamed
+        points = [
+            (index, step.step.displaced_seconds)
+            for index, step in enumerate(rank.steps)
+            if step.step.displaced_seconds is not None
+        ]
+        if len(points) < 2:
+            return 0
+        displaced = (points[-1][1] - points[0][1]) / (points[-1][0] - points[0][0])
+        loading = sum(one.cpu_seconds for one in self.loading) / len(rank.steps) / len(self.ranks)
+        return max(0, min(displaced, loading, 0.9 * rank.area("compute")))
 
     def loaded(self, dataset: str | None = None) -> list[tuple[Stack, float]]:
         """The stacks of the loaders' workers, with their time per step."""

@@ -1,5 +1,6 @@
 """The answer, in at most ten lines."""
 
+import math
 import statistics
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from .wastes import Waste, sentence, wastes_of
 
 MOST_LINES = 10
 CLOSE = 1.15  # the largest area over the next, below which neither is the answer
+LARGE = 1 / 3
 SECOND_FROM = 0.2  # of the time, for another area to be worth a line
 APART_FROM = 0.01
 SUBJECTS = {
@@ -30,21 +32,22 @@ class Verdict(NamedTuple):
 def times_of(rank: RankSplit, area: str) -> list[float]:
     """Validation is no part of a step, but it is the script's to ask for."""
     return [
-        sum(parts[part] for part in AREAS[area]) + (step.validation_seconds if area == "host" else 0)
+        sum(parts[part] for part in AREAS[area])
+        + (step.validation_seconds if area == "host" else 0)
         for parts, step in zip(rank.series, rank.steps, strict=True)
     ]
 
 
-def is_clearly_larger(larger: list[float], smaller: list[float]) -> bool:
-    """Over up to six stretches of steps, since a cause may come only every so many."""
+def is_clearly_larger(larger: list[float], smaller: list[float], period: int) -> bool:
+    """Over up to six stretches, each of whole periods, since a cause may come only every so often."""
     gaps = [one - other for one, other in zip(larger, smaller, strict=True)]
     if sum(larger) < CLOSE * sum(smaller):
         return False
-    count = min(6, len(gaps))
-    ends = [len(gaps) * index // count for index in range(count + 1)]
-    means = [statistics.fmean(gaps[ends[index] : ends[index + 1]]) for index in range(count)]
-    is_steady = count > 1 and statistics.fmean(means) > 2 * statistics.stdev(means) / count**0.5
-    return is_steady or sum(larger) > 2 * sum(smaller)
+    length = period * max(1, len(gaps) // period // 6)
+    starts = range(0, len(gaps) - length + 1, length)
+    means = [statistics.fmean(gaps[start : start + length]) for start in starts]
+    error = statistics.stdev(means) / len(means) ** 0.5 if len(means) > 1 else math.inf
+    return statistics.fmean(gaps) > 2 * error or sum(larger) > 2 * sum(smaller)
 
 
 def split_line(rank: RankSplit) -> str:
@@ -57,15 +60,26 @@ def apart_line(split: Split) -> str:
     rank = split.blamed
     items = [f"start-up took {duration(split.recording.startup_seconds)}"]
     if rank.validation:
-        items.append(f"validation is {rank.validation / (rank.seconds + rank.validation):.0%} of the time")
-    for name, seconds in (("epoch boundaries are", rank.epochs), ("garbage collection is", rank.collecting)):
+        items.append(
+            f"validation is {rank.validation / (rank.seconds + rank.validation):.0%} of the time"
+        )
+    for name, seconds in (
+        ("epoch boundaries are", rank.epochs),
+        ("garbage collection is", rank.collecting),
+    ):
         if seconds >= APART_FROM * rank.seconds:
             items.append(f"{name} {seconds / rank.seconds:.0%} of the step")
     if (stalls := rank.stalls) and stalls.seconds >= 3 * APART_FROM * rank.seconds:
-        name = f"a stall every {stalls.period} steps" if stalls.period else counted(stalls.count_seen, "stall")
+        name = (
+            f"a stall every {stalls.period} steps"
+            if stalls.period
+            else counted(stalls.count_seen, "stall")
+        )
         place = stalls.spot.line.place if stalls.spot and stalls.spot.line else ""
         verb = "is" if stalls.period or stalls.count_seen == 1 else "are"
-        items.append(f"{name} in {stalls.part}{at(place)} {verb} {stalls.seconds / rank.seconds:.0%} of the step")
+        items.append(
+            f"{name} in {stalls.part}{at(place)} {verb} {stalls.seconds / rank.seconds:.0%} of the step"
+        )
     return f"Apart: {'; '.join(items)}."
 
 
@@ -88,7 +102,12 @@ def with_waste(cause: Cause, wastes: list[Waste], area: str) -> Cause:
     wastes.remove(waste)
     what = sentence(waste)
     kept = cause.experiments if area == "input" else ()
-    return Cause(f"{what}. {capital(cause.what)}", waste.place or cause.place, waste.remedy, (*waste.experiments, *kept))
+    return Cause(
+        f"{what}. {capital(cause.what)}",
+        waste.place or cause.place,
+        waste.remedy,
+        (*waste.experiments, *kept),
+    )
 
 
 def capital(text: str) -> str:
@@ -97,44 +116,82 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:] if word in ("another", "library", "memory") else text
 
 
-def verdict_of(split: Split) -> Verdict:
-    rank, wastes = split.blamed, wastes_of(split)
-    times = {area: times_of(rank, area) for area in AREAS}
-    means = {area: statistics.fmean(series) for area, series in times.items()}
-    first, second = sorted(means, key=lambda area: -means[area])[:2]
-    whole = rank.seconds + rank.validation
-    step = f"the {duration(rank.seconds)} step"
-    if rank.validation >= APART_FROM * whole:
-        step = f"the {duration(whole)} that a step and its share of validation take"
+class Judge:
+    def __init__(self, split: Split) -> None:
+        self.split, self.rank = split, split.blamed
+        self.wastes = wastes_of(split)
+        self.whole = self.rank.seconds + self.rank.validation
+        self.times = {area: times_of(self.rank, area) for area in AREAS}
+        self.taken = split.taken_by_workers()
+        moved = self.taken / max(self.rank.area("compute"), 1e-9)
+        pairs = zip(self.times["input"], self.times["compute"], strict=True)
+        self.times["input"] = [waiting + moved * computing for waiting, computing in pairs]
+        self.times["compute"] = [(1 - moved) * computing for computing in self.times["compute"]]
+        self.shares = {area: statistics.fmean(one) / self.whole for area, one in self.times.items()}
 
-    def cause_of(area: str) -> Cause:
-        return with_waste(CAUSES[area](split, rank), wastes, area)
+    def leading_areas(self) -> tuple[str, str, bool]:
+        """The answer, the next largest area, and whether the answer is clear.
 
-    # A thread that keeps the GIL slows whichever phase has the most ops.
-    thread = next((one for one in wastes if one.area == "host"), None)
-    cause, other = cause_of(first), None
-    if thread and first != "host":
-        wastes.remove(thread)
-        lines = [f"unclear: {SUBJECTS[first]} {means[first] / whole:.0%} of {step}, but {sentence(thread)}."]
-        cause = cause._replace(remedy=f"{thread.remedy}, and profile again", experiments=())
-    elif is_clearly_larger(times[first], times[second]):
-        on_rank = f" on rank {rank.facts.rank}" if split.straggler else ""
-        lines = [f"{first}: {SUBJECTS[first]} {means[first] / whole:.0%} of {step}{on_rank}{', most' + at(cause.place) if cause.place else ''}."]
-        other = cause_of(second) if means[second] >= SECOND_FROM * whole else None
-    else:
-        shares = " and ".join(f"{area} {means[area] / whole:.0%}" for area in (first, second))
-        lines = [f"unclear: no one part stands out in {step}, with {shares}."]
-        other = cause_of(second)
-    lines += [f"{capital(cause.what)}."] if cause.what else []
-    lines.append(f"Next: {cause.remedy}.")
-    lines += filter(None, [ranks_line(split)])
-    also = [f"Also: {sentence(waste)}; {waste.remedy}." for waste in wastes]
-    if other and other.what:
-        also.insert(0, f"Also {second}, {means[second] / whole:.0%}: {other.what}; {other.remedy}.")
-    ending = [split_line(rank), apart_line(split)]
-    lines += [*also[: MOST_LINES - len(lines) - len(ending)], *ending]
-    is_unclear = lines[0].startswith("unclear")
-    called_for = [*cause.experiments, *(other.experiments if other and is_unclear else ())]
-    called_for += [name for waste in wastes for name in waste.experiments]
-    called_for += ["fused"] if other and second == "optimizer" and "fused" in other.experiments else []
-    return Verdict("\n".join(lines), list(dict.fromkeys(called_for)))
+        Compute is what a script is for, so another area that is large comes before it.
+        """
+        first, second, third = sorted(self.shares, key=lambda area: -self.shares[area])[:3]
+        is_wasteful = any(waste.area == "compute" for waste in self.wastes)
+        if first == "compute" and self.shares[second] >= LARGE and not is_wasteful:
+            first, second = second, first
+        rival = third if second == "compute" and self.shares[first] >= LARGE else second
+        period = self.rank.stalls.period if self.rank.stalls else None
+        is_clear = is_clearly_larger(self.times[first], self.times[rival], period or 1)
+        return first, second if is_clear else rival, is_clear
+
+    def cause_of(self, area: str) -> Cause:
+        return with_waste(CAUSES[area](self.split, self.rank), self.wastes, area)
+
+    def share_of(self, area: str) -> str:
+        subject, step = SUBJECTS[area], f"the {duration(self.rank.seconds)} step"
+        if area == "input" and self.taken > self.rank.area("input") / 4:
+            subject = "waiting for data, and for the CPUs that load it, takes"
+        if area == "host" and self.rank.validation > self.rank.area("host"):
+            subject = "validation, with the script's own code, takes"
+        if self.rank.validation >= APART_FROM * self.whole:
+            step = f"the time, which is {duration(self.whole)} a step with validation"
+        on_rank = f" on rank {self.rank.facts.rank}" if self.split.straggler else ""
+        return f"{subject} {self.shares[area]:.0%} of {step}{on_rank}"
+
+    def verdict(self) -> Verdict:
+        first, second, is_clear = self.leading_areas()
+        # A thread that keeps the GIL slows whichever area has the most ops.
+        thread = next((one for one in self.wastes if one.area == "host"), None)
+        if thread:
+            self.wastes.remove(thread)
+        cause = self.cause_of(first)
+        other = (
+            self.cause_of(second) if self.shares[second] >= SECOND_FROM or not is_clear else None
+        )
+        if thread:
+            headline = f"unclear: {self.share_of(first)}, but {sentence(thread)}."
+            cause = cause._replace(remedy=f"{thread.remedy}, and profile again", experiments=())
+        elif is_clear:
+            place = f", at {cause.place}" if cause.place else ""
+            headline = f"{first}: {self.share_of(first)}{place}."
+        else:
+            headline = f"unclear: no one part stands out; {self.share_of(first)}, and {second} {self.shares[second]:.0%}."
+        lines = [
+            headline,
+            cause.what and f"{capital(cause.what)}.",
+            f"Next: {cause.remedy}.",
+            ranks_line(self.split),
+        ]
+        lines = list(filter(None, lines))
+        also = [f"Also: {sentence(waste)}; {waste.remedy}." for waste in self.wastes]
+        if other and other.what:
+            also.insert(
+                0, f"Also {second}, {self.shares[second]:.0%}: {other.what}; {other.remedy}."
+            )
+        ending = [split_line(self.rank), apart_line(self.split)]
+        lines += [*also[: MOST_LINES - len(lines) - len(ending)], *ending]
+        called_for = [
+            *cause.experiments,
+            *(name for waste in self.wastes for name in waste.experiments),
+        ]
+        called_for += other.experiments if other and (second != "compute" or not is_clear) else ()
+        return Verdict("\n".join(lines), list(dict.fromkeys(called_for)))

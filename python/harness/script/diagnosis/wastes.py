@@ -26,7 +26,9 @@ def padding(rank: RankSplit) -> Waste | None:
     share = sum(padded for padded, _ in batches) / max(1, sum(whole for _, whole in batches))
     if share < 0.3:
         return None
-    place = next((loader.place for loader in rank.facts.loaders.values()), "")
+    place = next(
+        (loader.collate_place or loader.place for loader in rank.facts.loaders.values()), ""
+    )
     return Waste(
         "compute",
         f"{share:.0%} of the positions in its batches are padding",
@@ -101,11 +103,9 @@ def too_many_threads(rank: RankSplit) -> Waste | None:
 
 
 def workers_take_cpus(split: Split) -> Waste | None:
-    """An op's threads wait for the slowest, so one that a worker displaces holds them all up."""
     facts = split.blamed.facts
-    busy = sum(one.cpu_seconds for one in split.loading) / (split.ended - split.began)
     threads = facts.threads * facts.local_ranks
-    if facts.device != "cpu" or facts.threads == 1 or not facts.cpus + 0.3 < threads + busy:
+    if facts.threads == 1 or split.taken_by_workers() < 0.1 * split.blamed.seconds:
         return None
     return Waste(
         "",
@@ -137,7 +137,10 @@ def growing_memory(split: Split) -> list[Waste]:
         for kind, rate in rank.growth().items():
             rates[kind] = max(rates[kind], rate)
     remedy = "look for a tensor that each step keeps, such as a loss that isn't detached"
-    return [Waste("", f"{kind} grows by {size(rate)} a step", "", remedy) for kind, rate in rates.items()]
+    return [
+        Waste("", f"{kind} grows by {size(rate)} a step", "", remedy)
+        for kind, rate in rates.items()
+    ]
 
 
 def wastes_of(split: Split) -> list[Waste]:

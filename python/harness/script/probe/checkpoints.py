@@ -124,7 +124,9 @@ class Mirror:
     def read(self, call: Callable[..., Any], path: Any = ".", *args: Any, **keywords: Any) -> Any:
         return call(self.to_read(path, keywords), *args, **keywords)
 
-    def open(self, call: Callable[..., Any], file: Any, mode: str = "r", *args: Any, **keywords: Any) -> Any:
+    def open(
+        self, call: Callable[..., Any], file: Any, mode: str = "r", *args: Any, **keywords: Any
+    ) -> Any:
         if not set(mode) & set("wax+"):
             return call(self.to_read(file, {}), mode, *args, **keywords)
         if keywords.get("opener"):  # it gets the name, and calls os.open
@@ -135,15 +137,21 @@ class Mirror:
         self, call: Callable[..., int], path: Any, flags: int, *args: Any, **keywords: Any
     ) -> int:
         if flags & WRITES:
-            return call(self.to_write(path, keywords, bool(flags & os.O_TRUNC)), flags, *args, **keywords)
+            return call(
+                self.to_write(path, keywords, bool(flags & os.O_TRUNC)), flags, *args, **keywords
+            )
         return call(self.to_read(path, keywords), flags, *args, **keywords)
 
-    def make_folder(self, call: Callable[..., None], path: Any, *args: Any, **keywords: Any) -> None:
+    def make_folder(
+        self, call: Callable[..., None], path: Any, *args: Any, **keywords: Any
+    ) -> None:
         if self.absolute(path, keywords) and not os.path.lexists(path):
             path = self.to_write(path, keywords, True)
         call(path, *args, **keywords)
 
-    def link(self, call: Callable[..., None], src: Any, dst: Any, *args: Any, **keywords: Any) -> None:
+    def link(
+        self, call: Callable[..., None], src: Any, dst: Any, *args: Any, **keywords: Any
+    ) -> None:
         call(src, self.to_write(dst, keywords, True), *args, **keywords)
 
     def remove(self, call: Callable[..., None], path: Any, *args: Any, **keywords: Any) -> None:
@@ -203,7 +211,9 @@ class Mirror:
                 return call(self.root + whole)
             if not os.path.isdir(self.root + whole) and not self.removed:
                 return call(path)
-            entries = {one.name: one for one in call(path) if f"{whole}/{one.name}" not in self.removed}
+            entries = {
+                one.name: one for one in call(path) if f"{whole}/{one.name}" not in self.removed
+            }
             if os.path.isdir(self.root + whole):
                 entries = {one.name: one for one in call(self.root + whole)} | entries
         return Entries(list(entries.values()))
@@ -248,7 +258,9 @@ def redirect(scratch: pathlib.Path) -> None:
             wrap(owner, name, around)
             # Python 3.10's pathlib keeps its own references.
             if hasattr(accessor := getattr(pathlib, "_NormalAccessor", None), name):
-                setattr(accessor, name, staticmethod(getattr(io if name == "open" else owner, name)))
+                setattr(
+                    accessor, name, staticmethod(getattr(io if name == "open" else owner, name))
+                )
 
     def wrap_torch(torch: Any) -> None:
         wrap(torch, "save", mirror.saver("f"))

@@ -4,6 +4,7 @@ import copy
 import random
 import sys
 from collections.abc import Callable, MutableMapping
+from functools import partial
 from typing import Any
 
 import torch
@@ -106,7 +107,9 @@ class Workers(Experiment):
             return
         count = workers_for(self.facts.cpus, resources.ranks()[1], loader.num_workers)
         if isinstance(loader.dataset, torch.utils.data.IterableDataset) and not loader.num_workers:
-            self.refuse("each worker would repeat the whole IterableDataset, unless it shards itself")
+            self.refuse(
+                "each worker would repeat the whole IterableDataset, unless it shards itself"
+            )
         elif count == loader.num_workers and loader.persistent_workers:
             self.refuse(f"it has {count} persistent workers already, which suits its CPUs")
         else:
@@ -145,19 +148,20 @@ class MixedPrecision(Experiment):
 class Compile(Experiment):
     def __init__(self, trainer: Trainer) -> None:
         super().__init__(trainer)
+        self.compiled: dict[int, Any] = {}  # each keeps its module, and so its id
         self.refuse("the script calls no nn.Module outside torch.compile")
 
     def forward(self, call: Callable[..., Any], module: Any, args: Any, keywords: Any) -> Any:
-        if self.trainer.count == 0 and torch.is_grad_enabled() and is_trainable(module):
-            if any(hasattr(one, "_orig_mod") or one._compiled_call_impl for one in module.modules()):
+        is_new = self.trainer.count == 0 and id(module) not in self.compiled
+        if is_new and torch.is_grad_enabled() and is_trainable(module):
+            if any(
+                hasattr(one, "_orig_mod") or one._compiled_call_impl for one in module.modules()
+            ):
                 self.refuse("the model is compiled already")
             else:
                 self.made("model = torch.compile(model)", self.facts.forward_place)
-                # PyTorch's own modules, such as Sequential, are compiled only when so wrapped.
-                module._compiled_call_impl = torch.compile(
-                    lambda *given, **named: module._call_impl(*given, **named)
-                )
-        return call(module, *args, **keywords)
+                self.compiled[id(module)] = torch.compile(module)
+        return self.compiled.get(id(module), partial(call, module))(*args, **keywords)
 
 
 class Fused(Experiment):
@@ -200,7 +204,9 @@ EXPERIMENTS: dict[str, type[Experiment]] = {
 
 
 def experiment_named(name: str, trainer: Trainer) -> Experiment:
-    if trainer.settings.redirects:  # so that their losses can be compared; the script's own seed wins
+    if (
+        trainer.settings.redirects
+    ):  # so that their losses can be compared; the script's own seed wins
         seed = resources.ranks()[0]
         torch.manual_seed(seed)
         random.seed(seed)

@@ -105,7 +105,7 @@ class ModelHooks:
         if mode == TRAIN:
             if trainer.count == 0:
                 facts.forward_place = facts.forward_place or users_line()
-                facts.uses_autocast |= torch.is_autocast_enabled(facts.device)
+                facts.uses_autocast |= any(map(torch.is_autocast_enabled, ("cpu", "cuda")))
             if not facts.loaders:
                 self.padding.count((args, keywords))
             if isinstance(module, DistributedDataParallel) and module.require_backward_grad_sync:
@@ -158,7 +158,9 @@ class OptimizerHooks:
         optimizers.register_optimizer_step_pre_hook(untraced(self.before_step))
         optimizers.register_optimizer_step_post_hook(untraced(self.after_step))
 
-    def construct(self, init: Callable[..., None], optimizer: Any, *args: Any, **keywords: Any) -> None:
+    def construct(
+        self, init: Callable[..., None], optimizer: Any, *args: Any, **keywords: Any
+    ) -> None:
         init(optimizer, *args, **keywords)
         self.trainer.has_optimizer = True
         self.places[id(optimizer)] = users_line()

@@ -83,7 +83,9 @@ class Inspector:
         return self.spans[max(0, index - 1)].phase
 
     def lines_during(self, event: Any) -> Counter[Frame]:
-        start, end = (self.origin + at / 1e6 for at in (event.time_range.start, event.time_range.end))
+        start, end = (
+            self.origin + at / 1e6 for at in (event.time_range.start, event.time_range.end)
+        )
         first = bisect.bisect(self.samples, start, key=lambda one: one[0])
         last = bisect.bisect(self.samples, end + LATENESS, key=lambda one: one[0])
         return Counter(line for _, line in self.samples[first:last])
@@ -143,6 +145,7 @@ class Inspector:
         ]
         sampled = Counter(line for _, line in self.samples)
         return Inspection(
+            count,
             sorted(listed, key=lambda op: -op.seconds)[:MOST_OPS],
             {line[:2] for line, hits in differentiable.items() if hits >= 0.3 * sampled[line]},
             sum(one.seconds for one in self.spans if one.phase in (FORWARD, BACKWARD)) / count,

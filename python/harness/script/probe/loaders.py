@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sized
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -9,7 +10,7 @@ from torch.utils.data import DataLoader, get_worker_info
 from torch.utils.data._utils import fetch
 from torch.utils.data.dataloader import _BaseDataLoaderIter
 
-from ...places import users_line
+from ...places import is_users, users_line
 from ..messages import EPOCH, FETCH, NO_GRAD, SCRIPT, TRAIN, Loader, Loading
 from .experiments import Experiment
 from .padding import PaddingCounter
@@ -21,8 +22,17 @@ SENDS_EVERY = 0.05  # seconds, in a worker
 
 
 def name_of(dataset: Any) -> str:
-    is_counted = isinstance(dataset, Sized) and not isinstance(dataset, torch.utils.data.IterableDataset)
+    is_counted = isinstance(dataset, Sized) and not isinstance(
+        dataset, torch.utils.data.IterableDataset
+    )
     return f"{type(dataset).__name__} {len(dataset) if is_counted else ''}"
+
+
+def place_of(function: Any) -> str:
+    function = getattr(function, "data_collator", function)  # inside Trainer's own
+    code = getattr(function, "__code__", None)
+    is_theirs = code and is_users(code.co_filename)
+    return f"{Path(code.co_filename).name}:{code.co_firstlineno}" if code and is_theirs else ""
 
 
 class LoaderHooks:
@@ -39,7 +49,9 @@ class LoaderHooks:
             for fetcher in (fetch._MapDatasetFetcher, fetch._IterableDatasetFetcher):
                 wrap(fetcher, "fetch", self.fetch)
 
-    def construct(self, init: Callable[..., None], loader: Any, /, *args: Any, **keywords: Any) -> None:
+    def construct(
+        self, init: Callable[..., None], loader: Any, /, *args: Any, **keywords: Any
+    ) -> None:
         init(loader, *args, **keywords)
         self.places.setdefault(id(loader.dataset), users_line())
 
@@ -54,7 +66,8 @@ class LoaderHooks:
         if not self.is_timed() or get_worker_info():
             return begin(loader)
         dataset = loader.dataset
-        facts = Loader(self.places.get(id(dataset)) or users_line(), name_of(dataset))
+        place = self.places.get(id(dataset)) or users_line()
+        facts = Loader(place, place_of(loader.collate_fn), name_of(dataset))
         self.experiment.before_epoch(loader, facts.place)
         facts.workers, facts.is_persistent = loader.num_workers, loader.persistent_workers
         facts.queue = loader.num_workers * (loader.prefetch_factor or 0)

@@ -21,7 +21,9 @@ def bytes_of(tensor: Tensor) -> bytes | None:
         address, _owner = tensor.read() if tensor.read else (0, None)
     except Exception:
         return None
-    return ctypes.string_at(address, math.prod(tensor.shape) * getattr(torch, tensor.dtype).itemsize)
+    return ctypes.string_at(
+        address, math.prod(tensor.shape) * getattr(torch, tensor.dtype).itemsize
+    )
 
 
 class RemoteHost:

@@ -38,7 +38,9 @@ def ranks() -> tuple[int, int]:
     distributed = torch.distributed
     if distributed.is_available() and distributed.is_initialized():
         local = os.environ.get("LOCAL_WORLD_SIZE") or os.environ.get("SLURM_NTASKS_PER_NODE", "")
-        return distributed.get_rank(), int(local) if local.isdigit() else distributed.get_world_size()
+        return distributed.get_rank(), int(
+            local
+        ) if local.isdigit() else distributed.get_world_size()
     rank, local = os.environ.get("RANK", ""), os.environ.get("LOCAL_WORLD_SIZE", "")
     return int(rank) if rank.isdigit() else 0, int(local) if local.isdigit() else 1
 
@@ -52,6 +54,15 @@ def memory() -> dict[str, int]:
     if torch.cuda.is_initialized():
         used["GPU memory"] = torch.cuda.memory_allocated()
     return used
+
+
+def displaced_seconds() -> float:
+    """The time that its threads have been ready to run, and had no CPU. Only Linux counts that."""
+    total = 0
+    for file in Path("/proc/self/task").glob("*/schedstat"):
+        with contextlib.suppress(OSError):
+            total += int(file.read_bytes().split()[1])
+    return total / 1e9
 
 
 def forget_peak_memory() -> None:

@@ -1,7 +1,7 @@
 """Samples a thread's Python stack from another thread.
 
 A timer's signal would be more exact, but could interrupt the script's system calls and meet its own
-handlers. A sample is weighted by the time since the last, which covers a call that kept the GIL.
+handlers. A sample counts for more if it came late, which covers a call that kept the GIL.
 """
 
 import _thread
@@ -15,8 +15,9 @@ from types import CodeType, FrameType
 from ... import places
 from ..messages import Sample, Stack
 
-# A short script gets enough samples, and a long one pays little for them.
-FIRST_INTERVAL, LATER_INTERVAL, FIRST_SAMPLES = 0.004, 0.012, 500
+# Where the script's threads fill the CPUs, a sample costs it up to 0.4 ms. So only the first come
+# quickly, for the sake of a short script.
+FIRST_INTERVAL, LATER_INTERVAL, FIRST_SAMPLES = 0.01, 0.04, 100
 INSPECTING_INTERVAL = 0.0005
 HANDOVER = 0.0002
 BUSY_SHARE = 0.1  # of a CPU, for another thread
@@ -64,7 +65,8 @@ class Sampler:
         self.stacks = Stacks()
         self.samples: list[Sample] = []
         self.is_inspecting = False
-        self.last = 0.0  # whatever has been accounted for otherwise moves it on
+        self.bell = _thread.allocate_lock()  # releasing it cuts a pause short
+        self.bell.acquire()
         self.usual_handover = sys.getswitchinterval()
         self.thread_times: dict[int, float] = {}
 
@@ -73,18 +75,24 @@ class Sampler:
 
     def run(self) -> None:
         chance = random.Random()
-        self.last = time.monotonic()
         count = 0
         while True:
             interval = FIRST_INTERVAL if count < FIRST_SAMPLES else LATER_INTERVAL
             interval = INSPECTING_INTERVAL if self.is_inspecting else interval
-            time.sleep(interval * chance.uniform(0.5, 1.5))  # or it could keep step with the loop
+            pause = interval * chance.uniform(0.5, 1.5)  # or it could keep step with the loop
+            due = time.monotonic() + pause
+            self.bell.acquire(timeout=pause)
             now, frame, phase = time.monotonic(), self.frame(), self.phase()
-            seconds, self.last = now - self.last, now
-            if phase and seconds > 0:
+            if phase and now >= due:
+                seconds = interval + now - due
                 self.samples.append(Sample(now, phase, self.stacks.key_of(frame), seconds))
                 count += not self.is_inspecting
             del frame  # or its tensors would outlive their function
+
+    def inspect(self) -> None:
+        self.is_inspecting = True
+        if self.bell.locked():
+            self.bell.release()
 
     def frame(self) -> FrameType | None:
         return sys._current_frames().get(self.thread)

@@ -26,6 +26,7 @@ from ..messages import (
     Settings,
     Step,
 )
+from ..sizing import workers_of
 from . import resources
 from .inspection import Inspector
 from .link import Link
@@ -90,7 +91,9 @@ class Trainer:
                 place = places.users_line(frame) if frame else ""
                 del frame
                 counts = self.passes, self.backward_passes
-                link.send(Heartbeat(self.timeline.phase, place, *counts, self.has_optimizer))
+                link.send(
+                    Heartbeat(os.getpid(), self.timeline.phase, place, *counts, self.has_optimizer)
+                )
                 time.sleep(BEATS_EVERY)
 
         _thread.start_new_thread(beat, (self.link,))
@@ -110,7 +113,6 @@ class Trainer:
         if self.is_waiting:
             return
         seconds, phase = now - self.collecting_since, self.timeline.phase
-        self.sampler.last = min(now, self.sampler.last + seconds)
         self.step.collecting[phase] = self.step.collecting.get(phase, 0) + seconds
         if seconds > LONG_COLLECTION and self.settings.samples_stacks and self.count:
             stack = self.sampler.stacks.key_of(self.sampler.frame())
@@ -141,10 +143,11 @@ class Trainer:
         if self.count >= self.limit or time.monotonic() > self.sent_at + SENDS_EVERY:
             if self.settings.watches_waste:
                 step.memory = resources.memory()
+                if self.facts.device == "cpu" and workers_of(self.facts):
+                    step.displaced_seconds = resources.displaced_seconds()
             self.exchange()
         self.step = Step()
         self.cpu_time = time.process_time()
-        self.sampler.last = time.monotonic()
         self.is_waiting = False
         self.timeline.begin_step(self.count)
 
@@ -182,7 +185,7 @@ class Trainer:
         self.limit, self.events = message.limit, message.events
         if message.inspects and not torch.autograd._profiler_enabled():  # the script's own
             self.inspector = Inspector(self.facts.device == "cuda")
-            self.sampler.is_inspecting = True
+            self.sampler.inspect()
 
     def end_inspection(self) -> Inspection | None:
         inspector, self.inspector = self.inspector, None
