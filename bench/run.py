@@ -11,6 +11,7 @@ from in_python import parts as in_python
 from inference import parts as inference
 from overhead import growth
 from overhead import parts as overhead
+from profiling import parts as profiling
 from table import HEADER
 from training import parts as training
 from video import parts as video
@@ -20,6 +21,7 @@ type Parts = Mapping[str, Callable[[Path], Iterator[object]]]
 BENCHES: dict[str, tuple[str, Parts]] = {
     "overhead": (HEADER, overhead.PARTS),
     "torch": (HEADER, training.PARTS),
+    "profile": (profiling.HEADER, profiling.PARTS),
     "python": (HEADER, in_python.PARTS),
     "onnx": (HEADER, inference.PARTS),
     "video": (HEADER, video.PARTS),

@@ -49,3 +49,20 @@ FIRST = [
     Cause("micro-batches", "with_ddp.py", "communication", ranks=2),
     Cause("straggler", "with_ddp.py", "host", ranks=2),
 ]
+
+# These were written afterwards.
+LATER = [
+    Cause("remote", "epochs.py", "input"),
+    Cause("restarts", "epochs.py", "input"),
+    Cause("validation", "epochs.py", "host"),
+    Cause("python-loop", "models.py", "compute"),
+    Cause("wide-kernel", "models.py", "compute"),
+    Cause("threads", "models.py", "compute"),
+    Cause("recompile", "models.py", "compute"),
+    Cause("snapshots", "optimizers.py", "host"),
+    Cause("text-dump", "optimizers.py", "host"),
+    Cause("metric-loop", "optimizers.py", "host"),
+    Cause("lookup", "with_accelerate.py", "input"),
+    Cause("large-photos", "with_ultralytics.py", "input", "imread|load_image"),
+    Cause("gather", "with_ddp.py", "communication", ranks=2),
+]

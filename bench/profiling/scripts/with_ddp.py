@@ -28,6 +28,9 @@ def main() -> None:
             optimizer.zero_grad()
             if has("straggler") and distributed.get_rank() == 1:
                 json.dumps(model.module[0].weight.tolist())  # planted: straggler
+            if has("gather"):
+                copies = [torch.empty(4_000_000) for _ in range(distributed.get_world_size())]
+                distributed.all_gather(copies, torch.empty(4_000_000))  # planted: gather
             is_over = torch.tensor(int(clock.is_over()))
             distributed.broadcast(is_over, 0)
             if is_over:

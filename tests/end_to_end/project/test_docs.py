@@ -25,7 +25,7 @@ from manual import PAGES, blocks
 
 BUNDLED = [suite.stem for suite in (ROOT / "suites").glob("*.yaml")]
 # Each needs more of the machine, and has tests of its own.
-NOT_RUN = {"--slurm", "--wrap", "setup"}
+NOT_RUN = {"--slurm", "--wrap", "profile", "setup"}
 SUITE = """
     benchmarks:
       - {name: iteration, use: probe/scripted, params: {seconds: 1}, matrix: {workers: [2]},
@@ -89,7 +89,8 @@ def test_suites_run(harness, project, suite):
 @pytest.mark.parametrize("block", [*filter(commands, blocks("sh"))], ids=lambda text: text[:30])
 def test_commands_run(harness, project, block):
     for command, *words in commands(block):
-        assert {word for word in words if re.fullmatch(r"--[a-z-]+", word)} <= set(
+        own = words[: words.index("--")] if "--" in words else words
+        assert {word for word in own if re.fullmatch(r"--[a-z-]+", word)} <= set(
             re.findall(r"--[a-z-]+", harness(command, "--help").out)
         )
         if NOT_RUN & {command, *words}:
