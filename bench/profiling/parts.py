@@ -1,7 +1,7 @@
 """The parts of the profile bench. Each takes a scratch folder and yields rows.
 
-Every row is kept under build/bench/profile-rows as it ends, so a part that is cut short goes on from
-there. Remove that folder to measure afresh.
+Every row is kept under build/bench/profile-rows as it ends, so a part that is cut short goes on
+from there. Remove that folder to measure afresh.
 """
 
 import json

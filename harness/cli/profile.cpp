@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "base/json.hpp"
@@ -82,6 +84,9 @@ class Profile {
     options_.reports.apply_to(overrides);
     experiment::Run profiled(load("step", overrides), false, workspace_.workers);
     if (!tries_.empty()) {
+      // What the script writes from now on isn't a file of the user's, in its later runs either.
+      const Seconds now = std::chrono::system_clock::now().time_since_epoch();
+      ::setenv("HARNESS_PROFILE_STARTED", fmt::format("{:.3f}", now.count()).c_str(), 1);
       if (const Suggested none{.samples = 1}; !chosen(none).empty()) experiments(none);  // finds a misspelt name now
       profiled.follow_with([this](results::Results& results, experiment::Session session) {
         try_out(results, std::move(session));

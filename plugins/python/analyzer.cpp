@@ -63,7 +63,9 @@ LossCheck check_loss(const Facts& unchanged, const Facts& changed, bool repeats_
   }
   if (gaps.size() < 2) return {"The loss wasn't checked: no finite scalar was seen in backward().", false};
   if (repeats_batches) return {"The loss is finite. It can't be compared, since the batches repeat."};
-  const double noise = 3 * stats::stddev(gaps) / std::sqrt(static_cast<double>(gaps.size()));
+  // A loss that explodes has gaps that vary as widely, so their spread counts only up to a point.
+  const double spread = std::min(stats::stddev(gaps), stats::stddev(before));
+  const double noise = 3 * spread / std::sqrt(static_cast<double>(gaps.size()));
   const bool is_close = std::abs(stats::mean(gaps)) <= std::max(noise, tolerance * std::abs(stats::mean(before)));
   return {fmt::format("The loss is finite {} close: {:.4g} against {:.4g}, over the first {} steps.",
                       is_close ? "and" : "but not", stats::mean(after), stats::mean(before), gaps.size()),
@@ -96,7 +98,7 @@ void report_redirection(harness::Analysis& analysis, const std::vector<Case>& ca
     trackers.insert(facts.trackers.begin(), facts.trackers.end());
   }
   if (!was_redirected) return;
-  std::string text = "The script saved no checkpoint.";
+  std::string text = "No checkpoint was seen, so nothing was redirected.";
   if (!files.empty()) {
     text = fmt::format("These were redirected to a scratch folder, and removed with it: {}{}.",
                        fmt::join(files | std::views::take(max_named), ", "),

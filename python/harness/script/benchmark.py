@@ -11,11 +11,11 @@ from .diagnosis.split import Split
 from .launch import in_chosen_python
 from .messages import Settings
 from .problems import Patience
-from .recording import Recorder, Recording
+from .recording import Recorder, Recording, wall
 from .reporting import experiment_data, report_parts, report_timeline
 from .running import Script
 from .stepping import Stepper
-from .wording import counted
+from .wording import counted, duration
 
 FEW_STEPS = 8
 
@@ -27,8 +27,16 @@ def command_of(state: State) -> list[str]:
     return in_chosen_python(command if isinstance(command, list) else ["/bin/sh", "-c", command])
 
 
-def say_if_it_ended(state: State, script: Script, recording: Recording, wanted: int | None) -> None:
+def say_how_it_ended(
+    state: State, script: Script, recording: Recording, wanted: int | None
+) -> None:
     count = len(recording.measured)
+    if unfinished := script.ranks[0].unfinished:
+        message = (
+            f"the script was ended {duration(wall(unfinished))} after its last step, in the middle "
+            "of a validation or a long step, so that is undercounted; --steps has no time limit"
+        )
+        state.warn(message, "cut-short")
     if not recording.has_ended or count == wanted:
         return
     message = (
@@ -43,7 +51,7 @@ def say_if_it_ended(state: State, script: Script, recording: Recording, wanted: 
 
 def measure_unbroken(state: State, script: Script, wanted: int | None, diagnoses: bool) -> None:
     recording = Recorder(script, Patience(state.param("patience")), wanted).record(diagnoses)
-    say_if_it_ended(state, script, recording, wanted)
+    say_how_it_ended(state, script, recording, wanted)
     data = experiment_data(script)
     split = Split(script, recording)
     if diagnoses:

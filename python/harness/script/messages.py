@@ -8,14 +8,16 @@ from ..places import Frame
 # The variable that names a launch's folder, and the files in that.
 FOLDER = "HARNESS_SCRIPT"
 SOCKET, SETTINGS, NOTES, SCRATCH, PORTS = "socket", "settings", "notes", "scratch", "ports"
+HALT = "halt"  # a probe looks for this one, since it reads no message in the middle of a step
 
 # The phases. EPOCH is starting or ending a DataLoader's iterator.
 SCRIPT, FETCH, EPOCH = "script", "fetch", "epoch"
 FORWARD, BACKWARD, ALL_REDUCE, OPTIMIZER = "forward", "backward", "all-reduce", "optimizer"
 COLLECTING = "garbage collection"  # only samples have this one
 
-# How a forward pass or a fetch ran. EVAL is for a module that is trained at other times.
-TRAIN, NO_GRAD, EVAL = "train", "no-grad", "eval"
+# How a forward pass or a fetch ran. The last two are for a module in eval mode that is trained at
+# other times.
+TRAIN, NO_GRAD, EVAL, EVAL_WITH_GRAD = "train", "no-grad", "eval", "eval with gradients"
 
 Stack = tuple[Frame, ...]  # from the outermost inwards
 
@@ -65,6 +67,7 @@ class Step:
     loading_cpu_seconds: float = 0  # of the training thread, in its fetches
     optimizer_steps: int = 0
     all_reduces: int = 0  # the backward passes in which DDP averaged the gradients
+    is_unfinished: bool = False
     was_skipped: bool = False  # by a GradScaler
     memory: dict[str, int] | None = None  # bytes, by where they are
     displaced_seconds: float | None = None  # that its threads have waited for a CPU, all told
@@ -180,7 +183,7 @@ class Shape(NamedTuple):
 
 
 class Event(NamedTuple):
-    """As Host.publish takes it. If a tensor is readable, the probe awaits Read until it gets None."""
+    """As Host.publish takes it. If a tensor is readable, Read messages follow, and then None."""
 
     kind: int
     name: str

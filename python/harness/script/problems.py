@@ -43,8 +43,8 @@ def why_no_step(script: Script) -> str:
     if pythons := notes.read(folder, notes.PYTHON):
         return f"the script isn't PyTorch: it ran in {pythons[0].text}, and never imported torch"
     return (
-        "the command isn't PyTorch: no Python was seen to start. One that is run with -I, -E or -S, "
-        "in a container or on another machine can't be reached; command/run times any command"
+        "the command isn't PyTorch: no Python was seen to start. One that is run with -I, -E or "
+        "-S, in a container or on another machine can't be reached"
     )
 
 

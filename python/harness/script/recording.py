@@ -6,8 +6,8 @@ import time
 from typing import NamedTuple
 
 from ..errors import MistakeError
-from .messages import SCRIPT, Step
-from .problems import Patience, busiest, check_exit
+from .messages import Step
+from .problems import Patience, check_exit
 from .running import Script
 from .startup import empty_queues, pass_first_steps
 from .steps import timed
@@ -81,8 +81,7 @@ class Recorder:
         if len(script.steps) > len(self.walls):
             self.allow_more()
         is_late = time.monotonic() - self.began > SECONDS + OVERTIME
-        may_be_saving = busiest(script).phase == SCRIPT
-        return is_late and len(self.walls) - self.first >= FEWEST_STEPS and not may_be_saving
+        return is_late and len(self.walls) - self.first >= FEWEST_STEPS and script.halt()
 
     def measure(self) -> bool:
         script = self.script
@@ -132,5 +131,6 @@ class Recorder:
         seen = ", ".join(duration(one.seconds) for one in timed(steps, range(len(steps))))
         raise MistakeError(
             f"the script ended early, after {counted(len(steps), 'optimizer step')} ({seen}; the "
-            f"first has the start-up). It takes {FEWEST_STEPS + 1} to say anything, so let it run longer"
+            f"first has the start-up). It takes {FEWEST_STEPS + 1} to say anything, so let it run "
+            "longer"
         )

@@ -13,6 +13,7 @@ from .. import abi
 from ..host import Host, Tensor
 from .launch import Launch
 from .messages import (
+    HALT,
     Event,
     Facts,
     Finish,
@@ -42,6 +43,7 @@ class Rank:
     stacks: dict[int, Stack] = field(default_factory=dict)
     inspection: Inspection | None = None
     inspected: list[Step] = field(default_factory=list)
+    unfinished: Step | None = None  # the one that it was halted in
     losses: list[float | None] | None = None
     limit: int = 1
     keeps_pace: bool = True
@@ -77,7 +79,7 @@ class Script:
     ) -> bool:
         """Returns once its ranks wait after that step, or False if it ends first.
 
-        `watch` is called meanwhile. It may raise, or return True to stop waiting.
+        `watch` is called meanwhile. It may raise, allow more steps, or return True to stop waiting.
         """
         self.progressed_at = time.monotonic() if self.ranks else self.progressed_at
         self.allow(limit, inspects)
@@ -85,11 +87,11 @@ class Script:
             if self.has_ended() or watch(self):
                 return False
             self.poll()
-            is_ahead = any(len(rank.steps) >= limit for rank in self.ranks)
+            is_ahead = any(len(rank.steps) >= self.limit for rank in self.ranks)
             if is_ahead and time.monotonic() > self.progressed_at + self.grace():
                 for rank in filter(None, behind):
                     rank.keeps_pace = False
-                if len(self.steps) >= limit:
+                if len(self.steps) >= self.limit:
                     break
         return True
 
@@ -114,9 +116,15 @@ class Script:
             pass
         return not self.ranks or len(self.steps) < self.limit
 
+    def halt(self) -> bool:
+        """Asks the first rank to wait at its next forward pass, where it is saving nothing.
+
+        Returns whether it has.
+        """
+        (self.launch.folder / HALT).touch()
+        return self.ranks[0].unfinished is not None
+
     def collect_losses(self) -> None:
-        if not self.ranks or len(self.steps) < self.limit:  # it has ended, or is in a long step
-            return
         first = self.ranks[0]
         for connection in [one for one, rank in self.connected.items() if rank is first]:
             self.send(connection, Finish())
@@ -171,6 +179,8 @@ class Script:
         rank = self.connected[connection]
         rank.facts = progress.facts
         rank.steps += progress.steps
+        if rank.steps and rank.steps[-1].is_unfinished:
+            rank.unfinished = rank.steps.pop()
         rank.stacks |= progress.stacks
         if progress.inspection:
             rank.inspection = progress.inspection

@@ -8,6 +8,7 @@ from .running import Script
 
 FEWEST_STEPS = 2  # an optimizer makes its state in the first, and DDP its buckets in the second
 MOST_STEPS = 12
+MOST_CHANGING = 40  # for an experiment to take effect
 USUAL_COMPILATIONS = 2  # of one function: for its first shapes, and then for any
 
 
@@ -23,7 +24,8 @@ def pass_first_steps(script: Script, patience: Patience, at_most: int) -> bool:
     while script.run_to(len(script.steps) + 1, patience):
         count = len(script.steps)
         is_done = count >= at_most or (count >= FEWEST_STEPS and not is_settling(script))
-        if is_done and not script.ranks[0].facts.is_changing:
+        is_changing = script.ranks[0].facts.is_changing and count < MOST_CHANGING
+        if is_done and not is_changing:
             return True
     return False
 

@@ -1,5 +1,6 @@
 """A script as an ordinary body: each call lets it take so many steps, and then it waits."""
 
+import math
 import sys
 from collections.abc import Callable
 
@@ -15,6 +16,8 @@ from .sizing import workers_of
 from .startup import empty_queues, pass_first_steps
 from .steps import TimedStep, timed
 from .wording import counted
+
+STEPS_ON_A_GPU = 4  # in a sample, at least
 
 
 class Stepper:
@@ -78,6 +81,9 @@ class Stepper:
                 self.launch()
         return steps
 
+    def is_on_gpu(self) -> bool:
+        return self.script.ranks[0].facts.device == "cuda"
+
     def run(self, count: int) -> None:
         stage = self.state.host.current_stage()
         if stage == abi.UNTIMED and self.timed:  # for the ranges, which the timed steps have
@@ -85,7 +91,9 @@ class Stepper:
             steps = [self.timed[place % len(self.timed)] for place in places]
             self.replayed += count
         else:
-            steps = self.take(count)
+            # The GPU has run dry while the script waited, so the first step overlaps with nothing.
+            lead_in = self.is_on_gpu() and stage == abi.TIMED
+            steps = self.take(lead_in + count)[lead_in:]
             self.timed += steps if stage == abi.TIMED else []
         for step in steps:
             report_parts(self.state.host, step, step.parts())
@@ -93,9 +101,10 @@ class Stepper:
 
     def measure(self) -> None:
         # Workers hand their batches over in rounds, so a sample takes a whole one.
-        workers = workers_of(self.script.ranks[0].facts)
+        cycle = max(1, workers_of(self.script.ranks[0].facts))
+        cycle *= math.ceil(STEPS_ON_A_GPU / cycle) if self.is_on_gpu() else 1
         self.state.measure(
-            self.run, cycle=workers if workers > 1 else 0, varies=True, is_elsewhere=True
+            self.run, cycle=cycle if cycle > 1 else 0, varies=True, is_elsewhere=True
         )
         self.keep_what_it_showed()
         self.state.data("script", self.data)

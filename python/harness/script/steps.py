@@ -9,6 +9,7 @@ from .messages import (
     BACKWARD,
     EPOCH,
     EVAL,
+    EVAL_WITH_GRAD,
     FETCH,
     FORWARD,
     OPTIMIZER,
@@ -46,16 +47,26 @@ def ends_epoch(span: Span, loader: int) -> bool:
     return span.phase == EPOCH and span.loader == loader
 
 
+def settled(spans: Sequence[Span]) -> list[Span]:
+    """A pass in eval mode is training after all if a backward pass follows on the same batch."""
+    found, is_trained_on = [], False
+    for span in reversed(spans):
+        is_trained_on = span.phase == BACKWARD or (is_trained_on and span.phase not in LOADING)
+        is_open = span.mode == EVAL_WITH_GRAD
+        found.append(span._replace(mode=TRAIN if is_trained_on else EVAL) if is_open else span)
+    return found[::-1]
+
+
 def validation_in(spans: Sequence[Span], previous: Sequence[Span]) -> set[int]:
     """Which spans are validation.
 
-    A teacher or a target network runs without gradients too, but on the training batches and in
-    every step.
+    A teacher, a target network or a policy runs without gradients too, but on the training batches,
+    in every step, or in training mode.
     """
-    untrained = [index for index, span in enumerate(spans) if span.mode != TRAIN]
-    if not untrained:
+    if all(span.mode == TRAIN for span in spans):
         return set()
-    is_occasional = all(span.mode == TRAIN for span in previous)
+    spans = settled(spans)
+    is_occasional = all(span.mode == TRAIN for span in settled(previous))
     found: set[int] = set()
 
     # Batches that go through the model, and are never trained on.
@@ -74,12 +85,13 @@ def validation_in(spans: Sequence[Span], previous: Sequence[Span]) -> set[int]:
             if visit.stop < len(spans) and ends_epoch(spans[visit.stop], loader):
                 found.add(visit.stop)
 
-    # With no loader, or inside a compiled function: runs of passes or fetches with no gradients.
+    # With no loader, or inside a compiled function: runs of passes in eval mode, or of fetches
+    # with no gradients.
     marked = [index for index, span in enumerate(spans) if span.mode != TRAIN or trains(span)]
     for is_training, indices in groupby(marked, lambda index: trains(spans[index])):
         run = list(indices)
-        is_evaluation = any(spans[index].mode == EVAL for index in run)
-        if not is_training and (is_evaluation or (is_occasional and len(run) > 1)):
+        is_evaluation = any(spans[i].mode == EVAL or spans[i].phase in LOADING for i in run)
+        if not is_training and is_occasional and is_evaluation:
             found.update(range(run[0], run[-1] + 1))
     return found
 
@@ -101,6 +113,14 @@ class TimedStep:
             taken = min(seconds, self.phases[phase])
             self.phases[phase] -= taken
             self.collecting += taken
+
+    def add_validation_of(self, later: "TimedStep") -> None:
+        if later.validation:
+            self.validation += later.validation
+            self.validation_seconds += later.validation_seconds
+            self.step.samples += [
+                one for one in later.step.samples if one.time >= later.validation[0].start
+            ]
 
     def parts(self, moves: dict[str, dict[str, float]] | None = None) -> dict[str, float]:
         """They add up to its time. `moves` has, for a phase, the shares that are other parts'."""

@@ -18,6 +18,9 @@ class Gpu:
     def launch(self, seconds):
         self.busy_until = max(self.busy_until, self.now) + seconds
 
+    def current_stream(self, device):
+        return f"of {device}"
+
     def is_current_stream_capturing(self):
         return False
 
@@ -30,7 +33,8 @@ class Event:
     def __init__(self, gpu):
         self.gpu = gpu
 
-    def record(self):
+    def record(self, stream):
+        assert stream == "of cuda:1"
         self.at = max(self.gpu.now, self.gpu.busy_until)
 
     def query(self):
@@ -48,7 +52,7 @@ class Event:
 @pytest.mark.parametrize(("loading", "waited"), [(0.01, 0), (0.08, 0.03)])
 def test_the_host_counts_only_where_the_gpu_waits_for_it(loading, waited):
     gpu, timeline, steps = Gpu(), Timeline(), []
-    timeline.device = DeviceClock(gpu)
+    timeline.device = DeviceClock(gpu, "cuda:1")
     for number in range(50):
         timeline.begin_step(number)
         for phase, host, device in (

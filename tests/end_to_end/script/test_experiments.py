@@ -22,6 +22,8 @@ def test_auto_measures_the_advice_and_keeps_the_users_files(harness):
         import wandb
 
         wandb.init(mode="online")
+        os.mkdir("runs")
+        torch.jit.script(nn.ReLU()).save("last.pt")
         model = Slow(0.02)
         optimizer = torch.optim.SGD(model.parameters(), 0.01)
         loader = DataLoader(Items(0.06))  # loader
@@ -118,6 +120,10 @@ def test_checkpoints_are_read_back_and_rotated_without_touching_the_users(harnes
         assert open("out/last.ckpt").read() == "second"
         print("new", file=open("out/results.csv", "w"), flush=True)
         assert open("out/results.csv").read() == "new\\n"
+        print("more", file=open("old/notes.txt", "a"), flush=True)
+        assert open("old/notes.txt").read() == "notesmore\\n"
+        os.removedirs("out/checkpoint-2/more")
+        assert os.path.exists("out/results.csv")
         shutil.rmtree("old")
         os.mkdir("old")
         assert os.listdir("old") == []

@@ -68,6 +68,7 @@ def test_two_optimizers_accumulation_a_scaler_and_a_teacher(harness):
         first, second = (torch.optim.SGD(one.parameters(), 0.1) for one in (student, critic))
         scaler = torch.amp.GradScaler("cpu")
         for step in itertools.count():
+            student.train(step < 10)  # as when a script forgets to leave eval mode
             for _ in range(2):
                 x = torch.rand(2, 4)
                 with torch.no_grad():
@@ -194,7 +195,7 @@ def test_ranks_side_by_side_with_the_straggler_named(harness):
     train("""
         torch.distributed.init_process_group("gloo")
         rank = torch.distributed.get_rank()
-        model = nn.parallel.DistributedDataParallel(Slow())
+        model = nn.Sequential(nn.parallel.DistributedDataParallel(Slow()))
         optimizer = torch.optim.SGD(model.parameters(), 0.1)
         batches = iter(DataLoader(Items(0.02 * rank)))
         while True:

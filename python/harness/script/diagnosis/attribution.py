@@ -1,7 +1,7 @@
 """Shares each phase's exact time out among the stacks that were sampled in it.
 
 The stacks also show what the hooks can't: a loss or a model that is plain functions, a copy to the
-GPU, a collective, or a loader that is no DataLoader. Such time moves to the part that it belongs to.
+GPU, a collective, or a loader that is no DataLoader. Such time moves to its own part.
 """
 
 import bisect
@@ -104,13 +104,18 @@ class Attribution:
 
     @staticmethod
     def samples_of(step: TimedStep) -> list[tuple[str, Sample]]:
-        starts = [span.start for span in step.validation]
-
-        def is_apart(sample: Sample) -> bool:
-            index = bisect.bisect(starts, sample.time) - 1
-            return index >= 0 and sample.time < starts[index] + step.validation[index].host_seconds
-
-        return [(VALIDATION if is_apart(one) else one.phase, one) for one in step.step.samples]
+        """With their phases. The host may begin a span by waiting for the GPU's earlier work, which
+        is none of that span's time."""
+        spans = sorted((*step.training, *step.validation), key=lambda span: span.start)
+        apart, found = set(step.validation), []
+        for sample in step.step.samples:
+            span = spans[max(0, bisect.bisect(spans, sample.time, key=lambda one: one.start) - 1)]
+            if (
+                span.host_seconds == span.seconds
+                or sample.time >= span.start + span.host_seconds - span.seconds
+            ):
+                found.append((VALIDATION if span in apart else sample.phase, sample))
+        return found
 
     def part_of(self, phase: str, stack: Stack) -> str:
         if phase == COLLECTING:

@@ -80,7 +80,10 @@ def input_cause(split: Split, rank: RankSplit) -> Cause:
     loader = main_loader(rank)
     if rank.parts[TRANSFER] > rank.parts[DATA_WAIT]:
         what, place = naming(rank.spots(TRANSFER), rank.parts[TRANSFER], "the transfer", rank)
-        remedy = "give the loader pin_memory=True, copy with non_blocking=True, and send bytes, not floats"
+        remedy = (
+            "give the loader pin_memory=True, copy with non_blocking=True, and send "
+            "bytes, not floats"
+        )
         return Cause(what, place, remedy)
     if loader is None:
         what, place = naming(rank.spots(DATA_WAIT), rank.parts[DATA_WAIT], "the loading", rank)
@@ -102,7 +105,10 @@ def input_cause(split: Split, rank: RankSplit) -> Cause:
         workers = loader.workers * len(split.ranks)
         spots = inside_loader(split.loaded(loader.dataset))
         if not spots or busy < 0.3 * min(workers, rank.facts.cpus) * (split.ended - split.began):
-            what = f"The workers of the loader{at(loader.place)} hardly load, so the wait is for handing batches over"
+            what = (
+                f"The workers of the loader{at(loader.place)} hardly load, so the wait is "
+                "for handing batches over"
+            )
             remedy = (
                 "collate each batch into a few tensors, use larger batches, or give num_workers=0"
             )
@@ -123,7 +129,8 @@ def input_cause(split: Split, rank: RankSplit) -> Cause:
 def op_text(op: Op, total: float) -> str:
     shapes = f" on {op.shapes}" if op.shapes else ""
     passes = "with its backward pass " if 0 < op.backward_seconds < op.seconds else ""
-    return f"{op.name}{shapes}{at(op.line.place if op.line else '')} {passes}takes {op.seconds / total:.0%}"
+    place = op.line.place if op.line else ""
+    return f"{op.name}{shapes}{at(place)} {passes}takes {op.seconds / total:.0%}"
 
 
 def compute_cause(_split: Split, rank: RankSplit) -> Cause:
@@ -137,7 +144,10 @@ def compute_cause(_split: Split, rank: RankSplit) -> Cause:
     own = [spot for spot in spots if not spot.line or spot.line.place != facts.backward_place]
     what, place = naming(own or spots, rank.area("compute"), "it", rank)
     if calls > 200 and in_ops / calls < SMALL_OP:
-        remedy = "replace the Python loop with one op on whole tensors, use a larger batch, or call torch.compile"
+        remedy = (
+            "replace the Python loop with one op on whole tensors, use a larger batch, "
+            "or call torch.compile"
+        )
         return Cause(f"It runs {calls:,.0f} small ops a step. {what}", place, remedy, ("compile",))
     if ops and in_ops < 0.4 * whole and facts.device == "cpu":
         what = f"Only {in_ops / whole:.0%} of it is in PyTorch's ops. {what}"
@@ -166,7 +176,10 @@ def optimizer_cause(_split: Split, rank: RankSplit) -> Cause:
             what, place, "clip once for all the parameters, with foreach=True, or less often"
         )
     names = " and ".join(dict.fromkeys(one.name for one in rank.facts.optimizers))
-    remedy = "take fewer steps for the same data, with larger or accumulated batches, or train fewer parameters"
+    remedy = (
+        "take fewer steps for the same data, with larger or accumulated batches, or "
+        "train fewer parameters"
+    )
     return Cause(
         what
         if spots
@@ -201,7 +214,10 @@ def communication_cause(split: Split, rank: RankSplit) -> Cause:
         f"DDP's {gradients.backend} all_reduce{at(place)} averages {size(gradients.size)} of "
         f"gradients, {gradients.largest_size / gradients.size:.0%} of it for {gradients.largest}"
     )
-    remedy = "accumulate batches under no_sync(), compress the gradients with a DDP hook, or make an embedding sparse"
+    remedy = (
+        "accumulate batches under no_sync(), compress the gradients with a DDP hook, or "
+        "make an embedding sparse"
+    )
     return Cause(what, place, remedy)
 
 
@@ -227,7 +243,7 @@ def host_cause(_split: Split, rank: RankSplit) -> Cause:
         place = spot.line.place if spot and spot.line else ""
         runs = sum(bool(step.validation) for step in rank.steps)
         what = (
-            f"Validation{at(place)} ran {counted(runs, 'time')} in {counted(len(rank.steps), 'step')}, "
+            f"Validation{at(place)} ran {counted(runs, 'time')} in {len(rank.steps):,} steps, "
             f"for {duration(rank.validation * len(rank.steps) / runs)} each"
         )
         return Cause(what, place, "validate less often, or on fewer batches")
@@ -247,7 +263,10 @@ def host_cause(_split: Split, rank: RankSplit) -> Cause:
         and not spots[0].owner
         and (not spots[0].line or rank.attribution.is_entry(spots[0].line))
     ):
-        remedy = "that is the framework's own work in each step, so use larger batches, or log less often"
+        remedy = (
+            "that is the framework's own work in each step, so use larger batches, or "
+            "log less often"
+        )
         return Cause(what, place, remedy)
     fitting = (remedy for pattern, remedy in HOST_REMEDIES if spots and spots[0].mentions(pattern))
     return Cause(what, place, next(fitting, "do that every so many steps, or outside the loop"))

@@ -41,6 +41,8 @@ class RankSplit:
     def __init__(self, rank: Rank, measured: range) -> None:
         self.rank, self.facts = rank, rank.facts
         self.steps = timed(rank.steps, measured)
+        if rank.unfinished:
+            self.steps[-1].add_validation_of(TimedStep(rank.unfinished, self.steps[-1].step))
         self.attribution = Attribution(rank, self.steps)
         self.series = [step.parts(self.attribution.moves) for step in self.steps]
         self.parts = {part: statistics.fmean(one[part] for one in self.series) for part in PARTS}

@@ -39,7 +39,7 @@ def times_of(rank: RankSplit, area: str) -> list[float]:
 
 
 def is_clearly_larger(larger: list[float], smaller: list[float], period: int) -> bool:
-    """Over up to six stretches, each of whole periods, since a cause may come only every so often."""
+    """Over up to six stretches, each of whole periods, since a cause may be a stall."""
     gaps = [one - other for one, other in zip(larger, smaller, strict=True)]
     if sum(larger) < CLOSE * sum(smaller):
         return False
@@ -77,9 +77,8 @@ def apart_line(split: Split) -> str:
         )
         place = stalls.spot.line.place if stalls.spot and stalls.spot.line else ""
         verb = "is" if stalls.period or stalls.count_seen == 1 else "are"
-        items.append(
-            f"{name} in {stalls.part}{at(place)} {verb} {stalls.seconds / rank.seconds:.0%} of the step"
-        )
+        share = stalls.seconds / rank.seconds
+        items.append(f"{name} in {stalls.part}{at(place)} {verb} {share:.0%} of the step")
     return f"Apart: {'; '.join(items)}."
 
 
@@ -91,7 +90,8 @@ def ranks_line(split: Split) -> str:
     work = ", ".join(f"rank {one} {duration(own[one])}" for one in (own if len(own) <= 4 else ends))
     if not split.straggler:
         return f"The ranks keep pace with each other. Without communication: {work}."
-    return f"The straggler is rank {split.straggler.facts.rank}, which this describes. Without communication: {work}."
+    last = split.straggler.facts.rank
+    return f"The straggler is rank {last}, which this describes. Without communication: {work}."
 
 
 def with_waste(cause: Cause, wastes: list[Waste], area: str) -> Cause:
@@ -174,7 +174,8 @@ class Judge:
             place = f", at {cause.place}" if cause.place else ""
             headline = f"{first}: {self.share_of(first)}{place}."
         else:
-            headline = f"unclear: no one part stands out; {self.share_of(first)}, and {second} {self.shares[second]:.0%}."
+            rival = f"{second} {self.shares[second]:.0%}"
+            headline = f"unclear: no one part stands out; {self.share_of(first)}, and {rival}."
         lines = [
             headline,
             cause.what and f"{capital(cause.what)}.",

@@ -14,7 +14,7 @@ from .split import RankSplit, Split
 
 
 class Waste(NamedTuple):
-    area: str  # the one that it adds to
+    area: str  # the one that it explains, if any
     what: str
     place: str
     remedy: str
@@ -63,10 +63,15 @@ def recompilation(rank: RankSplit) -> Waste | None:
     if len(all_of_it) <= USUAL_COMPILATIONS + 1:
         return None
     function, _, line = place.rpartition(", ")
+    measured = sum(one.seconds for step in rank.steps for one in step.step.compilations)
+    matters = (
+        measured / len(rank.steps) > 0.2 * rank.area("compute") or "limit" in all_of_it[-1].cause
+    )
+    seconds = sum(one.seconds for one in all_of_it[1:])
     return Waste(
-        "compute",
+        "compute" if matters else "",
         f"torch.compile recompiled {function} {counted(len(all_of_it) - 1, 'time')}, in "
-        f"{duration(sum(one.seconds for one in all_of_it[1:]))}, last because {all_of_it[-1].cause}",
+        f"{duration(seconds)}, last because {all_of_it[-1].cause}",
         line,
         "keep what changes out of its guards: pass numbers as tensors, and pad to a few shapes or "
         "give dynamic=True",
@@ -79,7 +84,9 @@ def unfused_optimizer(rank: RankSplit) -> Waste | None:
     if not unfused or share < 0.15:
         return None
     name, place, _ = unfused[0]
-    return Waste("optimizer", f"{name} isn't fused", place, f"give {name} fused=True", ("fused",))
+    is_clipping = any(spot.mentions("clip_grad") for spot in rank.spots(OPTIMIZER)[:1])
+    area = "optimizer" if unfused == rank.facts.optimizers and not is_clipping else ""
+    return Waste(area, f"{name} isn't fused", place, f"give {name} fused=True", ("fused",))
 
 
 def too_many_threads(rank: RankSplit) -> Waste | None:
@@ -105,12 +112,12 @@ def too_many_threads(rank: RankSplit) -> Waste | None:
 def workers_take_cpus(split: Split) -> Waste | None:
     facts = split.blamed.facts
     threads = facts.threads * facts.local_ranks
+    workers = counted(workers_of(facts) * facts.local_ranks, "busy loader worker")
     if facts.threads == 1 or split.taken_by_workers() < 0.1 * split.blamed.seconds:
         return None
     return Waste(
         "",
-        f"{threads} threads and {counted(workers_of(facts) * facts.local_ranks, 'busy loader worker')} "
-        f"share {counted(facts.cpus, 'CPU')}",
+        f"{threads} threads and {workers} share {counted(facts.cpus, 'CPU')}",
         facts.threads_place,
         f"call torch.set_num_threads({threads_for(facts)})",
         ("threads",),
@@ -124,8 +131,8 @@ def busy_thread(rank: RankSplit) -> Waste | None:
         return None
     return Waste(
         "host",
-        f"another thread keeps {min(share, 1):.0%} of a CPU busy in {line.function}, and Python code "
-        "there makes every op wait for the GIL",
+        f"another thread keeps {min(share, 1):.0%} of a CPU busy in {line.function}, and Python "
+        "code there makes every op wait for the GIL",
         line.place,
         "move that thread's work to another process, or have it sleep",
     )

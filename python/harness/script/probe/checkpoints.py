@@ -25,8 +25,10 @@ from .. import notes
 from .wrapping import wrap
 
 CHECKPOINT = re.compile(r"checkpoint|ckpt|tfevents|\.(pt|pth|safetensors|distcp)\b", re.IGNORECASE)
-CACHE = re.compile(r"/(\.cache|\.triton|__pycache__|torchinductor_[^/]*|[^/]*-packages)(/|$)")
-CACHE_VARIABLES = ("TORCH_HOME", "HF_HOME", "XDG_CACHE_HOME", "TORCHINDUCTOR_CACHE_DIR")
+CACHE = re.compile(
+    r"/(\.cache/(torch|huggingface)|\.triton|__pycache__|torchinductor_[^/]*|[^/]*-packages)(/|$)"
+)
+CACHES = ("$TORCH_HOME/hub", "$HF_HOME/hub", "$HF_HOME/datasets", "$TORCHINDUCTOR_CACHE_DIR")
 WRITES = os.O_WRONLY | os.O_RDWR
 
 
@@ -56,10 +58,11 @@ class Mirror:
     def __init__(self, scratch: pathlib.Path) -> None:
         self.root = str(scratch / "files")
         self.folder = os.getcwd()  # noqa: PTH109
-        self.started = scratch.parent.joinpath("settings").stat().st_mtime
-        caches = [os.environ.get(name) for name in CACHE_VARIABLES]
-        left = ["/dev", "/proc", "/sys", str(scratch.parent), *filter(None, caches)]
-        self.left_alone = tuple(os.path.join(one, "") for one in left)
+        launched = scratch.parent.joinpath("settings").stat().st_mtime
+        self.started = float(os.environ.get("HARNESS_PROFILE_STARTED", launched))
+        left = ["/proc", "/sys", str(scratch.parent), *map(os.path.expandvars, CACHES)]
+        self.left_alone = tuple(os.path.join(one, "") for one in left if one)
+        self.made: set[str] = set()
         self.removed: set[str] = set()
         self.thread = threading.local()
 
@@ -93,7 +96,7 @@ class Mirror:
         return os.path.isfile(mirrored) or (os.path.isdir(mirrored) and not os.path.exists(whole))
 
     def is_users(self, whole: str) -> bool:
-        """It was there before this launch."""
+        """It was there before the first launch."""
         return os.path.exists(whole) and pathlib.Path(whole).stat().st_mtime < self.started
 
     def to_read(self, path: Any, keywords: dict[str, Any]) -> Any:
@@ -111,8 +114,10 @@ class Mirror:
         with self.directly():
             was_mirrored = self.is_mirrored(whole)
             is_checkpoint = is_checkpoint or bool(CHECKPOINT.search(self.below_start(whole)))
-            destroys = replaces and os.path.isfile(whole) and self.is_users(whole)
-            if not (is_checkpoint or destroys or was_mirrored or self.is_mirrored(above)):
+            harms = os.path.isfile(whole) and self.is_users(whole)
+            if os.path.exists(whole) and not (os.path.isfile(whole) or os.path.isdir(whole)):
+                return path  # a device or a pipe
+            if not (is_checkpoint or harms or was_mirrored or self.is_mirrored(above)):
                 return path
             if os.path.isdir(above) or os.path.isdir(self.root + above):
                 os.makedirs(self.root + above, exist_ok=True)
@@ -145,9 +150,24 @@ class Mirror:
     def make_folder(
         self, call: Callable[..., None], path: Any, *args: Any, **keywords: Any
     ) -> None:
-        if self.absolute(path, keywords) and not os.path.lexists(path):
+        whole = self.absolute(path, keywords)
+        if whole and not os.path.lexists(path):
             path = self.to_write(path, keywords, True)
+        elif whole and whole not in self.made and self.is_from_earlier_launch(whole):
+            self.made.add(whole)
+            return
         call(path, *args, **keywords)
+        self.made.add(whole or "")
+
+    def is_from_earlier_launch(self, whole: str) -> bool:
+        """A script that insists on a new output folder would otherwise run only once."""
+        with self.directly():
+            return os.path.isdir(whole) and not self.holds_users(whole)
+
+    def remove_empty(self, call: Callable[..., None], path: Any, **keywords: Any) -> None:
+        if self.absolute(path, keywords) and os.listdir(path):
+            raise OSError(errno.ENOTEMPTY, os.strerror(errno.ENOTEMPTY), path)
+        self.remove(call, path, **keywords)
 
     def link(
         self, call: Callable[..., None], src: Any, dst: Any, *args: Any, **keywords: Any
@@ -155,7 +175,7 @@ class Mirror:
         call(src, self.to_write(dst, keywords, True), *args, **keywords)
 
     def remove(self, call: Callable[..., None], path: Any, *args: Any, **keywords: Any) -> None:
-        """A file or a tree. What was there before the launch only seems to go."""
+        """A file or a tree. What is the user's only seems to go."""
         if not (whole := self.absolute(path, keywords)):
             call(path, *args, **keywords)
             return
@@ -218,7 +238,7 @@ class Mirror:
                 entries = {one.name: one for one in call(self.root + whole)} | entries
         return Entries(list(entries.values()))
 
-    def list(self, call: Callable[..., Any], path: Any = ".") -> Any:
+    def list_names(self, call: Callable[..., Any], path: Any = ".") -> Any:
         if not self.absolute(path, {}):
             return call(path)
         return [entry.name for entry in os.scandir(path)]
@@ -248,11 +268,12 @@ def redirect(scratch: pathlib.Path) -> None:
         (os, "stat lstat access chmod utime readlink listxattr", mirror.read),
         (os, "mkdir", mirror.make_folder),
         (os, "symlink", mirror.link),
-        (os, "remove unlink rmdir", mirror.remove),
+        (os, "remove unlink", mirror.remove),
+        (os, "rmdir", mirror.remove_empty),
         (shutil, "rmtree", mirror.remove),
         (os, "rename replace", mirror.rename),
         (os, "scandir", mirror.scan),
-        (os, "listdir", mirror.list),
+        (os, "listdir", mirror.list_names),
     ):
         for name in filter(lambda one: hasattr(owner, one), names.split()):
             wrap(owner, name, around)
@@ -264,7 +285,8 @@ def redirect(scratch: pathlib.Path) -> None:
 
     def wrap_torch(torch: Any) -> None:
         wrap(torch, "save", mirror.saver("f"))
-        wrap(torch.jit, "save", mirror.saver("f"))
+        for scripted in (torch.jit.RecursiveScriptModule, torch.jit.ScriptFunction):
+            wrap(scripted, "save", mirror.saver("f"))
         wrap(torch, "load", mirror.loader)
 
     def wrap_safetensors(module: Any) -> None:

@@ -67,34 +67,49 @@ class CachedInput(Experiment):
     def __init__(self, trainer: Trainer) -> None:
         super().__init__(trainer)
         self.caches: dict[int, list[Any]] = {}
+        self.lengths: dict[int, int] = {}  # of the epochs
         self.full: set[int] = set()
+        self.is_filling = False
         self.turn = 0
         self.refuse("the script takes no batch from a DataLoader")
 
     def before_epoch(self, loader: Any, place: str) -> None:
-        self.made("a loader that costs nothing, which is the most that any could gain", place)
-        vars(loader).update(num_workers=0, persistent_workers=False, timeout=0)
+        if self.caches_for(loader):
+            self.made("a loader that costs nothing, which is the most that any could gain", place)
+            vars(loader).update(num_workers=0, persistent_workers=False, timeout=0)
+
+    def caches_for(self, loader: Any) -> bool:
+        """Not for a validation, which would never end if its loader had no length."""
+        key = id(loader.dataset)
+        try:
+            length = len(loader)
+        except (TypeError, NotImplementedError):
+            length = self.lengths.get(key, sys.maxsize if self.trainer.count == 0 else 0)
+        if length and torch.is_grad_enabled():
+            self.lengths[key] = length
+        return key in self.lengths
 
     def take_batch(self, take: Callable[[Any], Any], batches: Any) -> Any:
         key = id(batches._dataset)
+        if key not in self.lengths:
+            return take(batches)
         cache = self.caches.setdefault(key, [])
         if key not in self.full:
+            self.is_filling = True
             cache.append(take(batches))
             shapes = {tuple(one.shape for _, one in named_tensors(batch)) for batch in cache}
             if len(cache) >= (self.ALIKE if len(shapes) == 1 else self.VARYING):
                 self.full.add(key)
-            if torch.is_grad_enabled():
-                self.facts.is_changing = key not in self.full
             return fresh_containers(cache[-1])
-        try:
-            length = len(batches)
-        except (TypeError, NotImplementedError):
-            length = sys.maxsize
-        if batches._num_yielded >= length:
+        if batches._num_yielded >= self.lengths[key]:
             raise StopIteration
         batches._num_yielded += 1
         self.turn += 1
         return fresh_containers(cache[self.turn % len(cache)])
+
+    def after_step(self) -> None:
+        self.facts.is_changing = self.is_filling and self.full != set(self.caches)
+        self.is_filling = False
 
 
 class Workers(Experiment):
@@ -134,7 +149,7 @@ class MixedPrecision(Experiment):
         if weight is None:
             return call(module, *args, **keywords)
         device = weight.device.type
-        if torch.is_autocast_enabled(device) or weight.dtype != torch.float32:
+        if self.facts.uses_autocast or weight.dtype != torch.float32:
             self.refuse("the script uses autocast already, or its weights aren't float32")
             return call(module, *args, **keywords)
         self.made(f'with torch.autocast("{device}", torch.bfloat16)', self.facts.forward_place)

@@ -21,6 +21,7 @@ from ..messages import (
     ALL_REDUCE,
     BACKWARD,
     EVAL,
+    EVAL_WITH_GRAD,
     FORWARD,
     NO_GRAD,
     OPTIMIZER,
@@ -52,7 +53,7 @@ def gradients_of(model: Any) -> Gradients:
 
 
 def untraced(method: Callable[..., Any]) -> Any:
-    """torch.compile calls it, and doesn't look inside. It marks the function, which a method refuses."""
+    """torch.compile calls it, and doesn't look inside. That takes a function, and no method."""
     return torch._disable_dynamo(lambda *args: method(*args))
 
 
@@ -60,6 +61,7 @@ class ModelHooks:
     def __init__(self, trainer: Trainer, experiment: Experiment, padding: PaddingCounter) -> None:
         self.trainer, self.experiment, self.padding = trainer, experiment, padding
         self.models: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+        self.parallel: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
         self.trained: set[int] = set()
         self.awaits_all_reduce = False
         self.wrap_call()
@@ -85,11 +87,15 @@ class ModelHooks:
                 return False
             self.models[id(module)] = module
             self.trained.discard(id(module))
+            self.parallel.pop(id(module), None)
+            for inner in module.modules():  # torch.compile may have wrapped it
+                if isinstance(inner, DistributedDataParallel):
+                    self.parallel[id(module)] = inner
         return True
 
     def mode_of(self, module: Any) -> str:
         if not module.training and id(module) in self.trained:
-            return EVAL
+            return EVAL_WITH_GRAD if torch.is_grad_enabled() else EVAL
         if not torch.is_grad_enabled():
             return NO_GRAD
         if module.training and not isinstance(module, torch.nn.modules.loss._Loss):
@@ -100,17 +106,24 @@ class ModelHooks:
         trainer = self.trainer
         if not trainer.is_here() or not self.is_model(module):
             return call(module, *args, **keywords)
+        if trainer.must_halt:
+            trainer.halt()
         mode, facts = self.mode_of(module), trainer.facts
         trainer.passes += 1
-        if mode == TRAIN:
+        if mode in (TRAIN, EVAL_WITH_GRAD):
             if trainer.count == 0:
                 facts.forward_place = facts.forward_place or users_line()
                 facts.uses_autocast |= any(map(torch.is_autocast_enabled, ("cpu", "cuda")))
+                # Accelerate keeps that, and calls it under autocast.
+                facts.uses_autocast |= any(
+                    "_original_forward" in vars(one) for one in module.modules()
+                )
             if not facts.loaders:
                 self.padding.count((args, keywords))
-            if isinstance(module, DistributedDataParallel) and module.require_backward_grad_sync:
+            parallel = self.parallel.get(id(module))
+            if parallel is not None and parallel.require_backward_grad_sync:
                 self.awaits_all_reduce = True
-                facts.gradients = facts.gradients or gradients_of(module)
+                facts.gradients = facts.gradients or gradients_of(parallel)
         timeline = trainer.timeline
         depth = timeline.enter(FORWARD, mode)
         try:
@@ -169,6 +182,7 @@ class OptimizerHooks:
         facts = self.trainer.facts
         groups = optimizer.param_groups
         if weight := [one for group in groups for one in group["params"][:1]]:
+            self.trainer.device = weight[0].device
             facts.device = weight[0].device.type
         could_be_fused = any("fused" in group and not group["fused"] for group in groups)
         described = Optimizer(type(optimizer).__name__, place, could_be_fused)

@@ -1,4 +1,4 @@
-"""Runs a few steps under PyTorch's profiler, and finds each op's time and the line that called it."""
+"""Runs a few steps under PyTorch's profiler, and finds each op's time and line."""
 
 import bisect
 import time
@@ -97,11 +97,11 @@ class Inspector:
             for one in ops
             if not one.name.startswith(EVALUATING) and self.phase_of(one) in (FORWARD, SCRIPT)
         ]
-        # Every op shows the number of the next node, so the last to show it is the one that made it.
+        # Every op shows the number of the next node, so the last to show it made that node.
         makers = {number: one for one in forward for number in node_numbers(one)}
         made_nodes = {id(makers[one.sequence_nr]) for one in nodes if one.sequence_nr in makers}
 
-        # An op that was too short for a sample goes by the same op on the same shapes at other times.
+        # An op that was too short for a sample goes by its other calls on the same shapes.
         def kind_of(op: Any) -> tuple[str, str]:
             shapes = [str(list(shape)) for shape in op.input_shapes or () if shape]
             return op.name, " ".join(shapes[:3])

@@ -36,7 +36,7 @@ def place_of(function: Any) -> str:
 
 
 class LoaderHooks:
-    """A loader goes by its dataset, since Lightning and Accelerate make new loaders of the user's."""
+    """A loader goes by its dataset, since Lightning and Accelerate make the user's anew."""
 
     def __init__(self, trainer: Trainer, experiment: Experiment, padding: PaddingCounter) -> None:
         self.trainer, self.experiment, self.padding = trainer, experiment, padding

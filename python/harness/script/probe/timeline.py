@@ -15,21 +15,21 @@ Label = tuple[str, str, int]  # a span's phase, mode and loader
 
 
 class DeviceClock:
-    """Times spans by events on the current stream, which are read once the GPU has reached them.
+    """Times spans by events on the model's stream, which are read once the GPU has reached them.
 
     An event ends when both the host and the work before it have got there. So the gaps add up to
     the step, and the host's time counts only where the GPU waits for it.
     """
 
-    def __init__(self, cuda: Any) -> None:
-        self.cuda = cuda
+    def __init__(self, cuda: Any, device: Any) -> None:
+        self.cuda, self.device = cuda, device
         self.pool: list[Any] = []
 
     def record(self) -> Any:
         if self.cuda.is_current_stream_capturing():  # a CUDA graph can't hold a timed event
             return None
         event = self.pool.pop() if self.pool else self.cuda.Event(enable_timing=True)
-        event.record()
+        event.record(self.cuda.current_stream(self.device))
         return event
 
     def read(self, step: Step, events: list[Any], waits: bool) -> bool:
@@ -52,7 +52,7 @@ class DeviceClock:
 
 
 class Nvtx:
-    """A range for each step and each span in it, on the training thread, where its kernels start."""
+    """A range for each step and each span in it, on the thread that launches the kernels."""
 
     def __init__(self, domain: str) -> None:
         self.library = ctypes.CDLL(str(Path(__file__).parents[4] / "modules/nvtx-ranges.so"))

@@ -1,9 +1,9 @@
-"""Keeps an experiment's figures out of the user's experiment trackers."""
+"""Keeps an experiment's figures and weights out of the user's trackers and remote storage."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from ...imports import after_import
 from .. import notes
@@ -40,6 +40,28 @@ def take_offline(scratch: Path) -> None:
         wrap(module, "_resolve_tracking_uri", keep_store)
         module.get_tracking_uri = lambda: store
 
+    def refuse_upload(*_given: Any, **_named: Any) -> NoReturn:
+        raise PermissionError("an experiment mustn't upload a checkpoint; have it save locally")
+
+    def hold_hub(module: Any) -> None:
+        for name in ("create_repo", "create_commit", "upload_file", "upload_folder"):
+            wrap(module.HfApi, name, refuse_upload)
+            wrap(module, name, refuse_upload)
+
+    def open_file(
+        call: Callable[..., Any],
+        system: Any,
+        path: Any,
+        mode: str = "rb",
+        *args: Any,
+        **keywords: Any,
+    ) -> Any:
+        if "r" not in mode and not {"file", "memory"} & {system.protocol, *system.protocol}:
+            refuse_upload()
+        return call(system, path, mode, *args, **keywords)
+
+    after_import("huggingface_hub.hf_api", hold_hub)
+    after_import("fsspec.spec", lambda spec: wrap(spec.AbstractFileSystem, "open", open_file))
     after_import("wandb", lambda wandb: wrap(wandb, "init", start_wandb))
     after_import("mlflow.tracking._tracking_service.utils", hold_mlflow)
     for name in TRACKERS:

@@ -9,13 +9,14 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 
 from ... import places
 from ..messages import (
     COLLECTING,
+    HALT,
     Facts,
     Finish,
     Go,
@@ -45,6 +46,7 @@ class Trainer:
         self.settings = settings
         self.facts = Facts(str(torch.__version__), cpus=resources.usable_cpus())
         self.events = settings.events
+        self.device: Any = None  # of the parameters
         self.opened: Link | None = None
         self.inspector: Inspector | None = None
         self.start_afresh()
@@ -62,7 +64,7 @@ class Trainer:
         self.timeline = Timeline()
         self.step = Step()
         self.sampler = Sampler(self.thread, self.sampled_phase)
-        self.is_waiting = self.is_collecting = False
+        self.is_waiting = self.is_collecting = self.must_halt = False
         self.count, self.limit = 0, 1
         self.passes = self.backward_passes = 0
         self.has_optimizer = False
@@ -95,6 +97,7 @@ class Trainer:
                     Heartbeat(os.getpid(), self.timeline.phase, place, *counts, self.has_optimizer)
                 )
                 time.sleep(BEATS_EVERY)
+                self.must_halt = self.facts.rank == 0 and (self.folder / HALT).exists()
 
         _thread.start_new_thread(beat, (self.link,))
 
@@ -151,12 +154,20 @@ class Trainer:
         self.is_waiting = False
         self.timeline.begin_step(self.count)
 
+    def halt(self) -> NoReturn:
+        self.step.is_unfinished = self.is_waiting = True
+        self.step.samples += self.sampler.take()
+        self.timeline.end_step(self.step)
+        self.send(waits=True)
+        while True:
+            self.obey(self.link.receive())
+
     def after_first_step(self) -> None:
         if self.opened is None:  # a forked rank
             self.start_beating()
         resources.forget_peak_memory()
         if self.facts.device == "cuda":
-            self.timeline.device = DeviceClock(torch.cuda)
+            self.timeline.device = DeviceClock(torch.cuda, self.device)
         if (domain := os.environ.get("HARNESS_NVTX_DOMAIN")) is not None:
             self.timeline.nvtx = Nvtx(domain)
         if self.settings.samples_stacks:
