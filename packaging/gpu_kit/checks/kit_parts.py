@@ -1,6 +1,7 @@
 """The kit's checks, by part. Each returns what it saw, or raises that it failed or was skipped."""
 
 import importlib.util
+import json
 import re
 import shutil
 import statistics
@@ -100,6 +101,21 @@ def diagnosis(check: Check) -> str:
             "no memory seen",
         )
     return messages(results, "bottleneck")[0].partition("\n")[0]
+
+
+def profiled_script(loading: float, area: str, check: Check) -> str:
+    """The script never waits for the GPU, so only its timeline can show where the time goes."""
+    needs("torch")
+    command = sys.executable, BODIES.with_name("kit_script.py"), check.device, loading
+    check.run(*command)
+    own = float((check.folder / "step.txt").read_text())
+    check.run(HARNESS, "profile", "--steps", 30, "--json", "last.json", "--", *command)
+    results = json.loads((check.folder / "last.json").read_text())
+    ratio = results["cases"][0]["time"]["mean"] / own
+    verdict = messages(results, "bottleneck")[0].splitlines()[0]
+    seen = f"{verdict} The step is {ratio:.3f} of the script's own."
+    expect(verdict.startswith(area) and abs(ratio - 1) <= 0.1, seen)
+    return seen
 
 
 def step_beside_peer(check: Check) -> str:
@@ -233,6 +249,10 @@ PARTS: dict[str, dict[str, Callable[[Check], str]]] = {
         "isolate": diagnosis,
         "a step beside its peer": step_beside_peer,
         "a callable beside its peer": callable_beside_peer,
+    },
+    "profile": {
+        "bound by compute": partial(profiled_script, 0, "compute"),
+        "bound by input": partial(profiled_script, 0.2, "input"),
     },
     "checkers": {
         "planted faults": planted_faults,

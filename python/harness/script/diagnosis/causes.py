@@ -244,7 +244,7 @@ def host_cause(_split: Split, rank: RankSplit) -> Cause:
         runs = sum(bool(step.validation) for step in rank.steps)
         what = (
             f"Validation{at(place)} ran {counted(runs, 'time')} in {len(rank.steps):,} steps, "
-            f"for {duration(rank.validation * len(rank.steps) / runs)} each"
+            f"for {duration(rank.validation * len(rank.steps))} in all"
         )
         return Cause(what, place, "validate less often, or on fewer batches")
     collections = [cost for cost in rank.attribution.of(SCRIPT) if cost.phase == COLLECTING]
