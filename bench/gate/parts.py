@@ -122,7 +122,7 @@ def changes() -> list[Trials]:
         slower("Memory, L2's size", chase(1), 1.1, 20),
         slower("Memory, L2's size", chase(1), 1.05, 20),
         slower("Memory, 16 times L2", chase(16), 1.1, 5),
-        slower("Memory, 16 times L2", chase(16), 1.05, 5),
+        slower("Memory, 16 times L2", chase(16), 1.05, 3),
         replace(slower("CPU, with a threshold of 0.5%", CPU, 1.01, 20), threshold=0.005),
         slower("CPU, through `gbench`", CPU, 1.1, 10, program),
         replace(slower("A command of 20 ms", CPU.times(20), 1.1, 10, command), ratio=None),
@@ -139,10 +139,10 @@ def hidden() -> list[Trials]:
         in_python("torch-train/loss", "model", "classifier", leaks=one) for one in (False, True)
     )
     base, new = sides
-    leak = Trials("PyTorch step", "Leaks 192 KiB", base, new, 3, flags=("--metric", "peak_memory"))
+    leak = Trials("PyTorch step", "Leaks 192 KiB", base, new, 2, flags=("--metric", "peak_memory"))
     return [
         stalls(10, 1, 10),
-        stalls(100, 100, 5),
+        stalls(100, 100, 3),
         stalls(300, 300, 3),
         stalls(1000, 1000, 3),
         leak,

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "base/descriptor.hpp"
 
 #ifdef __linux__
@@ -18,10 +20,11 @@ void reload_pages(const std::vector<std::filesystem::path>& files) {
   const auto open = [](const std::filesystem::path& file) {
     return base::Descriptor(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   };
-  for (const std::filesystem::path& file : files) {
+  // The first file to be read gets the pages that were freed last. Were they dropped in the same
+  // order, two files would trade pages every time, whichever came first.
+  for (const std::filesystem::path& file : std::set(files.begin(), files.end())) {
     const base::Descriptor opened = open(file);
-    ::fdatasync(
-        opened.number());  // the pages of a fresh build aren't dropped until they are written
+    ::fdatasync(opened.number());  // a fresh build's pages aren't dropped until they are written
     ::posix_fadvise(opened.number(), 0, 0, POSIX_FADV_DONTNEED);
   }
   std::vector<char> buffer(files.empty() ? 0 : 1U << 16U);

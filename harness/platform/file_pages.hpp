@@ -6,7 +6,8 @@
 
 namespace harness::platform {
 
-// Drops the files from the page cache, and then reads them back in their order.
+// Drops the files from the page cache, and then reads them back in their order, which alone
+// decides who gets which pages.
 //
 // Every process that maps a file gets the same physical pages, and those decide which of its code
 // and tables collide in the CPU's caches. Two copies of one library can so differ by a tenth for as
