@@ -84,7 +84,8 @@ Option Command::each(const std::string& name, const std::string& form,
 }
 
 // Without that, CLI11 would hand what follows a `--` back to the program once the first word is in.
-void Command::rest(const std::string& name, std::vector<std::string>& words, const std::string& help) {
+void Command::rest(const std::string& name, std::vector<std::string>& words,
+                   const std::string& help) {
   option(name, "CMD", words, help).required();
   app_.positionals_at_end();
 }
@@ -94,14 +95,14 @@ Program::Program()
           "Measures ML workloads: how long they take, and where the time goes.", "harness")) {
   app_->set_version_flag("--version", "harness " HARNESS_VERSION);
   app_->require_subcommand(0, 1);
-  app_->formatter(std::make_shared<HelpWithExamples>(
-      std::vector<Example>{{"harness run quick", "Run a bundled suite"},
-                           {"harness profile -- python train.py", "See why a training script is slow"},
-                           {"harness new mine", "Start a benchmark of your own"},
-                           {"harness run --help", "See a command's options and examples"}}));
+  app_->formatter(std::make_shared<HelpWithExamples>(std::vector<Example>{
+      {"harness run quick", "Run a bundled suite"},
+      {"harness profile -- python train.py", "See why a training script is slow"},
+      {"harness new mine", "Start a benchmark of your own"},
+      {"harness run --help", "See a command's options and examples"}}));
   for (const auto add_one :
-       {add_run, add_profile, add_ab, add_compare, add_merge, add_report, add_list, add_check, add_plugins,
-        add_new, add_setup, add_doctor, add_completion}) {
+       {add_run, add_profile, add_ab, add_compare, add_merge, add_report, add_list, add_check,
+        add_plugins, add_new, add_setup, add_doctor, add_completion}) {
     add_one(*this);
   }
 }

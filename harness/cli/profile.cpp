@@ -30,7 +30,8 @@ struct ProfileOptions {
     command.option("--steps", "N", steps, "The optimizer steps to measure (those of about 30 s)");
     command.option("--try", "auto|input|workers|amp|compile|fused|threads", tries,
                    "Measure these changes too, with commas between; auto follows the verdict");
-    command.option("--set", "PARAM=VALUE", overrides.sets, "Set a parameter, such as patience=20min");
+    command.option("--set", "PARAM=VALUE", overrides.sets,
+                   "Set a parameter, such as patience=20min");
     command.option("--measure", "RULE=VALUE", overrides.measure,
                    "Set a measuring rule of the experiments, such as processes=10");
     command.option("--check", "CHECKER", overrides.checks, "Run this checker on the script too");
@@ -78,7 +79,8 @@ class Profile {
     overrides.vars = {fmt::format("redirect={}", !tries_.empty())};
     if (const auto& steps = options_.steps) {
       if (base::parse_int(*steps).value_or(0) < 1)
-        throw std::invalid_argument(fmt::format("--steps must be a count, such as 50, not '{}'", *steps));
+        throw std::invalid_argument(
+            fmt::format("--steps must be a count, such as 50, not '{}'", *steps));
       overrides.vars.push_back("steps=" + *steps);
     }
     options_.reports.apply_to(overrides);
@@ -87,7 +89,8 @@ class Profile {
       // What the script writes from now on isn't a file of the user's, in its later runs either.
       const Seconds now = std::chrono::system_clock::now().time_since_epoch();
       ::setenv("HARNESS_PROFILE_STARTED", fmt::format("{:.3f}", now.count()).c_str(), 1);
-      if (const Suggested none{.samples = 1}; !chosen(none).empty()) experiments(none);  // finds a misspelt name now
+      if (const Suggested none{.samples = 1}; !chosen(none).empty())
+        experiments(none);  // finds a misspelt name now
       profiled.follow_with([this](results::Results& results, experiment::Session session) {
         try_out(results, std::move(session));
       });
@@ -101,7 +104,8 @@ class Profile {
  private:
   suite::Suite load(const std::string& name, suite::Overrides overrides) {
     overrides.vars.push_back("cmd=" + literal_list(options_.words));
-    const std::filesystem::path file = workspace_.installation.suites() / "profile" / (name + ".yaml");
+    const std::filesystem::path file =
+        workspace_.installation.suites() / "profile" / (name + ".yaml");
     suite::Suite loaded = workspace_.load_suite({.name = file, .overrides = std::move(overrides)});
     loaded.folder = loaded.project = std::filesystem::current_path();
     return loaded;
@@ -136,7 +140,8 @@ class Profile {
       return;
     }
     session.launch.tracers.clear();
-    results::Results tried = experiment::Run(experiments(suggested), false, workspace_.workers).measure(session);
+    results::Results tried =
+        experiment::Run(experiments(suggested), false, workspace_.workers).measure(session);
     results.complete = tried.complete;
     results.seed = tried.seed;
     const results::Case& unchanged = tried.cases.front();
@@ -144,8 +149,9 @@ class Profile {
     std::ranges::copy_if(unchanged.findings, std::back_inserter(findings),
                          [](const results::Finding& one) { return one.check == "one-at-a-time"; });
     if (is_failure(unchanged.status)) {
-      findings.push_back({"baseline", results::Severity::error,
-                          "it failed when it ran again, beside the experiments: " + unchanged.message});
+      findings.push_back(
+          {"baseline", results::Severity::error,
+           "it failed when it ran again, beside the experiments: " + unchanged.message});
     }
     for (results::Finding& finding : tried.findings) {
       if (std::ranges::count(results.findings, finding.check, &results::Finding::check) == 0)
@@ -164,11 +170,12 @@ gate::ExitStatus profile(const ProfileOptions& options) { return Profile(options
 }  // namespace
 
 void add_profile(Program& program) {
-  program.add("profile", profile, "Say why a PyTorch training script is slow. The script really runs.",
-              {{"harness profile -- python train.py --epochs 90", "Measure about 30 s of it, then end it"},
-               {"harness profile --try auto -- torchrun --nproc-per-node 2 train.py",
-                "Measure what the advice would gain too"},
-               {"harness profile --steps 50 --try amp,compile -- python train.py", "Choose for yourself"}});
+  program.add(
+      "profile", profile, "Say why a PyTorch training script is slow. The script really runs.",
+      {{"harness profile -- python train.py --epochs 90", "Measure about 30 s of it, then end it"},
+       {"harness profile --try auto -- torchrun --nproc-per-node 2 train.py",
+        "Measure what the advice would gain too"},
+       {"harness profile --steps 50 --try amp,compile -- python train.py", "Choose for yourself"}});
 }
 
 }  // namespace harness::cli

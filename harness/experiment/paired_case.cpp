@@ -266,9 +266,8 @@ std::vector<results::Update> PairedCase::finish() {
   std::ranges::copy(notes_, std::back_inserter(time.findings));
   if (time.pairs) time.calls = calls_;
   const gate::Series* series = rule_.find("time");
-  const bool by_long_run =
-      time.by_mean && series != nullptr &&
-      series->judgement(rule_.confidence()).basis == gate::Basis::long_run;
+  const bool by_long_run = time.by_mean && series != nullptr &&
+                           series->judgement(rule_.confidence()).basis == gate::Basis::long_run;
   for (const std::size_t side : {0U, 1U})
     cpu_times_.at(side) = cpu_time_of(cases.at(side), by_long_run);
   return {{.id = id(), .compared = time}};

@@ -47,7 +47,8 @@ HARNESS_BENCHMARK(script)
     .at_least(1)
     .optional<std::string>("try", "An experiment to make on it")
     .choices({"input", "workers", "amp", "compile", "fused", "threads"})
-    .param("redirect", false, "As in an experiment: seeded, with checkpoints and trackers set aside")
+    .param("redirect", false,
+           "As in an experiment: seeded, with checkpoints and trackers set aside")
     .optional<double>("patience", "How long it may go without a step")
     .type("duration")
     .measure("warmup", "0")
@@ -55,6 +56,7 @@ HARNESS_BENCHMARK(script)
     .measure("timeout", "2h");
 
 void diagnose(harness::Analysis& analysis) { python_script::analyze(analysis); }
-HARNESS_ANALYZER(diagnose).help("Gives each profiled script's verdict, and each experiment's result");
+HARNESS_ANALYZER(diagnose).help(
+    "Gives each profiled script's verdict, and each experiment's result");
 
 }  // namespace

@@ -30,7 +30,8 @@ Html over_time(const results::PartsOverTime& parts, const Breakdowns& breakdowns
   constexpr std::size_t x_ticks = 6;
   const std::size_t count = std::min(parts.seconds.size(), max_bars);
   double tallest = 0;
-  for (const auto& row : parts.seconds) tallest = std::max(tallest, std::reduce(row.begin(), row.end()));
+  for (const auto& row : parts.seconds)
+    tallest = std::max(tallest, std::reduce(row.begin(), row.end()));
   if (tallest <= 0) return {};
   const Scale y(0, tallest, false);
   Plot plot;
@@ -40,7 +41,8 @@ Html over_time(const results::PartsOverTime& parts, const Breakdowns& breakdowns
     const std::vector<double>& row = parts.seconds[bar];
     const double left = static_cast<double>(bar) * width;
     const std::uint64_t number = 1 + (bar * parts.samples_each);
-    if (bar % (1 + (count / x_ticks)) == 0) plot.x_axis({{left + (width / 2), std::to_string(number)}});
+    if (bar % (1 + (count / x_ticks)) == 0)
+      plot.x_axis({{left + (width / 2), std::to_string(number)}});
     double below = 0;
     for (std::size_t part = 0; part < std::min(row.size(), parts.names.size()); ++part) {
       const double bottom = y(std::exchange(below, below + row[part]));
@@ -75,7 +77,8 @@ Html profiles(const results::Results& run, const Breakdowns& breakdowns) {
       tables += titled_table(section_grid(section));
     all += tag("div.blocks", tables);
     if (const auto profile = data_of<results::Profile>(result, "profile"))
-      all += flame_graph(*profile, [&](const std::string& name) { return breakdowns.colour_of(name); });
+      all += flame_graph(*profile,
+                         [&](const std::string& name) { return breakdowns.colour_of(name); });
   }
   return all;
 }

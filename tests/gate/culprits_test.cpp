@@ -2,9 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "results/flame.hpp"
-
 #include "platform/native_profiler.hpp"
+#include "results/flame.hpp"
 
 namespace harness::gate {
 namespace {
@@ -58,7 +57,8 @@ TEST(Culprits, AFewSamplesNameNothing) {
 
 TEST(FlameGraph, CalleesFollowTheirCaller) {
   std::string drawn;
-  for (const auto& [name, depth, before, after] : results::flame_nodes(three(1, 2, 0), three(1, 3, 0)))
+  for (const auto& [name, depth, before, after] :
+       results::flame_nodes(three(1, 2, 0), three(1, 3, 0)))
     drawn += std::to_string(depth) + name + std::to_string(static_cast<int>(after - before)) + ' ';
   EXPECT_EQ(drawn, "0all1 1main1 2a0 3helper0 2b1 3helper1 ");
 }

@@ -157,7 +157,8 @@ typedef struct harness_usage {
   /* The CPU time again, if the work ran on one thread that never waited for anything. */
   double busy_seconds;
   double peak_bytes;
-  /* If above 0, the process's set-up time. It is for a body whose work was recorded in its set-up. */
+  /* If above 0, the process's set-up time. It is for a body whose work was recorded in its set-up.
+   */
   double setup_seconds;
 } harness_usage;
 
