@@ -39,7 +39,9 @@ std::set<pid_t> sessions_with_children(const std::vector<pid_t>& processes) {
       for (pid_t child = 0; children >> child;) sessions.insert(::getsid(child));
     }
   }
-  sessions.erase(-1);  // of those that have gone since
+  // getsid() gives -1 for a process that has gone since. Sessions 0 and 1 are never a worker's, and
+  // kill() would take their negatives for our own group and for everyone.
+  std::erase_if(sessions, [](pid_t session) { return session <= 1; });
   return sessions;
 }
 
