@@ -228,3 +228,21 @@ def test_the_usual_wastes(harness):
     assert f"AdamW isn't fused ({place('optimizer')})" in verdict
     assert "call torch.set_num_threads(" in verdict
     assert place("threads") in verdict
+
+
+@pytest.mark.parametrize("kept", [0, 100_000])
+def test_a_leak_is_told_from_what_malloc_keeps(harness, kept):
+    command = train(f"""
+        model, kept = Slow(0.02), []
+        optimizer = torch.optim.SGD(model.parameters(), 0.1)
+        torch.ones(30 << 20, dtype=torch.uint8)  # after which malloc keeps smaller blocks for reuse
+        passing = [torch.ones(1 << 20) for _ in range(20)]
+        kept.append(bytearray(1 << 20))  # on top of those, so that they can't be given back
+        del passing
+        while True:
+            model(torch.rand(4)).sum().backward()
+            optimizer.step()
+            kept.append(torch.ones({kept}))
+    """)
+    counters = Profiled(harness, command, steps=120).step["counters"]
+    assert counters.get("memory_growth", 0) == pytest.approx(4 * kept, rel=0.1)

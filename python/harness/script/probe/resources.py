@@ -1,6 +1,7 @@
 """The CPUs, ranks and memory of this process."""
 
 import contextlib
+import ctypes
 import math
 import os
 from pathlib import Path
@@ -45,12 +46,32 @@ def ranks() -> tuple[int, int]:
     return int(rank) if rank.isdigit() else 0, int(local) if local.isdigit() else 1
 
 
+class MallocInfo(ctypes.Structure):
+    """glibc's struct mallinfo2, whose ninth field is the bytes of the free chunks."""
+
+    _fields_ = (
+        ("before", ctypes.c_size_t * 8),
+        ("free", ctypes.c_size_t),
+        ("after", ctypes.c_size_t),
+    )
+
+
+def kept_by_malloc() -> int:
+    """Bytes that were freed and not given back. Only glibc 2.33 and later say."""
+    mallinfo = getattr(ctypes.CDLL(None), "mallinfo2", None)
+    if mallinfo is None:
+        return 0
+    mallinfo.restype = MallocInfo
+    return int(mallinfo().free)
+
+
 def memory() -> dict[str, int]:
-    """The host's leaves out mapped files, which grow as a dataset is read."""
+    """The host's leaves out mapped files, which grow as a dataset is read, and what malloc keeps
+    for reuse, which comes and goes by tens of megabytes and would hide a leak."""
     used = {}
     with contextlib.suppress(OSError):
         _, resident, shared, *_ = map(int, Path("/proc/self/statm").read_bytes().split())
-        used["memory"] = (resident - shared) * os.sysconf("SC_PAGE_SIZE")
+        used["memory"] = (resident - shared) * os.sysconf("SC_PAGE_SIZE") - kept_by_malloc()
     if torch.cuda.is_initialized():
         used["GPU memory"] = torch.cuda.memory_allocated()
     return used
