@@ -102,13 +102,16 @@ def experiments(scratch: Path) -> Iterator[str]:
 
 def overhead_on(label: str, command: Command, scratch: Path) -> str:
     profiled = [HARNESS, "profile", "--steps", "1000000", "--", *command]
-    ratios = ratios_in_turns(command, profiled, scratch, 0.4)[2:]  # the first have the op profiler
-    ratio, margin = centre_and_margin(ratios)
+    # Two processes of one script differ by a percent or two. The first turns have the op profiler.
+    pairs = [
+        statistics.geometric_mean(ratios_in_turns(command, profiled, scratch)[2:]) for _ in range(3)
+    ]
+    ratio = statistics.geometric_mean(pairs)
     ends = list(map(float, (scratch / "first/ends.txt").read_text().split()))
     step = statistics.median(
         later - earlier for earlier, later in zip(ends, ends[1:], strict=False)
     )
-    ours = f"{ratio - 1:+.1%} ± {margin:.1%}"
+    ours = f"{ratio - 1:+.1%}, from {min(pairs) - 1:+.1%} to {max(pairs) - 1:+.1%}"
     return line(
         f"Overhead on {label}",
         ours,
@@ -120,8 +123,8 @@ def overhead_on(label: str, command: Command, scratch: Path) -> str:
 
 def overhead(scratch: Path) -> Iterator[str]:
     scripts = {
-        "a plain loop that fills the CPUs": Cause("saving", "plain.py", "").command(60, True),
-        "Trainer": Cause("padding", "with_trainer.py", "").command(60, True),
+        "a plain loop that fills the CPUs": Cause("unfused", "plain.py", "").command(20),
+        "Trainer": Cause("padding", "with_trainer.py", "").command(20, True),
     }
     for label, command in scripts.items():
         yield kept(f"overhead-{label}", partial(overhead_on, label, command, scratch))

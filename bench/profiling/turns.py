@@ -49,7 +49,7 @@ class Side:
 
 
 def ratios_in_turns(
-    first: Command, second: Command, scratch: Path, turn: float = TURN
+    first: Command, second: Command, scratch: Path
 ) -> list[float]:
     """The second's step over the first's, in neighbouring turns. Both keep a common.Clock."""
     sides = Side(first, scratch / "first"), Side(second, scratch / "second")
@@ -58,7 +58,7 @@ def ratios_in_turns(
         if not running:
             break
         for side in running[:: 1 if count % 2 else -1]:
-            side.take_turn(turn)
+            side.take_turn(TURN)
     pairs = zip(sides[0].mean_steps(), sides[1].mean_steps(), strict=False)
     return [after / before for before, after in pairs if before and after]
 

@@ -32,13 +32,15 @@ def main() -> None:
     cpus = len(os.sched_getaffinity(0))
     threads = {"threads": cpus if edit else 8 * cpus, "workers": 1}.get(CAUSE, cpus)
     torch.set_num_threads(threads)
-    model = Gated() if CAUSE == "compile" else perceptron(2048 if CAUSE == "fused" else 1024)
+    # On a CPU with no bfloat16 instructions, a larger model takes seconds a step under autocast.
+    width = {"fused": 2048, "amp": 256}.get(CAUSE, 1024)
+    model = Gated() if CAUSE == "compile" else perceptron(width)
     model = torch.compile(model) if edit == "compile" else model
     optimizer = torch.optim.AdamW(model.parameters(), 1e-4, fused=CAUSE != "fused" or bool(edit))
     workers = min(cpus, 8) if edit == "workers" else 0
     loader = DataLoader(
         vectors(1 << 16),
-        {"amp": 512, "compile": 512}.get(CAUSE, 32),
+        {"amp": 64, "compile": 512}.get(CAUSE, 32),
         num_workers=workers,
         persistent_workers=workers > 0,
         collate_fn=slow_collate if CAUSE in ("input", "workers") else None,

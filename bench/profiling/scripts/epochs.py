@@ -33,9 +33,9 @@ def main() -> None:
     data = Remote(128 if CAUSE == "restarts" else 1024)
     workers = 2 if CAUSE == "restarts" else 0
     keeps = workers > 0 and not has("restarts")
-    loader = DataLoader(
+    loader = DataLoader(  # planted: restarts
         data, 32, num_workers=workers, persistent_workers=keeps
-    )  # planted: restarts
+    )
     held_out = DataLoader(vectors(16384 if has("validation") else 64), 64)
     model, clock = perceptron(), Clock()
     optimizer = torch.optim.SGD(model.parameters(), 0.01)

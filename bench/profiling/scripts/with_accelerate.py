@@ -16,9 +16,8 @@ NUMBERS = {word: number for number, word in enumerate(WORDS)}
 def collate(texts: list[str]) -> torch.Tensor:
     rows = [re.findall(r"\w+", text) for text in texts]
     if has("lookup"):
-        return torch.tensor(
-            [[WORDS.index(word) for word in row] for row in rows]
-        )  # planted: lookup
+        numbers = [[WORDS.index(word) for word in row] for row in rows]  # planted: lookup
+        return torch.tensor(numbers)
     return torch.tensor([[NUMBERS[word] for word in row] for row in rows])
 
 

@@ -111,6 +111,7 @@ class Facts:
     threads_place: str = ""
     device: str = "cpu"
     uses_autocast: bool = False
+    cpu_has_bfloat16: bool = False
     forward_place: str = ""
     backward_place: str = ""
     loaders: dict[int, Loader] = field(default_factory=dict)

@@ -2,6 +2,8 @@
 
 import math
 import sys
+import time
+from collections import deque
 from collections.abc import Callable
 
 from .. import abi
@@ -9,6 +11,7 @@ from ..errors import MistakeError
 from ..state import State
 from .diagnosis.attribution import Attribution
 from .diagnosis.flame import profile_for_culprits
+from .messages import FETCH
 from .problems import Patience, check_exit
 from .reporting import experiment_data, report_parts, report_timeline
 from .running import Script
@@ -18,6 +21,12 @@ from .steps import TimedStep, timed
 from .wording import counted
 
 STEPS_ON_A_GPU = 4  # in a sample, at least
+RECENT_STEPS = 32
+WAITING = 0.1  # of a step, for the loader's workers
+
+
+def wait_in(step: TimedStep) -> float:
+    return step.phases[FETCH] - step.step.loading_cpu_seconds
 
 
 class Stepper:
@@ -28,6 +37,8 @@ class Stepper:
         # compile-log is to judge for itself what was compiled after the first step.
         self.most_startup_steps = 1 if state.host.wants(abi.COMPILER) else sys.maxsize
         self.timed: list[TimedStep] = []
+        self.recent: deque[TimedStep] = deque(maxlen=RECENT_STEPS)
+        self.paused_at = math.inf
         self.replayed = 0
         self.profiled: list[Attribution] = []
         self.data: dict[str, object] = {}
@@ -84,6 +95,23 @@ class Stepper:
     def is_on_gpu(self) -> bool:
         return self.script.ranks[0].facts.device == "cuda"
 
+    def use_up_lead(self) -> None:
+        """A disk or a network goes on while the script waits or is frozen, so its workers get ahead.
+
+        If it was waiting for them before, it takes untimed steps until it does so again.
+        """
+        seconds = sum(step.seconds for step in self.recent)
+        if (
+            not workers_of(self.script.ranks[0].facts)
+            or sum(map(wait_in, self.recent)) <= WAITING * seconds
+            or time.monotonic() - self.paused_at < seconds / len(self.recent) / 2
+        ):
+            return
+        for _ in range(RECENT_STEPS):
+            (step,) = self.take(1)
+            if wait_in(step) > WAITING * step.seconds:
+                return
+
     def run(self, count: int) -> None:
         stage = self.state.host.current_stage()
         if stage == abi.UNTIMED and self.timed:  # for the ranges, which the timed steps have
@@ -91,10 +119,13 @@ class Stepper:
             steps = [self.timed[place % len(self.timed)] for place in places]
             self.replayed += count
         else:
+            self.use_up_lead()
             # The GPU has run dry while the script waited, so the first step overlaps with nothing.
             lead_in = self.is_on_gpu() and stage == abi.TIMED
             steps = self.take(lead_in + count)[lead_in:]
             self.timed += steps if stage == abi.TIMED else []
+            self.recent += steps
+            self.paused_at = time.monotonic()
         for step in steps:
             report_parts(self.state.host, step, step.parts())
         self.state.report_time(sum(step.seconds for step in steps))

@@ -71,3 +71,17 @@ def test_the_checkers_see_its_ops_and_compilations(harness):
     assert place("nan") in nan
     assert any("after the warm-up" in one for one in messages(case, "compile-log"))
     assert any(place("promoted") in one for one in messages(case, "rank-promotion"))
+
+
+def test_workers_that_wait_for_a_disk_gain_nothing_from_a_pause(harness):
+    train("""
+        model = Slow(0.014)
+        optimizer = torch.optim.SGD(model.parameters(), 0.1)
+        for x in DataLoader(Items(0.04), num_workers=2):
+            model(x).sum().backward()
+            optimizer.step()
+    """)
+    entry = ENTRY + ", measure: {processes: 1, samples: 20}"
+    suite = f"benchmarks: [{{{entry}}}, {{{entry.replace('train,', 'again,')}, baseline: train}}]"
+    first, second = harness.run(suite, *CHOSEN).results["cases"]
+    assert min(first["time"]["mean"], second["time"]["mean"]) > 0.95 * 0.04 / 2

@@ -1,5 +1,6 @@
 """How `harness profile` divides a step, in each kind of loop."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -246,3 +247,34 @@ def test_a_leak_is_told_from_what_malloc_keeps(harness, kept):
     """)
     counters = Profiled(harness, command, steps=120).step["counters"]
     assert counters.get("memory_growth", 0) == pytest.approx(4 * kept, rel=0.1)
+
+
+def test_a_loader_that_keeps_its_own_iterator(harness):
+    command = train("""
+        class Endless(DataLoader):
+            def __iter__(self):
+                yield from self._get_iterator()
+
+        model = Slow()
+        optimizer = torch.optim.SGD(model.parameters(), 0.1)
+        for x in Endless(Items(0.03)):  # loader
+            model(x).sum().backward()
+            optimizer.step()
+    """)
+    verdict = Profiled(harness, command).verdict
+    assert place("item") in verdict.splitlines()[0]
+    assert f"num_workers=2 at {place('loader')}" in re.sub(r"workers=\d+", "workers=2", verdict)
+
+
+def test_indexing_in_a_loop_is_told_from_a_large_op(harness):
+    command = train("""
+        model = nn.Linear(8, 4096)
+        optimizer = torch.optim.SGD(model.parameters(), 0.1)
+        while True:
+            y = model(torch.rand(1024, 8))
+            sum(y[:, column].sum() for column in range(24)).backward()  # loop
+            optimizer.step()
+    """)
+    headline, _, remedy, *_ = Profiled(harness, command, steps=6).verdict.splitlines()
+    assert place("loop") in headline
+    assert "replace the Python loop" in remedy

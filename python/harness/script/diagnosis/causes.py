@@ -1,5 +1,6 @@
 """For each area of a step: what in it takes the time, where that is, and what to do about it."""
 
+import re
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -14,6 +15,9 @@ from .hot_spots import HotSpot, describe, hot_spots, quoted
 from .split import RankSplit, Split
 
 SMALL_OP = 40e-6
+# The backward pass of each of these fills a tensor as large as the one that was indexed.
+INDEXING = re.compile(r"::(select|slice|narrow|index)$")
+LOOP = 16  # calls of one op on one line, in a step
 WORTH_NAMING = 0.1  # of its area
 
 
@@ -157,8 +161,12 @@ def compute_cause(_split: Split, rank: RankSplit) -> Cause:
             f"{op_text(ops[0], whole)} of it",
             ops[0].line.place if ops[0].line else facts.forward_place,
         )
+    if ops and INDEXING.search(ops[0].name) and ops[0].calls >= LOOP:
+        remedy = "replace the Python loop with one op on whole tensors"
+        return Cause(f"{what}, in {ops[0].calls:,.0f} calls a step", place, remedy, ("compile",))
+    gains_from_amp = not facts.uses_autocast and (facts.device != "cpu" or facts.cpu_has_bfloat16)
     changes = {
-        "amp": "" if facts.uses_autocast else "mixed precision",
+        "amp": "mixed precision" if gains_from_amp else "",
         "compile": "" if any(step.compilations for step in rank.rank.steps) else "torch.compile",
     }
     tried = tuple(name for name, text in changes.items() if text)
@@ -224,7 +232,7 @@ def communication_cause(split: Split, rank: RankSplit) -> Cause:
 HOST_REMEDIES = (
     (r"gc\.collect|\bcollect\(", "remove that gc.collect(), or call it once an epoch"),
     (
-        r"torch\.save|serialization|save_|Checkpoint|\.dump\(",
+        r"\.save|serialization|save_|Checkpoint|\.(dumps?|write|to_csv)\(",
         "save less often, or from another thread",
     ),
     (r"empty_cache", "remove it: the allocator reuses its cache"),

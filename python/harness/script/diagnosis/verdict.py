@@ -103,7 +103,7 @@ def with_waste(cause: Cause, wastes: list[Waste], area: str) -> Cause:
     what = sentence(waste)
     kept = cause.experiments if area == "input" else ()
     return Cause(
-        f"{what}. {capital(cause.what)}",
+        what if waste.is_outside_ops else f"{what}. {capital(cause.what)}",
         waste.place or cause.place,
         waste.remedy,
         (*waste.experiments, *kept),

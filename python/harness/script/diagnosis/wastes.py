@@ -19,6 +19,7 @@ class Waste(NamedTuple):
     place: str
     remedy: str
     experiments: tuple[str, ...] = ()
+    is_outside_ops: bool = False  # so the area's costliest op says nothing of it
 
 
 def padding(rank: RankSplit) -> Waste | None:
@@ -75,12 +76,13 @@ def recompilation(rank: RankSplit) -> Waste | None:
         line,
         "keep what changes out of its guards: pass numbers as tensors, and pad to a few shapes or "
         "give dynamic=True",
+        is_outside_ops=True,
     )
 
 
 def unfused_optimizer(rank: RankSplit) -> Waste | None:
     unfused = [one for one in rank.facts.optimizers if one.could_be_fused]
-    share = rank.parts[OPTIMIZER] / rank.seconds
+    share = rank.parts[OPTIMIZER] / (rank.seconds + rank.validation)
     if not unfused or share < 0.15:
         return None
     name, place, _ = unfused[0]
@@ -144,6 +146,8 @@ def growing_memory(split: Split) -> list[Waste]:
         for kind, rate in rank.growth().items():
             rates[kind] = max(rates[kind], rate)
     remedy = "look for a tensor that each step keeps, such as a loss that isn't detached"
+    if any(one.step.compilations for one in split.blamed.steps):
+        remedy = "that may be the code that torch.compile keeps making"
     return [
         Waste("", f"{kind} grows by {size(rate)} a step", "", remedy)
         for kind, rate in rates.items()

@@ -44,6 +44,8 @@ class LoaderHooks:
         self.worker: WorkerProbe | None = None
         wrap(DataLoader, "__init__", self.construct)
         wrap(DataLoader, "__iter__", self.begin_epoch)
+        # ultralytics' subclass has an __iter__ of its own, which calls this.
+        wrap(DataLoader, "_get_iterator", self.begin_epoch)
         wrap(_BaseDataLoaderIter, "__next__", self.take_batch)
         if trainer.settings.samples_stacks:
             for fetcher in (fetch._MapDatasetFetcher, fetch._IterableDatasetFetcher):

@@ -46,6 +46,10 @@ def ranks() -> tuple[int, int]:
     return int(rank) if rank.isdigit() else 0, int(local) if local.isdigit() else 1
 
 
+def cpu_has_bfloat16() -> bool:
+    return bool(torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
 class MallocInfo(ctypes.Structure):
     """glibc's struct mallinfo2, whose ninth field is the bytes of the free chunks."""
 

@@ -45,6 +45,7 @@ class Trainer:
         self.folder = folder
         self.settings = settings
         self.facts = Facts(str(torch.__version__), cpus=resources.usable_cpus())
+        self.facts.cpu_has_bfloat16 = resources.cpu_has_bfloat16()
         self.events = settings.events
         self.device: Any = None  # of the parameters
         self.opened: Link | None = None
