@@ -48,9 +48,7 @@ class Side:
         ]
 
 
-def ratios_in_turns(
-    first: Command, second: Command, scratch: Path
-) -> list[float]:
+def ratios_in_turns(first: Command, second: Command, scratch: Path) -> list[float]:
     """The second's step over the first's, in neighbouring turns. Both keep a common.Clock."""
     sides = Side(first, scratch / "first"), Side(second, scratch / "second")
     for count in itertools.count():

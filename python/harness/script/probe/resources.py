@@ -47,7 +47,9 @@ def ranks() -> tuple[int, int]:
 
 
 def cpu_has_bfloat16() -> bool:
-    return bool(torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    return bool(
+        torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
 
 
 class MallocInfo(ctypes.Structure):
