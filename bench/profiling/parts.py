@@ -101,10 +101,18 @@ def experiments(scratch: Path) -> Iterator[str]:
 
 
 def overhead_on(label: str, command: Command, scratch: Path) -> str:
+    # Left to itself, malloc gives large tensors back in some processes and not in others, and the
+    # page faults make those differ by a third.
+    command = [
+        "env",
+        f"MALLOC_MMAP_THRESHOLD_={32 << 20}",
+        f"MALLOC_TRIM_THRESHOLD_={1 << 30}",
+        *command,
+    ]
     profiled = [HARNESS, "profile", "--steps", "1000000", "--", *command]
-    # Two processes of one script differ by a percent or two. The first turns have the op profiler.
+    # Two processes of one script differ by a few percent. The first turns have the op profiler.
     pairs = [
-        statistics.geometric_mean(ratios_in_turns(command, profiled, scratch)[2:]) for _ in range(3)
+        statistics.geometric_mean(ratios_in_turns(command, profiled, scratch)[2:]) for _ in range(4)
     ]
     ratio = statistics.geometric_mean(pairs)
     ends = list(map(float, (scratch / "first/ends.txt").read_text().split()))
@@ -123,8 +131,8 @@ def overhead_on(label: str, command: Command, scratch: Path) -> str:
 
 def overhead(scratch: Path) -> Iterator[str]:
     scripts = {
-        "a plain loop that fills the CPUs": Cause("unfused", "plain.py", "").command(20),
-        "Trainer": Cause("padding", "with_trainer.py", "").command(20, True),
+        "a plain loop that fills the CPUs": Cause("unfused", "plain.py", "").command(50),
+        "Trainer": Cause("padding", "with_trainer.py", "").command(50, True),
     }
     for label, command in scripts.items():
         yield kept(f"overhead-{label}", partial(overhead_on, label, command, scratch))

@@ -15,9 +15,9 @@ from types import CodeType, FrameType
 from ... import places
 from ..messages import Sample, Stack
 
-# Where the script's threads fill the CPUs, a sample costs it up to 0.4 ms. So only the first come
-# quickly, for the sake of a short script.
-FIRST_INTERVAL, LATER_INTERVAL, FIRST_SAMPLES = 0.01, 0.04, 100
+# Where the script's threads fill the CPUs, a sample costs it up to 1 ms. So each hundred come more
+# slowly than the last, which still leaves a short script enough.
+INTERVALS, SAMPLES_AT_EACH = (0.01, 0.04, 0.125), 100
 INSPECTING_INTERVAL = 0.0005
 HANDOVER = 0.0002
 BUSY_SHARE = 0.1  # of a CPU, for another thread
@@ -77,7 +77,7 @@ class Sampler:
         chance = random.Random()
         count = 0
         while True:
-            interval = FIRST_INTERVAL if count < FIRST_SAMPLES else LATER_INTERVAL
+            interval = INTERVALS[min(count // SAMPLES_AT_EACH, len(INTERVALS) - 1)]
             interval = INSPECTING_INTERVAL if self.is_inspecting else interval
             pause = interval * chance.uniform(0.5, 1.5)  # or it could keep step with the loop
             due = time.monotonic() + pause

@@ -34,7 +34,9 @@ from .link import Link
 from .sampler import Sampler
 from .timeline import DeviceClock, Nvtx, Timeline
 
-SENDS_EVERY = 0.25  # seconds, unless it has to wait sooner
+# Seconds between sends, unless it has to wait sooner. One costs the script about 2 ms, so only the
+# first come quickly, for the sake of a short script's readings of memory.
+FIRST_PAUSE, LATER_PAUSE, FIRST_SENDS = 0.25, 0.75, 20
 BEATS_EVERY = 1.0
 LONG_COLLECTION = 0.001  # one that is worth a stack
 STEPS_WITH_LOSSES = 50
@@ -67,7 +69,7 @@ class Trainer:
         self.sampler = Sampler(self.thread, self.sampled_phase)
         self.is_waiting = self.is_collecting = self.must_halt = False
         self.count, self.limit = 0, 1
-        self.passes = self.backward_passes = 0
+        self.passes = self.backward_passes = self.sends = 0
         self.has_optimizer = False
         self.leader: int | None = None
         self.stepped: set[int] = set()
@@ -144,7 +146,8 @@ class Trainer:
         self.count += 1
         if self.count == 1:
             self.after_first_step()
-        if self.count >= self.limit or time.monotonic() > self.sent_at + SENDS_EVERY:
+        pause = FIRST_PAUSE if self.sends < FIRST_SENDS else LATER_PAUSE
+        if self.count >= self.limit or time.monotonic() > self.sent_at + pause:
             if self.settings.watches_waste:
                 step.memory = resources.memory()
                 if self.facts.device == "cpu" and workers_of(self.facts):
@@ -214,6 +217,7 @@ class Trainer:
         steps = self.timeline.take_steps(waits)
         self.link.send(Progress(steps, self.sampler.stacks.take_new(), facts, **more))
         self.sent_at = now
+        self.sends += 1
 
     def read_losses(self) -> list[float | None]:
         """None stands for one that isn't finite. Reading them sooner would wait for the GPU."""
