@@ -60,7 +60,7 @@ def own_step(command: Command, scratch: Path) -> float:
 
 def peer_area(cause: Cause, scratch: Path) -> str:
     script, *arguments = cause.arguments(TRAINS_FOR)
-    words = [python().with_name("traceml"), "run", script, f"--nproc-per-node={cause.ranks}"]
+    words = [str(python().with_name("traceml")), "run", script, f"--nproc-per-node={cause.ranks}"]
     run = subprocess.run(
         [*words, "--args", *arguments], cwd=scratch, capture_output=True, check=False
     )

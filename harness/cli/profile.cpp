@@ -86,7 +86,7 @@ class Profile {
     options_.reports.apply_to(overrides);
     experiment::Run profiled(load("step", overrides), false, workspace_.workers);
     if (!tries_.empty()) {
-      // What the script writes from now on isn't a file of the user's, in its later runs either.
+      // The script's later runs tell by this which folders its earlier ones made.
       const Seconds now = std::chrono::system_clock::now().time_since_epoch();
       ::setenv("HARNESS_PROFILE_STARTED", fmt::format("{:.3f}", now.count()).c_str(), 1);
       if (const Suggested none{.samples = 1}; !chosen(none).empty())
@@ -132,8 +132,8 @@ class Profile {
   // The unchanged script runs again beside the experiments, but the profiled run stands for it.
   void try_out(results::Results& results, experiment::Session session) {
     if (!results.cases.front().time) return;
-    const auto& data = results.cases.front().processes.front().data.value();
-    const auto suggested = value::decode<Suggested>(data.at("suggested"));
+    const auto& data = results.cases.front().processes.front().data;
+    const auto suggested = data ? value::decode<Suggested>(data->at("suggested")) : Suggested{};
     if (chosen(suggested).empty()) {
       results.findings.push_back({"experiment", results::Severity::info,
                                   "none of the experiments fits this cause, so none was tried"});

@@ -147,7 +147,12 @@ class Dispatcher {
   report::Conclusion conclude(report::Reporting& reporting, Document& document) const {
     if constexpr (is_run) {
       if (experiment_.is_strict() && document.complete) gate::fail_skipped_cases(document);
-      return report::conclude(experiment_.suite(), workers_, reporting, document);
+      for (results::Case& result : document.cases) {
+        if (!how_.keeps_journal && result.message == experiment::unfinished_case)
+          result.message = "the run was interrupted before this case finished";
+      }
+      return report::conclude(experiment_.suite(), workers_, reporting, document,
+                              how_.keeps_journal);
     } else {
       return report::conclude(reporting, document);
     }

@@ -17,10 +17,10 @@ Conclusion deliver(Reporting& reporting, const Document& document, ExitStatus st
 }  // namespace
 
 Conclusion conclude(const suite::Suite& suite, const supervisor::Workers& workers,
-                    Reporting& reporting, results::Results& results) {
+                    Reporting& reporting, results::Results& results, bool can_resume) {
   bool analyzed = true;
   try {
-    if (results.complete) analyzed = analyze(suite, workers, results);
+    if (results.complete || !can_resume) analyzed = analyze(suite, workers, results);
   } catch (const supervisor::Interrupted&) {
     results.complete = false;
   }

@@ -11,10 +11,10 @@ struct Conclusion {
   bool reported;
 };
 
-// Analyzes the results unless they are incomplete. The command's first interrupt lets the reports
-// finish, and a second throws Interrupted.
+// Analyzes the results, unless they are incomplete and --resume will finish them. The command's
+// first interrupt lets the reports finish, and a second throws Interrupted.
 Conclusion conclude(const suite::Suite& suite, const supervisor::Workers& workers,
-                    Reporting& reporting, results::Results& results);
+                    Reporting& reporting, results::Results& results, bool can_resume = true);
 
 // The same for a comparison, which has no analyzers.
 Conclusion conclude(Reporting& reporting, const results::Comparison& comparison);

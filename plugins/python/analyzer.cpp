@@ -135,10 +135,11 @@ void analyze(harness::Analysis& analysis) {
     analysis.finding(Severity::info, text, "bottleneck");
   }
   for (const Case& result : cases) {
-    if (facts_of(result).change.empty() || !result.relative) continue;
-    if (const auto unchanged = std::ranges::find(cases, result.relative->to, &Case::id);
+    const auto& relative = result.relative;
+    if (!relative || facts_of(result).change.empty()) continue;
+    if (const auto unchanged = std::ranges::find(cases, relative->to, &Case::id);
         unchanged != cases.end())
-      report_experiment(analysis, result, *unchanged, *result.relative);
+      report_experiment(analysis, result, *unchanged, *relative);
   }
   report_redirection(analysis, cases);
 }

@@ -44,7 +44,7 @@ def describe(frame: FrameType) -> Frame:
         name = getattr(next(found, None), "__qualname__", code.co_name)
     file = code.co_filename
     whole = file if file.startswith("<") else str(Path(file).absolute())
-    return Frame(whole, frame.f_lineno or code.co_firstlineno, name, is_users(file))
+    return Frame(whole, frame.f_lineno or code.co_firstlineno, str(name), is_users(file))
 
 
 def outwards(frame: FrameType | None) -> Iterator[FrameType]:

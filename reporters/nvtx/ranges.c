@@ -5,6 +5,7 @@
 
 static nvtxDomainHandle_t domain; /* NOLINT(cppcoreguidelines-avoid-non-const-global-variables) */
 
+/* NOLINTBEGIN(misc-use-internal-linkage): Python calls them */
 EXPORT void harness_nvtx_open(const char* name) { domain = nvtxDomainCreateA(name); }
 
 EXPORT void harness_nvtx_push(const char* text) {
@@ -16,3 +17,4 @@ EXPORT void harness_nvtx_push(const char* text) {
 }
 
 EXPORT void harness_nvtx_pop(void) { nvtxDomainRangePop(domain); }
+/* NOLINTEND(misc-use-internal-linkage) */

@@ -81,8 +81,13 @@ class Launch:
             )
         except OSError as error:
             shutil.rmtree(self.folder)
-            is_script = words[0].endswith(".py")
-            advice = f"; give its interpreter too, as in `python {words[0]}`" if is_script else ""
+            advice = ""
+            if "=" in words[0].partition("/")[0]:
+                advice = f"; put `env` before a variable, as in `env {words[0]} ...`"
+            elif " " in words[0] and not Path(words[0]).exists():
+                advice = "; give the command as separate words, with no quotes around them all"
+            elif words[0].endswith(".py"):
+                advice = f"; give its interpreter too, as in `python {words[0]}`"
             raise MistakeError(f"can't start '{words[0]}': {error.strerror}{advice}") from None
         finally:
             os.close(written)

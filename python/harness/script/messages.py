@@ -114,6 +114,7 @@ class Facts:
     cpu_has_bfloat16: bool = False
     forward_place: str = ""
     backward_place: str = ""
+    anomaly_place: str | None = None  # if autograd's anomaly detection is on
     loaders: dict[int, Loader] = field(default_factory=dict)
     optimizers: list[Optimizer] = field(default_factory=list)
     gradients: Gradients | None = None

@@ -96,7 +96,7 @@ class Stepper:
         return self.script.ranks[0].facts.device == "cuda"
 
     def use_up_lead(self) -> None:
-        """A disk or a network goes on while the script waits or is frozen, so its workers get ahead.
+        """A disk or a network goes on while the script waits, so its workers get ahead.
 
         If it was waiting for them before, it takes untimed steps until it does so again.
         """

@@ -136,3 +136,14 @@ def test_ending_leaves_no_process_and_saves_nothing(harness, number):
     assert len(pids) == 4
     wait_until(lambda: not any(map(is_alive, pids)))
     assert not Path("saved").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["python train.py"], "separate words"),
+        (["OMP_NUM_THREADS=1", "python", "train.py"], "`env OMP_NUM_THREADS=1 ...`"),
+    ],
+)
+def test_a_command_that_only_a_shell_would_take(harness, words, advice):
+    assert advice in harness("profile", "--", *words, status=3).out

@@ -1,10 +1,13 @@
 """`harness profile --try`."""
 
+import os
+import signal
 import sys
+import time
 from pathlib import Path
 
 import pytest
-from driver import messages, needs_python, write
+from driver import messages, needs_python, wait_until, write
 from scripts import TORCHRUN, Profiled, place, train
 
 pytestmark = needs_python
@@ -100,9 +103,13 @@ def test_checkpoints_are_read_back_and_rotated_without_touching_the_users(harnes
         "out/best.bin": "best",
         "out/results.csv": "old",
         "old/notes.txt": "notes",
+        "out/touched.csv": "touched",
+        "out/cut.log": "cut",
+        "out/ahead.txt": "ahead",
     }
     for name, text in originals.items():
         write(name, text)
+    os.utime("out/ahead.txt", (time.time() + 600,) * 2)
     write(
         "saves.py",
         """
@@ -112,7 +119,12 @@ def test_checkpoints_are_read_back_and_rotated_without_touching_the_users(harnes
         pathlib.Path("out/checkpoint-2/config.json").write_text("second")
         assert sorted(glob.glob("out/checkpoint-*")) == ["out/checkpoint-1", "out/checkpoint-2"]
         shutil.rmtree("out/checkpoint-1")
-        assert sorted(os.listdir("out")) == ["best.bin", "checkpoint-2", "results.csv"]
+        assert [one for one in os.listdir("out") if "checkpoint" in one] == ["checkpoint-2"]
+        pathlib.Path("out/touched.csv").touch()
+        for name in ("out/touched.csv", "out/ahead.txt"):
+            pathlib.Path(name).write_text("new")
+        os.truncate("out/cut.log", 0)
+        assert open("out/cut.log").read() == ""
         shutil.copy("out/checkpoint-2/config.json", "partial")
         os.replace("partial", "out/last.ckpt")
         os.rename("out/best.bin", "out/previous.bin")
@@ -141,3 +153,22 @@ def test_checkpoints_are_read_back_and_rotated_without_touching_the_users(harnes
     assert files == originals
     assert not Path("out/checkpoint-2").exists()
     assert Path("finished").exists()
+
+
+def test_an_interrupt_during_the_experiments_keeps_the_verdict(harness):
+    command = train("""
+        os.system("echo >> launches")
+        model = Slow(0.02)
+        optimizer = torch.optim.Adam(model.parameters())
+        while True:
+            model(torch.rand(3, 4)).sum().backward()
+            optimizer.step()
+    """)
+    launches = write("launches", "")
+    process = harness.start("profile", "--steps", 5, "--try", "fused", "--", *command)
+    wait_until(lambda: len(launches.read_text()) > 1)
+    process.send_signal(signal.SIGINT)
+    out, err = process.communicate()
+    assert process.returncode == 130
+    assert "[bottleneck]: compute" in out
+    assert "--resume" not in out + err

@@ -26,9 +26,11 @@ LOADER = re.compile(r"torch/utils/data/(dataloader|_utils/worker)\.py$")
 WRAPPED_LOADERS = re.compile(r"(accelerate/data_loader|loops/fetchers|utils/data/\w+)\.py$")
 MOVES_BATCH = re.compile(r"send_to_device|batch_to_device|_prepare_input$|preprocess_batch")
 COPY = re.compile(r"\.(cuda|pin_memory)\(|\.to\([^)]*(dev|cuda|rank|gpu)", re.IGNORECASE)
+USES_RESULT = re.compile(r"^[^(]*=|^(for|return|yield)\b|\w\(.*\.(get|result)\(")
 NAMED_LOADER = re.compile(
     r"(^|[._])(__getitem__|__next__|__iter__)$"
-    r"|(^|[._])((get|load|make|next|read|fetch|sample|draw|iter|generate)_(\w+_)?)?(mini)?batch(es)?$"
+    r"|(^|\.)_?((get|load|make|next|read|fetch|sample|draw|iter|gen|generate|create|build|prepare"
+    r"|random|yield)_(\w+_)?)?(mini_?)?batch(es)?$"
     r"|(^|[._])(load|read|fetch|decode|augment|tokeni[sz]e|collate|preprocess)(_\w+)?$"
     r"|loader|dataset|prefetch|(batch|data)_(gen|iter|stream)",
     re.IGNORECASE,
@@ -79,8 +81,8 @@ class Attribution:
         self.sample_count = counts.total()
         # A phase with few samples borrows those of the inspected steps, which have many.
         few = [phase for phase in totals if counts[phase] < FEW_SAMPLES]
-        for step in rank.inspected:
-            for sample in step.samples:
+        for inspected in rank.inspected:
+            for sample in inspected.samples:
                 if sample.phase in few:
                     sampled[sample.phase][sample.stack] += sample.seconds
         # A stack in the model's own functions says nothing by its names.
@@ -161,7 +163,11 @@ class Attribution:
 
     def is_loading(self, stack: Stack) -> bool:
         own = [one for one in stack if one.is_users and one.function not in self.around_model]
-        waits_for_queue = any(one.function in ("Queue.get", "Future.result") for one in stack)
+        line = users_line(stack)
+        # A wait whose result is dropped, as for an upload, brings no batch.
+        waits_for_queue = any(one.function in ("Queue.get", "Future.result") for one in stack) and (
+            line is None or bool(USES_RESULT.search(text_of(line)))
+        )
         return waits_for_queue or any(NAMED_LOADER.search(one.function) for one in own)
 
     def of(self, *parts: str) -> list[Cost]:

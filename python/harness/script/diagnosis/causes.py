@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ..messages import BACKWARD, COLLECTING, FORWARD, OPTIMIZER, SCRIPT, Loader, Op, Stack
+from ..messages import BACKWARD, COLLECTING, EPOCH, FORWARD, OPTIMIZER, SCRIPT, Loader, Op, Stack
 from ..sizing import workers_for
 from ..steps import COMMUNICATION, DATA_WAIT, LOADING, TRANSFER
 from ..wording import at, counted, duration, size
-from .attribution import COLLECTIVES, text_of, under_loader
+from .attribution import COLLECTIVES, text_of, under_loader, users_line
 from .hot_spots import HotSpot, describe, hot_spots, quoted
 from .split import RankSplit, Split
 
@@ -32,7 +32,7 @@ def naming(
     spots: list[HotSpot], whole: float, of: str, rank: RankSplit, nearest: str = ""
 ) -> tuple[str, str]:
     """The largest one or two, and the place of the first."""
-    shown = []
+    shown: list[tuple[tuple[str, str], float]] = []
     for spot in spots[:2]:
         if not shown or spot.seconds >= WORTH_NAMING * whole:
             is_passage = not spot.line or rank.attribution.is_entry(spot.line)
@@ -42,7 +42,7 @@ def naming(
     if not shown:
         return "", ""
     ((what, place), share), *rest = shown
-    more = "".join(f", and {other.what}{at(other.place)} {part:.0%}" for other, part in rest)
+    more = "".join(f", and {other}{at(where)} {part:.0%}" for (other, where), part in rest)
     return f"{what}{at(place)} takes {share:.0%} of {of}{more}", place
 
 
@@ -80,6 +80,22 @@ def loading_remedy(spot: HotSpot | None, loader: Loader, rank: RankSplit, is_idl
     return f"{cheaper}. Or load in parallel, with num_workers={count}{at(loader.place)}"
 
 
+def restarts_in_every_step(rank: RankSplit) -> Cause | None:
+    """As `next(iter(loader))` does, which shuffles the whole dataset for one batch."""
+    costs = rank.attribution.of(DATA_WAIT)
+    shuffling = [
+        one for one in costs if one.stack and one.stack[-1].file.endswith("data/sampler.py")
+    ]
+    if sum(one.seconds for one in shuffling) <= rank.parts[DATA_WAIT] / 2:
+        return None
+    if not all(step.phases[EPOCH] for step in rank.steps):
+        return None
+    line = users_line(max(shuffling, key=lambda one: one.seconds).stack)
+    place = line.place if line else ""
+    what = f"Every step starts the loader again{at(place)}, and so shuffles the whole dataset"
+    return Cause(what, place, "make one iterator, and take batches from it", ("input",))
+
+
 def input_cause(split: Split, rank: RankSplit) -> Cause:
     loader = main_loader(rank)
     if rank.parts[TRANSFER] > rank.parts[DATA_WAIT]:
@@ -97,6 +113,8 @@ def input_cause(split: Split, rank: RankSplit) -> Cause:
             place,
             remedy,
         )
+    if restart := restarts_in_every_step(rank):
+        return restart
     both = "input", "workers"
     if loader.workers and not loader.is_persistent and rank.epochs > rank.parts[DATA_WAIT] / 2:
         what = f"The loader{at(loader.place)} starts its workers again for every epoch"
@@ -127,7 +145,9 @@ def input_cause(split: Split, rank: RankSplit) -> Cause:
         is_idle = used < 0.3 * whole
     what, place = naming(spots, whole, of, rank, loader.place)
     remedy = loading_remedy(spots[0] if spots else None, loader, rank, is_idle)
-    return Cause(what, place or loader.place, remedy, both)
+    # The experiment goes by the CPUs, so it can't try more waiting workers than those allow.
+    has_enough = is_idle and loader.workers >= rank.facts.cpus // rank.facts.local_ranks
+    return Cause(what, place or loader.place, remedy, ("input",) if has_enough else both)
 
 
 def op_text(op: Op, total: float) -> str:

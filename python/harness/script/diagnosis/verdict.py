@@ -113,7 +113,11 @@ def with_waste(cause: Cause, wastes: list[Waste], area: str) -> Cause:
 def capital(text: str) -> str:
     """Of a plain word, and not of a name such as torch.compile."""
     word = text.partition(" ")[0]
-    return text[:1].upper() + text[1:] if word in ("another", "library", "memory") else text
+    return (
+        text[:1].upper() + text[1:]
+        if word in ("another", "autograd's", "library", "memory", "passes")
+        else text
+    )
 
 
 class Judge:

@@ -4,7 +4,7 @@ import statistics
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..messages import OPTIMIZER, Compilation
+from ..messages import EVAL, OPTIMIZER, Compilation
 from ..sizing import threads_for, workers_for, workers_of
 from ..startup import USUAL_COMPILATIONS
 from ..steps import COMMUNICATION
@@ -36,6 +36,42 @@ def padding(rank: RankSplit) -> Waste | None:
         place or rank.facts.forward_place,
         "group the sequences by length, as Trainer's group_by_length or a sorting batch sampler "
         "does, and pad each batch only to its longest, or pack them",
+    )
+
+
+def anomaly_detection(rank: RankSplit) -> Waste | None:
+    if rank.facts.anomaly_place is None:
+        return None
+    return Waste(
+        "compute",
+        "autograd's anomaly detection is on, which records a traceback for every op",
+        rank.facts.anomaly_place,
+        "turn that off, unless you are looking for a NaN",
+        is_outside_ops=True,
+    )
+
+
+def evaluation(rank: RankSplit) -> Waste | None:
+    """In every step it can't be told from pseudo-labelling, so it isn't set apart as validation."""
+    passes = [(step, span) for step in rank.steps for span in step.training if span.mode == EVAL]
+    share = sum(span.seconds for _, span in passes) / len(rank.steps) / rank.seconds
+    if share < 0.4:
+        return None
+    lines = [
+        users_line(
+            stack[: next((i for i, one in enumerate(stack) if "/torch/nn/" in one.file), None)]
+        )
+        for step, span in passes
+        for sample in step.step.samples
+        if 0 <= sample.time - span.start <= span.host_seconds
+        for stack in [rank.rank.stacks.get(sample.stack, ())]
+    ]
+    return Waste(
+        "compute",
+        f"passes of the model in eval mode take {share:.0%} of every step",
+        statistics.mode([line.place for line in lines if line] or [""]),
+        "if that is validation, run it less often, or on less data",
+        is_outside_ops=True,
     )
 
 
@@ -91,8 +127,8 @@ def unfused_optimizer(rank: RankSplit) -> Waste | None:
     return Waste(area, f"{name} isn't fused", place, f"give {name} fused=True", ("fused",))
 
 
-def too_many_threads(rank: RankSplit) -> Waste | None:
-    facts = rank.facts
+def too_many_threads(split: Split) -> Waste | None:
+    facts = split.blamed.facts
     threads, workers = facts.threads * facts.local_ranks, workers_of(facts) * facts.local_ranks
     cpus = counted(facts.cpus, "CPU")
     if threads > facts.cpus and facts.threads > 1 and facts.device == "cpu":
@@ -103,7 +139,9 @@ def too_many_threads(rank: RankSplit) -> Waste | None:
             f"call torch.set_num_threads({threads_for(facts)})",
             ("threads",),
         )
-    if workers > 2 * facts.cpus:
+    # Workers that wait for a disk or a network need no CPU.
+    used = sum(one.cpu_seconds for one in split.loading) / (split.ended - split.began)
+    if workers > 2 * facts.cpus and used > facts.cpus / 2:
         place = max(facts.loaders.values(), key=lambda loader: loader.workers).place
         count = workers_for(facts.cpus, facts.local_ranks, workers_of(facts))
         what = f"{workers} loader workers share {cpus}"
@@ -159,7 +197,9 @@ def wastes_of(split: Split) -> list[Waste]:
     found = (
         busy_thread(rank),
         recompilation(rank),
-        too_many_threads(rank) or workers_take_cpus(split),
+        too_many_threads(split) or workers_take_cpus(split),
+        evaluation(rank),
+        anomaly_detection(rank),
         padding(rank),
         repeated_all_reduce(rank),
         unfused_optimizer(rank),

@@ -11,6 +11,7 @@ usual ways to save tensors are wrapped.
 import builtins
 import contextlib
 import errno
+import hashlib
 import io
 import os
 import pathlib
@@ -57,6 +58,8 @@ class Entries:
 class Mirror:
     def __init__(self, scratch: pathlib.Path) -> None:
         self.root = str(scratch / "files")
+        self.created = scratch / "created"
+        self.created.mkdir(exist_ok=True)
         self.folder = os.getcwd()  # noqa: PTH109
         launched = scratch.parent.joinpath("settings").stat().st_mtime
         self.started = float(os.environ.get("HARNESS_PROFILE_STARTED", launched))
@@ -95,9 +98,16 @@ class Mirror:
         mirrored = self.root + whole
         return os.path.isfile(mirrored) or (os.path.isdir(mirrored) and not os.path.exists(whole))
 
+    def mark_of(self, path: pathlib.Path) -> pathlib.Path:
+        """A file that tells all this launch's processes that one of them created the path."""
+        return self.created / hashlib.sha256(os.fsencode(path)).hexdigest()
+
     def is_users(self, whole: str) -> bool:
-        """It was there before the first launch."""
-        return os.path.exists(whole) and pathlib.Path(whole).stat().st_mtime < self.started
+        """Its age can't tell: a real run may be writing it, or its server's clock may be ahead."""
+        real = pathlib.Path(os.path.realpath(whole))
+        return real.exists() and not any(
+            self.mark_of(one).exists() for one in (real, *real.parents)
+        )
 
     def to_read(self, path: Any, keywords: dict[str, Any]) -> Any:
         if whole := self.absolute(path, keywords):
@@ -118,6 +128,8 @@ class Mirror:
             if os.path.exists(whole) and not (os.path.isfile(whole) or os.path.isdir(whole)):
                 return path  # a device or a pipe
             if not (is_checkpoint or harms or was_mirrored or self.is_mirrored(above)):
+                if not os.path.exists(whole):
+                    self.mark_of(pathlib.Path(os.path.realpath(whole))).touch()
                 return path
             if os.path.isdir(above) or os.path.isdir(self.root + above):
                 os.makedirs(self.root + above, exist_ok=True)
@@ -128,6 +140,12 @@ class Mirror:
 
     def read(self, call: Callable[..., Any], path: Any = ".", *args: Any, **keywords: Any) -> Any:
         return call(self.to_read(path, keywords), *args, **keywords)
+
+    def alter(self, call: Callable[..., Any], path: Any, *args: Any, **keywords: Any) -> Any:
+        """For what changes a file that is there, without opening it."""
+        if self.absolute(path, keywords) and os.path.isfile(path):
+            return call(self.to_write(path, keywords, False), *args, **keywords)
+        return self.read(call, path, *args, **keywords)
 
     def open(
         self, call: Callable[..., Any], file: Any, mode: str = "r", *args: Any, **keywords: Any
@@ -162,7 +180,7 @@ class Mirror:
     def is_from_earlier_launch(self, whole: str) -> bool:
         """A script that insists on a new output folder would otherwise run only once."""
         with self.directly():
-            return os.path.isdir(whole) and not self.holds_users(whole)
+            return os.path.isdir(whole) and pathlib.Path(whole).stat().st_mtime >= self.started
 
     def remove_empty(self, call: Callable[..., None], path: Any, **keywords: Any) -> None:
         if self.absolute(path, keywords) and os.listdir(path):
@@ -181,7 +199,7 @@ class Mirror:
             return
         with self.directly():
             was_mirrored = self.is_mirrored(whole)
-            if not was_mirrored and not self.holds_users(whole):
+            if not was_mirrored and not self.is_users(whole):
                 call(path, *args, **keywords)
             elif not was_mirrored:
                 notes.write(notes.REDIRECTED, os.path.relpath(whole, self.folder))
@@ -190,13 +208,6 @@ class Mirror:
             if os.path.lexists(whole):
                 self.removed.add(whole)
 
-    def holds_users(self, whole: str) -> bool:
-        return self.is_users(whole) or any(
-            self.is_users(os.path.join(folder, name))
-            for folder, _, names in os.walk(whole)
-            for name in names
-        )
-
     def rename(self, call: Callable[..., None], src: Any, dst: Any, **keywords: Any) -> None:
         if not (whole := self.absolute(src, keywords)):
             if isinstance(dst, str | os.PathLike) and self.absolute(dst, keywords):
@@ -204,7 +215,7 @@ class Mirror:
             return call(src, dst, **keywords)
         source = self.to_read(src, keywords)
         with self.directly():
-            is_kept = source is src and self.holds_users(whole)
+            is_kept = source is src and self.is_users(whole)
         target = self.to_write(dst, keywords, True, is_checkpoint=is_kept or source is not src)
         if not is_kept:
             return self.move(source, target, call)
@@ -265,7 +276,8 @@ def redirect(scratch: pathlib.Path) -> None:
         (builtins, "open", mirror.open),
         (io, "open", mirror.open),
         (os, "open", mirror.open_descriptor),
-        (os, "stat lstat access chmod utime readlink listxattr", mirror.read),
+        (os, "stat lstat access readlink listxattr", mirror.read),
+        (os, "chmod truncate utime", mirror.alter),
         (os, "mkdir", mirror.make_folder),
         (os, "symlink", mirror.link),
         (os, "remove unlink", mirror.remove),

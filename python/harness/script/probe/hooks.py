@@ -64,8 +64,15 @@ class ModelHooks:
         self.parallel: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
         self.trained: set[int] = set()
         self.awaits_all_reduce = False
+        self.anomaly_place = ""
         self.wrap_call()
+        for switch in (torch.autograd.detect_anomaly, torch.autograd.set_detect_anomaly):
+            wrap(switch, "__init__", self.note_anomaly_switch)
         wrap(torch.autograd, "_engine_run_backward", self.backward)
+
+    def note_anomaly_switch(self, init: Callable[..., None], *args: Any, **keywords: Any) -> None:
+        self.anomaly_place = users_line()
+        init(*args, **keywords)
 
     def wrap_call(self) -> None:
         """Not by wrap(), since every module of the model passes through here."""
@@ -140,6 +147,7 @@ class ModelHooks:
         if keywords.get("accumulate_grad"):  # and so not torch.autograd.grad
             trainer.backward_passes += 1
             trainer.note_loss(roots[0])
+            trainer.facts.anomaly_place = self.anomaly_place if torch.is_anomaly_enabled() else None
             if trainer.count == 0:
                 trainer.facts.backward_place = users_line()
             if self.awaits_all_reduce and (node := getattr(roots[0], "grad_fn", None)):
