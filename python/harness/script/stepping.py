@@ -112,6 +112,18 @@ class Stepper:
             if wait_in(step) > WAITING * step.seconds:
                 return
 
+    def count_pause(self, steps: list[TimedStep]) -> None:
+        """The workers go on loading in the short pause before a sample too. If the sample then
+        waits for them, it would have waited that much longer."""
+        seconds, known = sum(step.seconds for step in steps), self.script.steps
+        if len(known) <= len(steps) or not workers_of(self.script.ranks[0].facts):
+            return
+        last = known[-len(steps) - 1].spans[-1]
+        pause = steps[0].step.spans[0].start - last.start - last.host_seconds
+        if sum(map(wait_in, steps)) > WAITING * seconds and 0 < pause < seconds / len(steps) / 2:
+            steps[0].seconds += pause
+            steps[0].phases[FETCH] += pause
+
     def run(self, count: int) -> None:
         stage = self.state.host.current_stage()
         if stage == abi.UNTIMED and self.timed:  # for the ranges, which the timed steps have
@@ -123,6 +135,7 @@ class Stepper:
             # The GPU has run dry while the script waited, so the first step overlaps with nothing.
             lead_in = self.is_on_gpu() and stage == abi.TIMED
             steps = self.take(lead_in + count)[lead_in:]
+            self.count_pause(steps)
             self.timed += steps if stage == abi.TIMED else []
             self.recent += steps
             self.paused_at = time.monotonic()

@@ -26,7 +26,7 @@ LOADER = re.compile(r"torch/utils/data/(dataloader|_utils/worker)\.py$")
 WRAPPED_LOADERS = re.compile(r"(accelerate/data_loader|loops/fetchers|utils/data/\w+)\.py$")
 MOVES_BATCH = re.compile(r"send_to_device|batch_to_device|_prepare_input$|preprocess_batch")
 COPY = re.compile(r"\.(cuda|pin_memory)\(|\.to\([^)]*(dev|cuda|rank|gpu)", re.IGNORECASE)
-USES_RESULT = re.compile(r"^[^(]*=|^(for|return|yield)\b|\w\(.*\.(get|result)\(")
+USES_RESULT = re.compile(r"^[^(]*=|^(for|return|yield)\b|\.(get|result)\([^()]*\)[^#]*\)")
 NAMED_LOADER = re.compile(
     r"(^|[._])(__getitem__|__next__|__iter__)$"
     r"|(^|\.)_?((get|load|make|next|read|fetch|sample|draw|iter|gen|generate|create|build|prepare"
