@@ -3,7 +3,6 @@
 import math
 import sys
 import time
-from collections import deque
 from collections.abc import Callable
 
 from .. import abi
@@ -21,12 +20,13 @@ from .steps import TimedStep, timed
 from .wording import counted
 
 STEPS_ON_A_GPU = 4  # in a sample, at least
-RECENT_STEPS = 32
-WAITING = 0.1  # of a step, for the loader's workers
+# What using up the workers' lead may take. The steps go several at once, or pauses would renew it.
+LEAD_STEPS, LEAD_SECONDS, AT_ONCE = 48, 2, 4
 
 
-def wait_in(step: TimedStep) -> float:
-    return step.phases[FETCH] - step.step.loading_cpu_seconds
+def has_waited(step: TimedStep) -> bool:
+    """For the loader's workers."""
+    return step.phases[FETCH] - step.step.loading_cpu_seconds > 0.1 * step.seconds
 
 
 class Stepper:
@@ -37,8 +37,8 @@ class Stepper:
         # compile-log is to judge for itself what was compiled after the first step.
         self.most_startup_steps = 1 if state.host.wants(abi.COMPILER) else sys.maxsize
         self.timed: list[TimedStep] = []
-        self.recent: deque[TimedStep] = deque(maxlen=RECENT_STEPS)
-        self.paused_at = math.inf
+        self.is_loader_bound: bool | None = None
+        self.short_pause_ends = 0.0
         self.replayed = 0
         self.profiled: list[Attribution] = []
         self.data: dict[str, object] = {}
@@ -98,29 +98,29 @@ class Stepper:
     def use_up_lead(self) -> None:
         """A disk or a network goes on while the script waits, so its workers get ahead.
 
-        If it was waiting for them before, it takes untimed steps until it does so again.
+        Unless they have shown that they stay ahead, it takes untimed steps until it waits for them.
         """
-        seconds = sum(step.seconds for step in self.recent)
-        if (
-            not workers_of(self.script.ranks[0].facts)
-            or sum(map(wait_in, self.recent)) <= WAITING * seconds
-            or time.monotonic() - self.paused_at < seconds / len(self.recent) / 2
-        ):
+        if self.is_loader_bound is False or not workers_of(self.script.ranks[0].facts):
             return
-        for _ in range(RECENT_STEPS):
-            (step,) = self.take(1)
-            if wait_in(step) > WAITING * step.seconds:
-                return
+        if self.is_loader_bound and time.monotonic() < self.short_pause_ends:
+            return
+        deadline = time.monotonic() + LEAD_SECONDS
+        taken: list[TimedStep] = []
+        while not any(map(has_waited, taken)) and len(taken) < LEAD_STEPS:
+            if time.monotonic() > deadline and len(taken) >= 2 * AT_ONCE:
+                break
+            taken += self.take(AT_ONCE)
+        self.is_loader_bound = any(map(has_waited, taken))
 
     def count_pause(self, steps: list[TimedStep]) -> None:
-        """The workers go on loading in the short pause before a sample too. If the sample then
-        waits for them, it would have waited that much longer."""
+        """The workers go on loading in the short pause before a sample too. A script that
+        waits for them would have waited that much longer."""
         seconds, known = sum(step.seconds for step in steps), self.script.steps
-        if len(known) <= len(steps) or not workers_of(self.script.ranks[0].facts):
+        if len(known) <= len(steps) or not self.is_loader_bound:
             return
         last = known[-len(steps) - 1].spans[-1]
         pause = steps[0].step.spans[0].start - last.start - last.host_seconds
-        if sum(map(wait_in, steps)) > WAITING * seconds and 0 < pause < seconds / len(steps) / 2:
+        if 0 < pause < seconds / len(steps):
             steps[0].seconds += pause
             steps[0].phases[FETCH] += pause
 
@@ -137,8 +137,9 @@ class Stepper:
             steps = self.take(lead_in + count)[lead_in:]
             self.count_pause(steps)
             self.timed += steps if stage == abi.TIMED else []
-            self.recent += steps
-            self.paused_at = time.monotonic()
+            if self.is_loader_bound != any(map(has_waited, steps)):
+                self.is_loader_bound = None
+            self.short_pause_ends = time.monotonic() + steps[-1].seconds / 2
         for step in steps:
             report_parts(self.state.host, step, step.parts())
         self.state.report_time(sum(step.seconds for step in steps))
