@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gate import parts as gate
 from gate import relative
+from history import parts as history
 from in_python import parts as in_python
 from inference import parts as inference
 from overhead import growth
@@ -26,6 +27,7 @@ BENCHES: dict[str, tuple[str, Parts]] = {
     "onnx": (HEADER, inference.PARTS),
     "video": (HEADER, video.PARTS),
     "gate": (gate.HEADER, gate.PARTS),
+    "history": (history.HEADER, history.PARTS),
     "relative": (relative.HEADER, relative.PARTS),
     "growth": (growth.HEADER, growth.PARTS),
 }

@@ -3,7 +3,7 @@
 harness_place_source(harness/sdk/include include)
 harness_place_source(suites share/harness/suites)
 harness_place_source(harness/cli/template share/harness/template)
-foreach(document IN ITEMS comparison results)
+foreach(document IN ITEMS bisection comparison history results)
   harness_place_source(harness/results/${document}.schema.json
                        share/harness/schemas/${document}.schema.json)
 endforeach()

@@ -22,7 +22,7 @@ harness_add_part(hash_and_log FOLDER base
   PUBLIC harness::base
   PRIVATE OpenSSL::Crypto spdlog::spdlog)
 harness_add_part(stats
-  SOURCES difference.cpp interval.cpp series.cpp summary.cpp symmetry.cpp
+  SOURCES change_points.cpp difference.cpp interval.cpp series.cpp summary.cpp symmetry.cpp
   PRIVATE Boost::headers)
 harness_add_part(results
   SOURCES case.cpp documents.cpp flame.cpp google_benchmark_json.cpp metrics.cpp pytest_benchmark_json.cpp
@@ -35,7 +35,7 @@ harness_add_part(gate
   PUBLIC harness::results)
 harness_add_part(protocol SOURCES frame.cpp messages.cpp PUBLIC harness::results)
 harness_add_part(platform
-  SOURCES child.cpp claim.cpp file_pages.cpp guardian.cpp hardware.cpp hardware_counter.cpp
+  SOURCES child.cpp claim.cpp elf.cpp file_pages.cpp guardian.cpp hardware.cpp hardware_counter.cpp
           load_record.cpp native_profiler.cpp scheduling.cpp sessions.cpp signals.cpp terminal.cpp
           usage.cpp
   PUBLIC harness::results)
@@ -69,14 +69,22 @@ harness_add_part(supervisor
   PUBLIC harness::hash_and_log harness::search harness::suite)
 target_compile_definitions(harness_supervisor PUBLIC HARNESS_VERSION="${PROJECT_VERSION}")
 
-harness_add_part(revisions SOURCES checkouts.cpp dry_run.cpp PUBLIC harness::supervisor)
+harness_add_part(revisions
+  SOURCES build_cache.cpp build_record.cpp builder.cpp checkouts.cpp command.cpp commit_files.cpp
+          dry_run.cpp layout.cpp relinker.cpp repository.cpp source.cpp
+  PUBLIC harness::supervisor)
+harness_add_part(history
+  SOURCES archive.cpp bisect.cpp git_graph.cpp movements.cpp order.cpp search.cpp trends.cpp
+          trial_log.cpp
+  PUBLIC harness::gate harness::revisions
+  PRIVATE Boost::headers)
 harness_add_part(report
   SOURCES conclusion.cpp outputs.cpp reporting.cpp warnings.cpp
   PUBLIC harness::gate harness::supervisor)
 harness_add_part(experiment
   SOURCES ab.cpp arm.cpp block_plan.cpp case_group.cpp debugging.cpp engine.cpp experiment.cpp
-          explanation.cpp fingerprint.cpp group.cpp journal.cpp long_run.cpp paired_case.cpp
-          preemption.cpp replicate.cpp run.cpp stopping.cpp worker_launcher.cpp
+          explanation.cpp fingerprint.cpp group.cpp journal.cpp layouts.cpp long_run.cpp
+          paired_case.cpp preemption.cpp replicate.cpp run.cpp stopping.cpp worker_launcher.cpp
   PUBLIC harness::report harness::revisions)
 harness_add_part(execute
   SOURCES dispatch.cpp gather.cpp job_folder.cpp jobs.cpp join.cpp partition.cpp parts.cpp
@@ -96,22 +104,29 @@ harness_keep_self_contained(python-worker)
 harness_place_target(python-worker lib/harness)
 
 add_executable(harness
-  cli/ab.cpp cli/candidates.cpp cli/check.cpp cli/compare.cpp cli/completion.cpp cli/doctor.cpp
-  cli/list.cpp cli/main.cpp cli/merge.cpp cli/new.cpp cli/options.cpp cli/parser.cpp
-  cli/plugins.cpp cli/profile.cpp cli/report.cpp cli/run.cpp cli/setup.cpp cli/workspace.cpp)
-target_link_libraries(harness PRIVATE harness::execute CLI11::CLI11)
+  cli/ab.cpp cli/bisect.cpp cli/candidates.cpp cli/check.cpp cli/compare.cpp cli/completion.cpp
+  cli/doctor.cpp cli/history.cpp cli/list.cpp cli/main.cpp cli/merge.cpp cli/new.cpp cli/options.cpp
+  cli/parser.cpp cli/plugins.cpp cli/profile.cpp cli/report.cpp cli/revision_options.cpp cli/run.cpp
+  cli/setup.cpp cli/workspace.cpp)
+target_link_libraries(harness PRIVATE harness::execute harness::history CLI11::CLI11)
 harness_place_target(harness bin)
 add_dependencies(harness harness-worker python-worker)
 
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_library(load-recorder MODULE platform/load_recorder.c)
-  target_compile_definitions(load-recorder PRIVATE _GNU_SOURCE)
-  target_link_libraries(load-recorder PRIVATE ${CMAKE_DL_LIBS})
-  if(HARNESS_SANITIZE)  # it is preloaded into programs that have no sanitizer's runtime
-    target_compile_options(load-recorder PRIVATE -fno-sanitize=all)
-    target_link_options(load-recorder PRIVATE -fno-sanitize=all)
+# A library that is preloaded into other programs, which have no sanitizer's runtime.
+function(harness_add_preloaded name source)
+  add_library(${name} MODULE ${source})
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
+  if(HARNESS_SANITIZE)
+    target_compile_options(${name} PRIVATE -fno-sanitize=all)
+    target_link_options(${name} PRIVATE -fno-sanitize=all)
   endif()
-  set_target_properties(load-recorder PROPERTIES PREFIX "")
-  harness_place_target(load-recorder lib/harness)
-  add_dependencies(harness load-recorder)
+  set_target_properties(${name} PROPERTIES PREFIX "")
+  harness_place_target(${name} lib/harness)
+  add_dependencies(harness ${name})
+endfunction()
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  harness_add_preloaded(build-recorder revisions/build_recorder.c)
+  harness_add_preloaded(load-recorder platform/load_recorder.c)
 endif()

@@ -19,7 +19,8 @@ LAYER = "libVkLayer_khronos_validation.so"
 SOURCES = """
     bench/training/peer.py docs/onnx.md plugins/torch-train/examples/classifier.py
     suites/suite.schema.json tests/end_to_end/conftest.py tests/end_to_end/driver.py
-    tests/end_to_end/onnx_models.py tests/end_to_end/plugins/test_onnx.py
+    tests/end_to_end/onnx_models.py tests/end_to_end/repositories.py
+    tests/end_to_end/plugins/test_onnx.py
     tests/end_to_end/plugins/test_onnx_kernels.py tests/end_to_end/plugins/test_onnx_standard.py
 """
 BUILT_FOR_TESTS = "tests/plugins/onnx-gpu/libfaulty_vulkan.so tests/libnvtx_recorder.so"

@@ -1,5 +1,5 @@
 add_library(harness_report_content STATIC
-  support/axes.cpp support/content.cpp support/grid.cpp support/notes.cpp
+  support/axes.cpp support/briefing.cpp support/content.cpp support/grid.cpp support/notes.cpp
   support/relative.cpp support/verdicts.cpp)
 target_include_directories(harness_report_content PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(harness_report_content PUBLIC harness::results)
@@ -9,11 +9,12 @@ harness_add_plugin(console
           console/summary.cpp
   LIBRARIES harness_report_content)
 harness_add_plugin(csv SOURCES csv/plugin.cpp csv/sheet.cpp LIBRARIES harness_report_content)
-harness_add_plugin(gbench-json SOURCES gbench-json/plugin.cpp LIBRARIES harness::results)
+harness_add_plugin(gbench-json SOURCES gbench-json/plugin.cpp LIBRARIES harness_report_content)
+harness_add_plugin(history SOURCES history/plugin.cpp)
 harness_add_plugin(json SOURCES json/plugin.cpp)
 harness_add_plugin(junit SOURCES junit/plugin.cpp LIBRARIES harness_report_content)
 harness_add_plugin(markdown
-  SOURCES markdown/page.cpp markdown/plugin.cpp
+  SOURCES markdown/escape.cpp markdown/page.cpp markdown/plugin.cpp
   LIBRARIES harness_report_content)
 add_subdirectory(html)
 harness_add_plugin(trace SOURCES trace/plugin.cpp trace/recording.cpp trace/timeline.cpp

@@ -23,6 +23,8 @@ add_executable(unit_tests
   gate/compare_test.cpp
   gate/culprits_test.cpp
   gate/sequential_test.cpp
+  history/movements_test.cpp
+  history/search_test.cpp
   plugins/diagnosis_test.cpp
   plugins/listing_test.cpp ../plugins/gbench/listing.cpp
   plugins/scan_test.cpp ../plugins/debug-nans/scan.cpp
@@ -34,8 +36,8 @@ add_executable(unit_tests
   worker/sampler_test.cpp)
 target_include_directories(unit_tests PRIVATE . ../plugins ../plugins/support)
 target_link_libraries(unit_tests
-  PRIVATE harness::experiment harness::sdk harness::worker torch_train_diagnosis
-          GTest::gmock_main)
+  PRIVATE harness::experiment harness::history harness::sdk harness::worker
+          torch_train_diagnosis GTest::gmock_main)
 target_compile_options(unit_tests PRIVATE ${quick_to_compile})
 add_subdirectory(parsers)
 add_subdirectory(plugins/onnx-gpu)
@@ -121,7 +123,8 @@ endif()
 set(untimed annotate architecture axes checkers checkouts compare compatibility completion console csv
             debug dev docs gbench html image_sets install like_for_like limits locale mistakes onnx
             device_clock onnx_kernels onnx_standard overview plugin_limits pytest python_call pythons real_parts
-            reports sample_cache sdk shards strict suites torch torch_python tracers wheel workloads)
+            reports sample_cache sdk shards strict suites torch torch_python tracers wheel workloads
+            bisect ci history layouts refs)
 list(TRANSFORM untimed PREPEND test_)
 set(folder "${CMAKE_CURRENT_SOURCE_DIR}/end_to_end")
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")

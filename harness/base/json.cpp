@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <limits>
 #include <map>
 
@@ -127,6 +128,32 @@ std::string with_nulls(std::string_view json) {
     at += length;
   }
   return strict;
+}
+
+std::string without_lists(const std::string& json, std::string_view key, int depth) {
+  std::string kept;
+  std::size_t copied = 0;
+  std::string_view last_text;
+  bool is_skipping = false;
+  int level = 0;
+  const auto next = [&](std::size_t from, const char* wanted) {
+    return from >= json.size() ? json.size() : from + std::strcspn(&json[from], wanted);
+  };
+  for (std::size_t at = 0; (at = next(at, "\"[]{}")) < json.size(); ++at) {
+    const char c = json[at];
+    if (c == '"') {
+      const std::size_t start = at + 1;
+      for (at = next(start, "\"\\"); json[at] == '\\';) at = next(at + 2, "\"\\");
+      last_text = std::string_view(json).substr(start, at - start);
+    } else if (c == '[' || c == '{') {
+      if (level++ != depth || c != '[' || last_text != key) continue;
+      kept.append(json, copied, at + 1 - copied);
+      is_skipping = true;
+    } else if (--level == depth && std::exchange(is_skipping, false)) {
+      copied = at;
+    }
+  }
+  return is_skipping ? kept : kept.append(json, copied);
 }
 
 std::string to_json(const Value& value) {

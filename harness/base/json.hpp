@@ -23,4 +23,8 @@ std::string to_json(const Value& value);
 // Google Benchmark and Python write NaN and Infinity bare, which JSON doesn't allow.
 std::string with_nulls(std::string_view json);
 
+// With the lists emptied that stand under `key`, in objects `depth` brackets deep. It is many times
+// faster than parsing them. Text that isn't JSON stays so, but for damage inside those lists.
+std::string without_lists(const std::string& json, std::string_view key, int depth);
+
 }  // namespace harness::value

@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "cli/commands.hpp"
-#include "cli/workspace.hpp"
+#include "cli/revision_options.hpp"
 #include "gate/differences.hpp"
 
 namespace harness::cli {
@@ -35,6 +35,9 @@ struct SideOptions {
 struct AbOptions {
   SuiteOptions suite;
   std::string new_suite;
+  std::optional<std::string> base_ref, new_ref;
+  bool merge_base = false;
+  RevisionOptions revisions;
   GateOptions gate;
   gate::Both<SideOptions> sides;
   bool allow_shared_files = false;
@@ -44,9 +47,18 @@ struct AbOptions {
   MeasuringOptions measuring;
 
   void add_to(Command& command) {
-    suite.add_to(command, "The base's suite");
+    suite.add_to(command, "The suite, or with two of them the base's");
     command.option("NEW_SUITE", "SUITE", new_suite,
                    "The new side's; without it, the --base and --new options tell the sides apart");
+    command.option("--base-ref", "REF", base_ref, "Build this git revision as the base")
+        .excludes("NEW_SUITE");
+    command
+        .option("--new-ref", "REF", new_ref,
+                "Build this one as the new side, and not the working tree")
+        .needs("--base-ref");
+    command.flag("--merge-base", merge_base, "The base is where the new side left --base-ref")
+        .needs("--base-ref");
+    revisions.add_to(command);
     gate.add_to(command);
     for (const std::size_t side : {0U, 1U}) sides.at(side).add_to(command, gate::side_name(side));
     command.flag("--allow-shared-files", allow_shared_files,
@@ -109,8 +121,7 @@ void refuse_revision(const std::string& name) {
   std::error_code unreadable;
   if (!is_revision || std::filesystem::exists(name, unreadable)) return;
   throw std::invalid_argument(fmt::format(
-      "`ab` takes two suite files, and '{0}' looks like a git revision. Check it out with `git "
-      "worktree add ../base {0}`, build it, and name the suite there.",
+      "'{0}' looks like a git revision, and not a suite; write `harness ab SUITE --base-ref {0}`",
       name));
 }
 
@@ -141,6 +152,7 @@ std::set<std::string> varied_on_purpose(const AbOptions& ab, const suite::Suite&
   }
   if (ab.sides[0].vars == ab.sides[1].vars) return names;
   SuiteOptions options = options_of(ab, 0);
+  options.name = base.file;
   options.overrides.vars = options_of(ab, 1).overrides.vars;
   supervisor::PluginCatalog catalog = workspace.make_catalog(options.plugins);
   try {
@@ -158,13 +170,38 @@ std::set<std::string> varied_on_purpose(const AbOptions& ab, const suite::Suite&
   return names;
 }
 
+using Builds = gate::Both<std::unique_ptr<revisions::Build>>;
+
+// The new side comes first, since it is the likelier to fail, and the user may go on editing.
+Builds build_sides(const AbOptions& ab, const std::string& base_ref,
+                   const revisions::Builder& builder) {
+  const revisions::Project& project = builder.project();
+  const revisions::Repository& repository = project.repository;
+  std::string base = repository.resolve(base_ref, "--base-ref");
+  const revisions::Source changed =
+      ab.new_ref ? source_at(project, repository.resolve(*ab.new_ref, "--new-ref"), *ab.new_ref)
+                 : working_tree(project);
+  if (ab.merge_base) base = repository.merge_base(base, changed.commit);
+  Builds builds;
+  builds[1] = builder.build(changed, ab.sides[1].vars);
+  if (const auto& failure = builds[1]->failure) {
+    say_what_checkouts_lack(builder);
+    throw std::invalid_argument(*failure);
+  }
+  builds[0] = builder.build(
+      source_at(project, base, (ab.merge_base ? "the merge base with " : "") + base_ref),
+      ab.sides[0].vars);
+  return builds;
+}
+
 gate::ExitStatus ab(const AbOptions& options) {
   for (const std::string& name : {options.suite.name, options.new_suite}) refuse_revision(name);
   const auto& [base_only, new_only] = options.sides;
-  if (options.new_suite.empty() && short_form(base_only).empty() && short_form(new_only).empty()) {
+  if (!options.base_ref && options.new_suite.empty() && short_form(base_only).empty() &&
+      short_form(new_only).empty()) {
     throw std::invalid_argument(
-        "`ab` needs two sides: give a second suite, or an option such as --new-set, --new-env, "
-        "--new-python or --new-plugin-path");
+        "`ab` needs two sides: give --base-ref, a second suite, or an option such as --new-set, "
+        "--new-env, --new-python or --new-plugin-path");
   }
   gate::Policy policy = options.gate.policy();
   execute::Dispatch how = options.measuring.dispatch("ab", options.reports.out);
@@ -179,9 +216,22 @@ gate::ExitStatus ab(const AbOptions& options) {
   const SuiteOptions of_new = options_of(options, 1);
   Workspace workspace(of_new.plugins);
   supervisor::PluginCatalog base_catalog = workspace.make_catalog(of_base.plugins);
-  gate::Both<experiment::AbSide> sides{
-      {{workspace.load_suite(of_base, base_catalog), of_base.name + short_form(base_only)},
-       {workspace.load_suite(of_new), of_new.name + short_form(new_only)}}};
+  std::unique_ptr<revisions::Builder> builder;
+  Builds builds;
+  gate::Both<experiment::AbSide> sides;
+  if (const auto& base_ref = options.base_ref) {
+    builder = options.revisions.builder(options.suite, options.reports, workspace);
+    builds = build_sides(options, *base_ref, *builder);
+    explaining_failures(*builder, [&] {
+      sides = {options.revisions.side_of(*builds[0], of_base, workspace, base_catalog),
+               options.revisions.side_of(*builds[1], of_new, workspace, workspace.catalog)};
+    });
+  } else {
+    sides = {{{workspace.load_suite(of_base, base_catalog), of_base.name},
+              {workspace.load_suite(of_new), of_new.name}}};
+  }
+  for (const std::size_t side : {0U, 1U})
+    sides.at(side).source += short_form(options.sides.at(side));
   if (base_only.plugin_path != new_only.plugin_path && !options.allow_shared_files)
     expect_other_plugins(sides);
   policy.varied = varied_on_purpose(options, sides[0].suite, workspace);
@@ -191,15 +241,19 @@ gate::ExitStatus ab(const AbOptions& options) {
       {workspace.installation, policy, options.allow_shared_files, !options.no_profile},
       workspace.workers);
   // Not the suites' reporters, whose files hold runs.
-  return workspace.dispatch(experiment, std::move(how),
-                            workspace.load_reporters(options.reports, usual_reporters()));
+  const gate::ExitStatus status = workspace.dispatch(
+      experiment, std::move(how), workspace.load_reporters(options.reports, usual_reporters()));
+  if (builder && status == gate::ExitStatus::case_failed) say_what_checkouts_lack(*builder);
+  return status;
 }
 
 }  // namespace
 
 void add_ab(Program& program) {
   program.add("ab", ab, "Measure two sides in turn, and say which cases got slower",
-              {{"harness ab base/suite.yaml new/suite.yaml", "Compare two checkouts"},
+              {{"harness ab bench/suite.yaml --base-ref main",
+                "Build main and the working tree, and compare them"},
+               {"harness ab base/suite.yaml new/suite.yaml", "Compare two checkouts"},
                {"harness ab suite.yaml --base-set size=1024 --new-set size=2048 --threshold 5%",
                 "Compare two settings"},
                {"harness ab suite.yaml --base-python old-venv --new-python new-venv",

@@ -8,6 +8,8 @@ namespace harness::cli {
 void add_run(Program& program);
 void add_profile(Program& program);
 void add_ab(Program& program);
+void add_bisect(Program& program);
+void add_history(Program& program);
 void add_compare(Program& program);
 void add_merge(Program& program);
 void add_report(Program& program);

@@ -74,12 +74,16 @@ void ReportOptions::apply_to(suite::Overrides& overrides) const {
   overrides.details = overrides.details || details;
 }
 
-void GateOptions::add_to(Command& command) {
+void GateOptions::add_metrics_to(Command& command) {
   command.option("--threshold", "PERCENT", threshold,
                  "The change that matters, where the base sets none (3%)");
   command.option("--metric", "NAME", metrics,
                  "Gate on peak_memory, cpu_time, setup_time, first_call_time or "
                  "counters.NAME[:lower|:higher|:equal] too");
+}
+
+void GateOptions::add_to(Command& command) {
+  add_metrics_to(command);
   command.flag("--strict", strict, "Fail on inconclusive and skipped cases too");
   command.flag("--allow-missing", allow_missing, "Let cases go missing, as in a rename");
   command.flag("--require-compared", require_compared,

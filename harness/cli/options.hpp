@@ -49,6 +49,7 @@ struct GateOptions {
   bool require_compared = false;
 
   void add_to(Command& command);
+  void add_metrics_to(Command& command);  // only --threshold and --metric
   [[nodiscard]] gate::Policy policy() const;
 };
 

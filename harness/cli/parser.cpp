@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "platform/signals.hpp"
+#include "revisions/build_record.hpp"
 #include "suite/diagnostics.hpp"
 
 namespace harness::cli {
@@ -101,8 +102,8 @@ Program::Program()
       {"harness new mine", "Start a benchmark of your own"},
       {"harness run --help", "See a command's options and examples"}}));
   for (const auto add_one :
-       {add_run, add_profile, add_ab, add_compare, add_merge, add_report, add_list, add_check,
-        add_plugins, add_new, add_setup, add_doctor, add_completion}) {
+       {add_run, add_profile, add_ab, add_bisect, add_history, add_compare, add_merge, add_report,
+        add_list, add_check, add_plugins, add_new, add_setup, add_doctor, add_completion}) {
     add_one(*this);
   }
 }
@@ -126,6 +127,9 @@ gate::ExitStatus Program::run(int count, const char* const* words) {
   for (const Syntax& command : syntax().commands) names.push_back(command.name);
   if (first == "__complete") {
     chosen_ = [this] { return complete(arguments_); };  // a half-typed line can't be parsed
+  } else if (first == "__record-link" && count > 2) {
+    revisions::record_link(arguments_);
+    return gate::ExitStatus::fine;
   } else if (!first.starts_with('-') && std::ranges::count(names, first) == 0) {
     std::cerr << "harness: error: unknown command '" << first << "'" << suite::suggest(first, names)
               << '\n';

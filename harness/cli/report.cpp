@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/stored.hpp"
 #include "cli/workspace.hpp"
-#include "results/comparison.hpp"
+#include "results/documents.hpp"
 
 namespace harness::cli {
 namespace {
@@ -12,7 +12,7 @@ struct StoredReportOptions {
   PluginOptions plugins;
 
   void add_to(Command& command) {
-    command.option("RESULTS", "FILE", file, "The JSON file of a run or a comparison").required();
+    command.option("RESULTS", "FILE", file, "The JSON file that any command wrote").required();
     reports.add_to(command);
     plugins.add_to(command);
   }
@@ -22,10 +22,12 @@ gate::ExitStatus report_again(const StoredReportOptions& options) {
   Workspace workspace(options.plugins);
   // Reporters get the stored text, so that fields unknown to this version still reach them.
   StoredFile file(options.file);
-  const auto document = file.read(results::read_document);
-  std::string name = "comparison";
-  if (const auto* run = std::get_if<results::Results>(&document))
-    name = run->suite.empty() ? "results" : run->suite;
+  const auto document = file.read(results::read_any_document);
+  constexpr std::array kinds{"results", "comparison", "bisection", "history"};
+  std::string name = kinds.at(document.index());
+  if (const auto* run = std::get_if<results::Results>(&document);
+      run != nullptr && !run->suite.empty())
+    name = run->suite;
   if (options.reports.title) {
     value::Value tree = value::parse_json(file.text);
     tree.set("title", *options.reports.title);

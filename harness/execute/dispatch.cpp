@@ -176,6 +176,7 @@ class Dispatcher {
     const std::string mark = '.' + shard_stem(shard.index, shard.count);
     stem_ = stem_.substr(0, longest) + mark;
     for (auto& [reporter, path, is_requested] : how_.reporters) {
+      if (report::keeps_every_report(reporter)) continue;
       if (path && !is_requested && *path != "-" && *path != "/dev/stderr" && !fs::is_other(*path))
         path->replace_extension(mark + path->extension().string());
     }

@@ -87,10 +87,12 @@ Ab::Ab(gate::Both<AbSide> sides, AbSettings settings, const supervisor::Workers&
     run = supervisor::describe_run(sides_.at(side).suite, {}, workers);
     for (suite::Case& spec : sides_.at(side).suite.cases) {
       entries_[spec.id].specs.at(side) = &spec;
+      spec.is_relinked = sides_.at(side).relinker != nullptr;
       run.cases.push_back(blank_case(spec));
     }
     (side == 0 ? comparison_.before : comparison_.after) =
         results::Side{sides_.at(side).source, run.date, run.git};
+    std::ranges::copy(sides_.at(side).findings, std::back_inserter(comparison_.findings));
   }
   matches_ = gate::match_cases(runs_[0], runs_[1]);
   comparison_.title = runs_[1].title;
@@ -135,7 +137,7 @@ results::Comparison Ab::measure(const Session& session) {
       supervisor::describe_machine(workers_);
   dry_run_all(session.launch);
   const PairSettings for_pairs{settings_.policy, count_tests(), runs_[0].machine.cpus,
-                               session.one_at_a_time};
+                               session.one_at_a_time, settings_.enough_pairs};
   warn_of_unused_pythons();
   std::ranges::move(gate::differences(runs_[0], runs_[1]),
                     std::back_inserter(comparison_.findings));
@@ -151,6 +153,9 @@ results::Comparison Ab::measure(const Session& session) {
   comparison_.complete = measured.complete;
   comparison_.seed = measured.seed;
   std::ranges::move(measured.findings, std::back_inserter(comparison_.findings));
+  for (const AbSide& side : sides_) {
+    if (side.relinker != nullptr) side.relinker->restore();
+  }
   for (const PairedCase& one : cases) add_rows(one, session.launch);
   return std::move(comparison_);
 }
@@ -160,6 +165,7 @@ void Ab::add_rows(const PairedCase& paired, const supervisor::LaunchSettings& la
   std::vector<results::Compared> rows = paired.rows();
   if (rows.empty()) rows.push_back(unfinished_row(paired.id()));
   results::Compared& time = rows.front();
+  entries_.at(time.id).layouts.describe(time, paired.rounds());
   if (time.verdict == results::Verdict::slower && settings_.finds_culprits &&
       comparison_.complete) {
     try {
@@ -243,6 +249,7 @@ void Ab::dry_run_all(const supervisor::LaunchSettings& launch) {
       all.at(side).insert(loaded.at(side).begin(), loaded.at(side).end());
     }
     note_own_files(entry, loaded);
+    vary_layouts(entry, loaded);
     if (specs[0] == nullptr || specs[1] == nullptr || settings_.allow_shared_files) continue;
     const bool is_alike = are_alike(*specs[0], *specs[1]);
     if (is_alike && checkouts.run_nothing_of_their_own(loaded)) shared.push_back(id_of(match));
@@ -304,6 +311,21 @@ void Ab::note_own_files(Entry& entry, gate::Both<platform::Files> loaded) {
   if (keeps_pages) with_fixed_pages_.push_back(entry.specs[0]->id);
 }
 
+void Ab::vary_layouts(Entry& entry, const gate::Both<platform::Files>& loaded) const {
+  if (!entry.tried[0] || !entry.tried[1]) return;
+  entry.layouts = plan_layouts({sides_[0].relinker, sides_[1].relinker}, loaded);
+  for (const std::size_t side : {0U, 1U}) {
+    revisions::Relinker* const relinker = sides_.at(side).relinker;
+    const std::vector<std::filesystem::path>& files = entry.layouts.relinked.at(side);
+    auto& tried = entry.tried.at(side);
+    if (files.empty() || !tried) continue;
+    entry.loaded += " relinked";
+    tried->lay_out = [relinker, &files](std::uint32_t seed) {
+      for (const std::filesystem::path& file : files) relinker->lay_out(file, seed);
+    };
+  }
+}
+
 platform::Files Ab::dry_run(Entry& entry, std::size_t side,
                             const supervisor::LaunchSettings& launch) {
   const suite::Case& spec = *entry.specs.at(side);
@@ -316,6 +338,7 @@ platform::Files Ab::dry_run(Entry& entry, std::size_t side,
          fmt::format("what '{}' loads on the {} side wasn't recorded: {}", spec.id,
                      gate::side_name(side), tried.unrecorded)});
   }
+  if (sides_.at(side).relinker != nullptr) tried.loaded.merge(named_programs(spec, folder));
   value::List stamps{entry.loaded, value::encode(tried.outcome.status)};
   for (const std::filesystem::path& file : tried.loaded) {
     if (const std::string stamp = base::file_stamp(file); !stamp.empty())

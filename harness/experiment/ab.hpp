@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "experiment/experiment.hpp"
+#include "experiment/layouts.hpp"
 #include "experiment/paired_case.hpp"
 #include "gate/matching.hpp"
 #include "host/installation.hpp"
@@ -17,7 +18,9 @@ namespace harness::experiment {
 
 struct AbSide {
   suite::Suite suite;
-  std::string source;  // for the reports
+  std::string source;                       // for the reports
+  revisions::Relinker* relinker = nullptr;  // if the harness built it
+  std::vector<results::Finding> findings;   // on how that went
 };
 
 struct AbSettings {
@@ -25,6 +28,7 @@ struct AbSettings {
   gate::Policy policy;
   bool allow_shared_files = false;
   bool finds_culprits = true;
+  std::optional<std::uint64_t> enough_pairs;  // for an estimate, whose verdict nothing confirms
 };
 
 class Ab {
@@ -49,6 +53,7 @@ class Ab {
     gate::Both<suite::Case*> specs{};
     gate::Both<std::optional<TriedCase>> tried;
     std::string loaded;  // a digest of the files that it loads, as they are now
+    LayoutPlan layouts;
 
     [[nodiscard]] gate::Both<const TriedCase*> sides() const {
       const auto& [was, is] = tried;
@@ -59,6 +64,7 @@ class Ab {
   void dry_run_all(const supervisor::LaunchSettings& launch);
   platform::Files dry_run(Entry& entry, std::size_t side, const supervisor::LaunchSettings& launch);
   void note_own_files(Entry& entry, gate::Both<platform::Files> loaded);
+  void vary_layouts(Entry& entry, const gate::Both<platform::Files>& loaded) const;
   double count_tests();
   void add_rows(const PairedCase& paired, const supervisor::LaunchSettings& launch);
   void warn_of_unused_pythons();

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -59,7 +60,8 @@ class Arm {
   // comparison needs no precise median of its own.
   void assess(results::Case& result, bool is_compared) const;
 
-  std::vector<std::filesystem::path> own_files;  // that get new pages for each replicate
+  std::vector<std::filesystem::path> own_files;     // that get new pages for each replicate
+  std::function<void(std::uint32_t seed)> lay_out;  // its code, likewise, if it can
 
  private:
   const suite::Case& spec_;

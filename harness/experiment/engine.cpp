@@ -21,6 +21,12 @@ Random random_for(std::uint32_t seed, const Group& group) {
   return Random(sequence);
 }
 
+// Every group has the same in its nth round, so that one link serves them all.
+std::uint32_t code_layout_for(std::uint32_t seed, const Group& group) {
+  std::seed_seq sequence{seed, static_cast<std::uint32_t>(group.rounds())};
+  return static_cast<std::uint32_t>(Random(sequence)());
+}
+
 Step step_of(const Replicate& replicate, bool is_check) {
   Step step{.is_check = is_check};
   for (const ArmOutcome& process : replicate.processes) step.arms.push_back(process.arm);
@@ -111,7 +117,7 @@ void Engine::take_step(Group& group, const Step& step) {
   const std::uint64_t round = group.rounds() + (step.is_check ? 0 : 1);
   send({.id = group.arms()[step.arms.front()].spec().id}, UpdateKind::progress, round);
   Random random = random_for(seed_, group);
-  Replicate replicate = group.run(step, launcher_, random);
+  Replicate replicate = group.run(step, launcher_, random, code_layout_for(seed_, group));
 
   if (settings_.journal != nullptr) {
     JournalEntry entry{group.id(), group.fingerprint, step.is_check};

@@ -34,7 +34,9 @@ Step Group::next() const {
   return step;
 }
 
-Replicate Group::run(const Step& step, Launcher& launcher, Random& random) {
+Replicate Group::run(const Step& step, Launcher& launcher, Random& random,
+                     std::uint32_t code_layout) {
+  settings_.code_layout = code_layout;
   std::vector<Chosen> chosen;
   chosen.reserve(step.arms.size());
   for (const std::size_t arm : step.arms)

@@ -39,7 +39,7 @@ class Group {
   virtual void hurry() {}
 
   // Runs a step, and leaves it to add() to learn from that.
-  Replicate run(const Step& step, Launcher& launcher, Random& random);
+  Replicate run(const Step& step, Launcher& launcher, Random& random, std::uint32_t code_layout);
   void add(Replicate replicate, bool is_check);
 
   // Works out the results, and returns the news of each case. Call it once, when it is finished.

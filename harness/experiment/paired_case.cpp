@@ -29,7 +29,9 @@ bool is_timed(const TriedCase* side) {
 std::vector<Arm> arms_of(const gate::Both<const TriedCase*>& sides) {
   std::vector<Arm> arms;
   for (const TriedCase* side : sides) {
-    if (side != nullptr) arms.emplace_back(side->spec, side->folder).own_files = side->own_files;
+    if (side == nullptr) continue;
+    arms.emplace_back(side->spec, side->folder).own_files = side->own_files;
+    arms.back().lay_out = side->lay_out;
   }
   return arms;
 }
@@ -204,6 +206,7 @@ void PairedCase::add_pair(Replicate pair) {
     figures.can_run_long =
         plan && plan->calls > std::min(arms_.front().timed_calls(), arms_.back().timed_calls());
     rule_.add(figures);
+    if (rule_.pairs() == settings_.enough_pairs) rule_.end();
     if (rule_.next() != gate::PairRule::Next::nothing) return;
   }
   is_pairing_ = false;

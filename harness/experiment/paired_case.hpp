@@ -16,6 +16,7 @@ struct TriedCase {
   const std::filesystem::path& folder;
   results::Outcome dry_run;
   std::vector<std::filesystem::path> own_files;  // code and inputs that the other side doesn't use
+  std::function<void(std::uint32_t seed)> lay_out;
 };
 
 // What all the cases of a comparison share.
@@ -24,6 +25,7 @@ struct PairSettings {
   double tests = 2;  // in the whole suite
   int cpus = 1;      // of the machine
   bool one_at_a_time = false;
+  std::optional<std::uint64_t> enough_pairs;
 };
 
 results::Compared unfinished_row(const std::string& id);

@@ -37,6 +37,7 @@ class Turns {
     std::ranges::shuffle(chosen, random_);
     std::vector<std::filesystem::path> files;
     for (auto& [arm, plan] : chosen) {
+      if (arms_[arm].lay_out) arms_[arm].lay_out(settings_.code_layout);
       std::ranges::copy(arms_[arm].own_files, std::back_inserter(files));
       plan.layout = static_cast<std::uint32_t>(random_());
       plans_.push_back(plan);

@@ -27,6 +27,7 @@ struct ReplicateSettings {
   // An arm that fails beside others is tried again alone, since they may have taken its memory or
   // its port.
   bool retries_alone = false;
+  std::uint32_t code_layout = 0;  // a seed, which all the arms share
 };
 
 // A process that is to run.

@@ -24,6 +24,9 @@ struct Installation {
   [[nodiscard]] std::filesystem::path load_recorder() const {
     return prefix / "lib/harness/load-recorder.so";
   }
+  [[nodiscard]] std::filesystem::path build_recorder() const {
+    return prefix / "lib/harness/build-recorder.so";
+  }
   [[nodiscard]] std::filesystem::path plugins() const { return prefix / "lib/harness/plugins"; }
   // The libraries that plugins load when a case needs them.
   [[nodiscard]] std::filesystem::path modules() const { return prefix / "lib/harness/modules"; }

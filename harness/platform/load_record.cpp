@@ -1,32 +1,18 @@
 #include "platform/load_record.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <stdexcept>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "platform/preload.hpp"
 
 namespace harness::platform {
 namespace {
 
 namespace fs = std::filesystem;
-using Environment = std::map<std::string, std::string>;
-
-// LD_PRELOAD can't hold a path with a space or a colon, and this way no file is left behind.
-std::string path_of(const base::Descriptor& file) {
-  return fmt::format("/proc/{}/fd/{}", ::getpid(), file.number());
-}
-
-std::string variable(const Environment& env, const char* name) {
-  if (env.contains(name)) return env.at(name);
-  const char* const inherited = std::getenv(name);
-  return inherited == nullptr ? "" : inherited;
-}
 
 // Python opens only a module's cached bytecode, if that is up to date.
 fs::path source_of(const fs::path& file, const std::string& cache_prefix) {
@@ -57,12 +43,7 @@ LoadRecord::LoadRecord([[maybe_unused]] const fs::path& recorder) {
 }
 
 Environment LoadRecord::added_to(Environment env) const {
-  const auto extend = [&](const char* name, const std::string& more) {
-    const std::string before = variable(env, name);
-    env[name] = before.empty() ? more : before + ':' + more;
-  };
-  extend("LD_PRELOAD", path_of(recorder_));
-  extend("ASAN_OPTIONS", "verify_asan_link_order=0");  // else it refuses any preloaded library
+  env = with_preloaded(std::move(env), recorder_);
   env["HARNESS_LOAD_RECORD"] = path_of(record_);
   return env;
 }

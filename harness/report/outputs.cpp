@@ -1,10 +1,13 @@
 #include "report/outputs.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <ctime>
 #include <map>
+#include <random>
 #include <stdexcept>
 
 #include "base/files.hpp"
@@ -21,6 +24,23 @@ fs::path default_file(const std::string& folder, const std::string& suite_name,
       stem, [](char c) { return c == '/' || static_cast<unsigned char>(c) < ' '; }, '-');
   return base::resolve_path(folder, fs::current_path()) / fmt::format("{}.{}", stem, extension);
 }
+
+bool keeps_every_report(const suite::Invocation& reporter) {
+  return reporter.component->extension.find('/') != std::string::npos;
+}
+
+namespace {
+
+// The name sorts by date, and its random end keeps machines and branches from ever choosing alike.
+fs::path kept_file(const std::optional<fs::path>& given, const std::string& folder,
+                   const std::string& suite_name, const fs::path& extension) {
+  const std::string stem =
+      fmt::format("{:%Y%m%d-%H%M%S}-{:.100}-{:08x}", fmt::gmtime(std::time(nullptr)), suite_name,
+                  std::random_device()());
+  return default_file(given.value_or(folder / extension.parent_path()), stem, extension.filename());
+}
+
+}  // namespace
 
 std::vector<Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
                                  const std::string& folder, const std::string& suite_name,
@@ -44,7 +64,9 @@ std::vector<Output> plan_outputs(const std::vector<suite::Reporter>& reporters,
       output.stream = stdout_is_taken ? STDERR_FILENO : STDOUT_FILENO;
       continue;
     }
-    const fs::path file = path.value_or(default_file(folder, suite_name, extension));
+    const fs::path file = keeps_every_report(reporter)
+                              ? kept_file(path, folder, suite_name, extension)
+                              : path.value_or(default_file(folder, suite_name, extension));
     base::prepare_to_write(file);
     output.file = file;
     if (fs::is_other(file)) continue;

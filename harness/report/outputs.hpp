@@ -14,6 +14,9 @@ namespace harness::report {
 std::filesystem::path default_file(const std::string& folder, const std::string& suite_name,
                                    const std::string& extension);
 
+// Its extension is FOLDER/EXTENSION, and its path is a folder, in which each report is a new file.
+bool keeps_every_report(const suite::Invocation& reporter);
+
 // Creates the folders. Throws if a file can't be written, is wanted twice, or is an input or the
 // journal.
 std::vector<Output> plan_outputs(const std::vector<suite::Reporter>& reporters,

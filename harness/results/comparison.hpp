@@ -112,6 +112,7 @@ struct Compared {
   std::optional<OtherPairs> long_run;      // for time, of the means
   std::optional<OtherPairs> confirmation;  // those beyond a fixed number
   std::optional<std::uint64_t> calls;      // the most in a row that were timed on both sides
+  std::optional<std::uint64_t> layouts;    // that it covers, of code that the sides don't share
   std::optional<Growth> growth;            // for memory
   std::optional<bool> must_equal;          // for a counter; `slower` then means that it differs
   std::optional<std::string> uncompared;   // why it wasn't compared like for like
@@ -139,6 +140,7 @@ struct Compared {
     field("long_run", self.long_run);
     field("confirmation", self.confirmation);
     field("calls", self.calls);
+    field("layouts", self.layouts);
     field("growth", self.growth);
     field("must_equal", self.must_equal);
     field("uncompared", self.uncompared);
@@ -199,7 +201,7 @@ struct Comparison {
 
 void write_comparison(const Comparison& comparison, const TextSink& sink);
 
-// What a reporter may be handed. Throws value::FormatError.
+// Throws value::FormatError.
 std::variant<Results, Comparison> read_document(std::string_view json);
 
 }  // namespace harness::results

@@ -16,11 +16,15 @@ constexpr std::uint64_t max_stand_ins = 1000;
 struct Context {
   std::string date, host;
   int cpus = 0;
+  std::vector<Cache> caches;
+  std::string commit;
 
   static void fields(auto& self, auto&& field) {
     field("date", self.date);
     field("host_name", self.host);
     field("num_cpus", self.cpus);
+    field("caches", self.caches);
+    field("commit", self.commit);
   }
 };
 
@@ -147,7 +151,11 @@ std::optional<Parsed> parse_google_benchmark_json(std::string_view json) {
   const Value* written_context = tree.find("context");
   const auto context =
       written_context == nullptr ? Context{} : value::decode<Context>(*written_context);
-  Parsed file{.date = context.date, .host = context.host, .cpus = context.cpus};
+  Parsed file{.date = context.date,
+              .host = context.host,
+              .cpus = context.cpus,
+              .caches = context.caches,
+              .commit = context.commit};
   std::map<std::tuple<std::string, std::int64_t, std::int64_t>, std::size_t> index_of;
   for (const Value& written : *rows->get<value::List>()) {
     const auto row = value::decode<WrittenRow>(written);
@@ -171,7 +179,9 @@ std::optional<Parsed> parse_google_benchmark_json(std::string_view json) {
 std::optional<Results> read_google_benchmark_json(std::string_view json) {
   const auto file = parse_google_benchmark_json(json);
   if (!file) return std::nullopt;
-  Results results{.date = file->date, .machine = {.host = file->host, .cpus = file->cpus}};
+  Results results{.date = file->date,
+                  .machine = {.host = file->host, .cpus = file->cpus, .caches = file->caches}};
+  if (!file->commit.empty()) results.git = {file->commit};
   std::map<std::string, int> seen;
   for (const Parsed::Benchmark& benchmark : file->benchmarks) {
     const int occurrence = ++seen[benchmark.name];

@@ -37,6 +37,8 @@ struct GoogleBenchmarkFile {
 
   std::string date, host;
   int cpus = 0;
+  std::vector<Cache> caches;
+  std::string commit;  // if --benchmark_context gave one
   std::vector<Benchmark> benchmarks;
   std::vector<Fit> fits;
 };

@@ -17,6 +17,7 @@ inline constexpr std::string_view results_schema = "harness.results/1";
 
 struct Results {
   std::string suite;
+  std::optional<std::string> suite_file;  // from the folder that it was run in
   std::string title;
   std::string date;  // when the run began: ISO 8601, in UTC
   bool complete = true;
@@ -33,6 +34,7 @@ struct Results {
   // All but the cases, which are written one at a time.
   static void fields(auto& self, auto&& field) {
     field("suite", self.suite);
+    field("suite_file", self.suite_file);
     field("title", self.title);
     field("date", self.date);
     field("complete", self.complete);

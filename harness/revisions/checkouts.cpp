@@ -6,11 +6,13 @@
 #include <deque>
 
 #include "base/files.hpp"
+#include "base/paths.hpp"
 
 namespace harness::revisions {
 namespace {
 
 namespace fs = std::filesystem;
+using base::is_within;
 
 // A checkout may hold a dataset. The search goes level by level, so it meets the code first.
 constexpr std::size_t max_entries = 200'000;
@@ -18,10 +20,6 @@ constexpr std::size_t max_entries = 200'000;
 bool is_there(const fs::path& path) {
   std::error_code unreadable;
   return fs::exists(path, unreadable);
-}
-
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 bool holds_packages(const fs::path& folder) {

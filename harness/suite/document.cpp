@@ -20,7 +20,7 @@ using Kind = Node::Kind;
 
 constexpr std::size_t max_file_size = 16U << 20U;
 
-// `include` and `plugin_path` take one item as well as a list.
+// `include`, `plugin_path` and `share` take one item as well as a list.
 Node as_list(Node node) {
   if (!node.is(Kind::scalar)) return node;
   Node list{.kind = Kind::list, .place = node.place, .key = node.key, .key_place = node.key_place};
@@ -30,8 +30,9 @@ Node as_list(Node node) {
 
 // Besides those that start with x-.
 const Names& document_keys() {
-  static const Names keys{"name",   "title",    "include",    "vars",      "plugin_path", "env",
-                          "python", "defaults", "benchmarks", "analyzers", "reporters"};
+  static const Names keys{"name",      "title",  "include",  "vars",       "plugin_path",
+                          "env",       "python", "defaults", "benchmarks", "analyzers",
+                          "reporters", "build",  "share"};
   return keys;
 }
 
@@ -113,8 +114,9 @@ class Reader {
     for (const Node& written : root.children) {
       const std::string& key = written.key;
       if (written.is(Kind::null) || (!is_main && (key == "name" || key == "title"))) continue;
-      const Node child = key == "plugin_path" ? as_list(written) : written;
-      const bool adds_up = key == "benchmarks" || key == "analyzers" || key == "plugin_path";
+      const bool has_paths = key == "plugin_path" || key == "share";
+      const Node child = has_paths ? as_list(written) : written;
+      const bool adds_up = key == "benchmarks" || key == "analyzers" || has_paths;
       const bool merges = key == "vars" || key == "defaults" || key == "env";
       if ((adds_up || merges) && !diagnostics_.expect(child, adds_up ? Kind::list : Kind::map, key))
         continue;

@@ -6,9 +6,11 @@
 #include <regex>
 
 #include "base/paths.hpp"
+#include "base/text.hpp"
 #include "suite/components.hpp"
 #include "suite/document.hpp"
 #include "suite/entries.hpp"
+#include "suite/recipe.hpp"
 #include "suite/variables.hpp"
 
 namespace harness::suite {
@@ -38,14 +40,25 @@ void report_unknown_variables(const Node& document, const Node& given, const Var
   }
 }
 
-std::vector<fs::path> plugin_folders(const Node& list, Diagnostics& diagnostics) {
+std::vector<fs::path> paths_in(const Node& list, const char* key, Diagnostics& diagnostics) {
   std::vector<fs::path> folders;
   for (const Node& item : list.children) {
-    if (diagnostics.expect(item, Kind::scalar, "plugin_path")) {
+    if (diagnostics.expect(item, Kind::scalar, key)) {
       folders.push_back(base::resolve_path(item.text, item.place.source->folder));
     }
   }
   return folders;
+}
+
+Recipe recipe_in(const Node& document, Variables& variables, Diagnostics& diagnostics) {
+  Recipe recipe{.shared = paths_in(variables.expand(document["share"]), "share", diagnostics)};
+  const Node command = variables.expand(document["build"]);
+  if (diagnostics.expect(command, Kind::scalar, "build")) {
+    recipe.command = command.text;
+    recipe.shown = base::one_line(base::trim(command.shown()));
+  }
+  recipe.secrets = variables.environment();
+  return recipe;
 }
 
 // A request gives the path of a reporter that the suite has, or else adds one.
@@ -100,7 +113,9 @@ Suite load(const fs::path& file, const Overrides& overrides, Catalog& catalog) {
   suite.project = suite.folder;
   suite.title = overrides.title.value_or(text_of("title", suite.name));
 
-  catalog.add_suite_folders(plugin_folders(variables.expand(document["plugin_path"]), diagnostics));
+  catalog.add_suite_folders(
+      paths_in(variables.expand(document["plugin_path"]), "plugin_path", diagnostics));
+  recipe_in(document, variables, diagnostics);  // for its mistakes, and the variables that it uses
   Components components(catalog, suite.folder, diagnostics);
   suite.cases = Entries(document, overrides, variables, components, catalog, diagnostics).read();
   suite.analyzers = components.analyzers(variables.expand(document["analyzers"]));
@@ -109,6 +124,17 @@ Suite load(const fs::path& file, const Overrides& overrides, Catalog& catalog) {
   report_unknown_variables(document, given, variables, diagnostics);
   diagnostics.raise();
   return suite;
+}
+
+Recipe read_recipe(const fs::path& file, const Names& vars) {
+  Diagnostics diagnostics;
+  const Node document = read_document(file, diagnostics);
+  const Node given = read_assignments("--var", vars, diagnostics);
+  if (document.is(Kind::invalid)) diagnostics.raise();
+  Variables variables(variable_definitions(document, given), diagnostics);
+  Recipe recipe = recipe_in(document, variables, diagnostics);
+  diagnostics.raise();
+  return recipe;
 }
 
 std::vector<Reporter> load_reporters(const Overrides& overrides, Catalog& catalog) {

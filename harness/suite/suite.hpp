@@ -44,6 +44,7 @@ struct Case {
   std::string shown_python;        // as results show it
   bool has_own_python = false;     // the user chose it
   bool in_python = false;          // its workers run inside that one
+  bool is_relinked = false;        // the harness itself replaces its files
   std::optional<Ratio> threshold;
   std::vector<results::Budget> budgets;
   std::vector<Invocation> checks;

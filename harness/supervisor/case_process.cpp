@@ -85,7 +85,7 @@ results::Outcome CaseLaunch::finish(WorkerProcess& worker) const {
   worker.send({Action::collect_ranges});
   worker.send({Action::finish});
   results::Outcome outcome = worker.finish().outcome;
-  if (!has_changed(*spec.benchmark.plugin)) return outcome;
+  if (spec.is_relinked || !has_changed(*spec.benchmark.plugin)) return outcome;
   return {.status = results::Status::failed,
           .message = "its plugin was rebuilt during the run; let the build finish first"};
 }

@@ -77,7 +77,11 @@ results::Machine describe_machine(const Workers& workers) {
 
 results::Results describe_run(const suite::Suite& suite, results::Machine machine,
                               const Workers& workers) {
+  std::optional<std::string> file;
+  if (suite.project == suite.folder && !suite.file.empty())  // and so it isn't a bundled one
+    file = absolute(suite.file).lexically_proximate(std::filesystem::current_path());
   return {.suite = suite.name,
+          .suite_file = file,
           .title = suite.title,
           .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
           .machine = std::move(machine),

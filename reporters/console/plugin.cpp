@@ -27,7 +27,7 @@ static void console(harness::Report& report) {
   }
   report.write(progress.end());
   std::visit([&](const auto& document) { report.write(console_summary(document, files, style)); },
-             results::read_document(report.json()));
+             results::read_any_document(report.json()));
 }
 HARNESS_REPORTER(console)
     .help("Progress as the run goes, then one table, the failures and the conclusions")

@@ -22,15 +22,19 @@ std::string more(std::string_view what, std::size_t count) {
   return fmt::format("and {} more {}, in the Markdown, HTML and JSON reports", count, what);
 }
 
-void show(Screen& screen, const Note& note) {
+Ink ink_for(const std::string& tone) {
   static const std::map<std::string, Ink> inks{{"error", Ink::red},
                                                {"conclusion", Ink::green},
                                                {"good", Ink::green},
                                                {"warning", Ink::yellow},
                                                {"info", Ink::cyan}};
+  return inks.at(tone);
+}
+
+void show(Screen& screen, const Note& note) {
   std::string subject = note.subject.name;
   if (!note.check.empty()) subject += fmt::format("{}[{}]", subject.empty() ? "" : " ", note.check);
-  screen.note(inks.at(note.tone), note.tone == "conclusion" ? note.tone : note.kind, subject,
+  screen.note(ink_for(note.tone), note.tone == "conclusion" ? note.tone : note.kind, subject,
               note.message + '\n' + note.output);
 }
 
@@ -106,6 +110,33 @@ std::string console_summary(const results::Comparison& comparison,
   screen.blank();
   show_files(screen, files);
   screen.line(0, style.paint(Ink::bold, gate_line(comparison)));
+  return screen.take();
+}
+
+std::string console_summary(const Briefing& briefing, const std::vector<std::string>& files,
+                            const Style& style) {
+  const std::size_t count = briefing.grid.rows.size();
+  Grid grid = briefing.grid;
+  if (!style.details) grid.rows.resize(std::min<std::size_t>(count, 20));
+  std::vector<Ink> inks;
+  std::ranges::transform(briefing.tones, std::back_inserter(inks), ink_for);
+
+  Screen screen(style);
+  screen.heading(briefing.title);
+  screen.facts(0, briefing.facts);
+  screen.blank();
+  if (count > 0) screen.fitted_table(grid, inks);
+  if (count > grid.rows.size()) screen.aside(more("rows", count - grid.rows.size()));
+  screen.blank();
+  for (const Note& note : without_repeats(briefing.notes)) show(screen, note);
+  screen.blank();
+  // Never wrapped, so that they can be copied.
+  for (const std::string& command : briefing.commands | std::views::take(grid.rows.size())) {
+    if (!command.empty()) screen.line(0, one_line(command));
+  }
+  screen.blank();
+  show_files(screen, files);
+  screen.line(0, style.paint(Ink::bold, one_line(briefing.answer)));
   return screen.take();
 }
 

@@ -7,6 +7,7 @@
 
 #include "console/style.hpp"
 #include "results/comparison.hpp"
+#include "support/briefing.hpp"
 
 namespace harness::reporters {
 
@@ -14,5 +15,14 @@ std::string console_summary(const results::Results& results, const std::vector<s
                             const Style& style);
 std::string console_summary(const results::Comparison& comparison,
                             const std::vector<std::string>& files, const Style& style);
+
+std::string console_summary(const Briefing& briefing, const std::vector<std::string>& files,
+                            const Style& style);
+
+template <class Document>
+std::string console_summary(const Document& document, const std::vector<std::string>& files,
+                            const Style& style) {
+  return console_summary(briefing_of(document), files, style);
+}
 
 }  // namespace harness::reporters

@@ -6,6 +6,7 @@
 #include "csv/sheet.hpp"
 #include "results/comparison.hpp"
 #include "support/axes.hpp"
+#include "support/measurements.hpp"
 
 HARNESS_PLUGIN("csv", HARNESS_VERSION);
 
@@ -128,7 +129,7 @@ void write_samples(const results::Results& run, Report& report) {
 }
 
 void csv(Report& report) {
-  const auto document = results::read_document(report.json());
+  const auto document = measurements_in(report);
   const auto* run = std::get_if<results::Results>(&document);
   const bool by_sample = report.param<std::string>("rows") == "samples";
   if (by_sample && run == nullptr) report.skip("a comparison has no samples; use `rows: cases`");

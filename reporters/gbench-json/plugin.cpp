@@ -4,6 +4,7 @@
 #include <harness/plugin.hpp>
 
 #include "results/comparison.hpp"
+#include "support/measurements.hpp"
 
 HARNESS_PLUGIN("gbench-json", HARNESS_VERSION);
 
@@ -112,7 +113,7 @@ void add_rows(const results::Case& result, const std::vector<results::Process>& 
 }
 
 void gbench_json(Report& report) {
-  const auto document = results::read_document(report.json());
+  const auto document = measurements_in(report);
   const auto* run = std::get_if<results::Results>(&document);
   if (run == nullptr) report.skip("Google Benchmark's format can't hold a comparison");
   const bool per_process = report.param<std::string>("rows") == "processes";

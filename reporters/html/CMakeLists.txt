@@ -8,8 +8,8 @@ add_custom_command(OUTPUT "${embedded}"
 
 harness_add_plugin(html
   SOURCES breakdown.cpp comparison_page.cpp curves.cpp document.cpp findings.cpp flame_graph.cpp
-          markup.cpp plot.cpp plugin.cpp profiles.cpp relatives.cpp run_page.cpp samples.cpp table.cpp
-          "${embedded}"
+          history_page.cpp markup.cpp plot.cpp plugin.cpp profiles.cpp relatives.cpp run_page.cpp
+          samples.cpp table.cpp "${embedded}"
   LIBRARIES harness_report_content)
 # Linting comes before the build, and reads the unity files.
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/assets.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

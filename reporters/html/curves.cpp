@@ -98,7 +98,7 @@ Html chart(const std::string& title, std::span<const Series> lines) {
   if (!y.is_logarithmic()) y = Scale(0, highest);  // so that slopes are true
 
   Plot plot;
-  plot.y_axis(y.time_ticks());
+  plot.y_axis(y.ticks("s"));
   plot.x_axis(written_ticks(values, x));
   Html key;
   for (std::size_t i = 0; i < lines.size(); ++i) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "html/document.hpp"
-#include "results/comparison.hpp"
+#include "results/documents.hpp"
 
 namespace harness::reporters::html {
 
@@ -11,5 +11,7 @@ inline std::string anchor_of(std::size_t index) { return "case-" + std::to_strin
 
 Document document_of(const results::Results& run);
 Document document_of(const results::Comparison& comparison);
+Document document_of(const results::Bisection& bisection);
+Document document_of(const results::History& history);
 
 }  // namespace harness::reporters::html

@@ -69,10 +69,10 @@ std::vector<double> Scale::round_values() const {
   return values;
 }
 
-std::vector<Tick> Scale::time_ticks() const {
+std::vector<Tick> Scale::ticks(std::string_view unit) const {
   std::vector<Tick> ticks;
   for (const double value : round_values())
-    ticks.push_back({(*this)(value), results::format(Seconds(value))});
+    ticks.push_back({(*this)(value), results::format(value, unit)});
   return ticks;
 }
 

@@ -22,8 +22,8 @@ class Scale {
 
   double operator()(double value) const;
 
-  // At round times.
-  [[nodiscard]] std::vector<Tick> time_ticks() const;
+  // At round values.
+  [[nodiscard]] std::vector<Tick> ticks(std::string_view unit) const;
 
   [[nodiscard]] bool is_logarithmic() const { return is_logarithmic_; }
 

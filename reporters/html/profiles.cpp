@@ -35,7 +35,7 @@ Html over_time(const results::PartsOverTime& parts, const Breakdowns& breakdowns
   if (tallest <= 0) return {};
   const Scale y(0, tallest, false);
   Plot plot;
-  plot.y_axis(y.time_ticks());
+  plot.y_axis(y.ticks("s"));
   const double width = 1 / static_cast<double>(count);
   for (std::size_t bar = 0; bar < count; ++bar) {
     const std::vector<double>& row = parts.seconds[bar];

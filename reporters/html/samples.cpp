@@ -46,7 +46,7 @@ Html histogram(const results::Time& time, std::vector<double> samples) {
 
   Plot plot;
   plot.y_axis({{0, "0"}, {1, results::format(tallest, "")}});
-  plot.x_axis(x.time_ticks());
+  plot.x_axis(x.ticks("s"));
   if (time.ci95) plot.box("interval", {x(time.ci95->low), 0}, {x(time.ci95->high), 1});
   plot.line("bars", outline);
   plot.segment("median", {x(time.median.count()), 0}, {x(time.median.count()), 1});
@@ -96,7 +96,7 @@ Html timeline(const std::vector<Process>& processes, const std::vector<double>& 
   const Scale y(bottom, top);
 
   Plot plot;
-  plot.y_axis(y.time_ticks());
+  plot.y_axis(y.ticks("s"));
   const std::size_t count = processes.size();
   const std::size_t room = most_dots / count;
   const double width = 1 / static_cast<double>(count);

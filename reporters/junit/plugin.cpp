@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "support/measurements.hpp"
 #include "support/relative.hpp"
 #include "support/verdicts.hpp"
 
@@ -107,7 +108,7 @@ std::string xml(const std::string& title, const std::vector<Test>& tests) {
 
 void junit(Report& report) {
   std::visit([&](const auto& document) { report.write(xml(document.title, tests_of(document))); },
-             results::read_document(report.json()));
+             measurements_in(report));
 }
 
 }  // namespace

@@ -4,54 +4,36 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <locale>
+#include <functional>
+#include <ranges>
 
 #include "base/text.hpp"
+#include "markdown/escape.hpp"
+#include "support/briefing.hpp"
 #include "support/notes.hpp"
 #include "support/verdicts.hpp"
 
 namespace harness::reporters {
 namespace {
 
-// Text that stays text anywhere inside a line.
-std::string escaped(std::string_view raw) {
-  const std::string text = base::printable(raw);
-  const auto is_word = [&](std::size_t i) {
-    return i < text.size() && std::isalnum(text[i], std::locale::classic());
-  };
-  std::string safe;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    const bool is_harmless = c == '_' && is_word(i - 1) && is_word(i + 1);  // as in pool_hits
-    if (c == '\n') {
-      safe += "<br>";
-    } else if (c == '&') {
-      safe += "&amp;";
-    } else if (c == '<' || c == '>') {
-      safe += c == '<' ? "&lt;" : "&gt;";
-    } else {
-      if (std::string_view("\\`*_[]|#~$").find(c) != std::string_view::npos && !is_harmless)
-        safe += '\\';
-      safe += c;
-    }
-  }
-  return safe;
-}
-
 class Page {
  public:
+  explicit Page(std::size_t longest_text = std::string::npos) : longest_text_(longest_text) {}
+
   std::string take() { return std::move(text_); }
 
   void heading(int level, std::string_view title) {
-    block(fmt::format("{:#<{}} {}\n", "", level, escaped(title)));
+    block(fmt::format("{:#<{}} {}\n", "", level, shown(title)));
   }
 
   void paragraph(const std::string& own_text) { block(own_text + '\n'); }
 
+  void answer(std::string_view text) { paragraph("**" + shown(text) + "**"); }
+
   void facts(const std::vector<Fact>& facts) {
     std::string list;
     for (const auto& [label, text] : facts)
-      list += fmt::format("- **{}:** {}\n", label, escaped(text));
+      list += fmt::format("- **{}:** {}\n", label, shown(text));
     block(list);
   }
 
@@ -60,7 +42,7 @@ class Page {
     if (grid.header.empty()) return;
     grid.rows.insert(grid.rows.begin(), std::exchange(grid.header, {}));
     for (Grid::Row& row : grid.rows) {
-      for (std::string& cell : row) cell = escaped(cell);
+      for (std::string& cell : row) cell = shown(cell);
     }
     std::vector<std::size_t> widths = grid.widths();
     Grid::Row rule;
@@ -91,10 +73,18 @@ class Page {
   }
 
  private:
+  [[nodiscard]] std::string shown(std::string_view text) const {
+    if (text.size() <= longest_text_) return escaped(text);
+    std::size_t end = longest_text_;
+    while (end > 0 && (text[end] & 0xC0) == 0x80) --end;  // not inside a character
+    return escaped(text.substr(0, end)) + "…";
+  }
+
   void block(const std::string& lines) {
     if (!lines.empty()) text_ += (text_.empty() ? "" : "\n") + lines;
   }
 
+  std::size_t longest_text_;
   std::string text_;
 };
 
@@ -145,41 +135,94 @@ void add_case(Page& page, const results::Case& result) {
   for (const Grid& grid : case_grids(result)) page.titled_table(4, grid);
 }
 
-// What needs reading comes first. GitHub cuts a comment at 65,536 characters.
-std::vector<results::Compared> worth_showing(const results::Comparison& comparison) {
-  constexpr std::size_t most_rows = 100;
+// What needs reading comes first.
+std::vector<results::Compared> worth_showing(const results::Comparison& comparison,
+                                             std::size_t most_rows) {
   std::vector<results::Compared> cases = by_urgency(comparison);
   if (cases.size() <= most_rows) return cases;
   std::ranges::stable_partition(
-      cases, [](const auto& one) { return one.verdict != results::Verdict::same; });
+      cases, [](const auto& one) { return one.fails || one.verdict != results::Verdict::same; });
   cases.resize(most_rows);
   return cases;
+}
+
+// For a page that may become a comment, which GitHub refuses beyond 65,536 characters. `fill` gets
+// the most rows and notes that it may show. Long texts are cut before rows are left out.
+std::string fitted_page(const std::function<void(Page&, std::size_t)>& fill) {
+  constexpr std::size_t most_bytes = 65'000, shortest_text = 250;
+  for (std::size_t most_rows = 100, longest_text = 4000;;) {
+    Page page(longest_text);
+    fill(page, most_rows);
+    std::string text = page.take();
+    if (text.size() <= most_bytes || most_rows == 0) return text;
+    (longest_text > shortest_text ? longest_text : most_rows) /= 2;
+  }
+}
+
+void add_notes(Page& page, std::vector<Fact> notes, std::size_t most,
+               const std::vector<Fact>& facts) {
+  if (const std::size_t count = notes.size(); count > most) {
+    notes.resize(most);
+    notes.push_back({"More", fmt::format("{} notes, in the JSON report", count - most)});
+  }
+  notes.insert(notes.end(), facts.begin(), facts.end());
+  page.facts(notes);
+}
+
+void add_rows(Page& page, const Grid& grid, std::size_t all_rows) {
+  if (!grid.rows.empty()) page.table(grid);
+  if (const std::size_t left_out = all_rows - grid.rows.size(); left_out > 0)
+    page.paragraph(fmt::format("{} more rows are in the JSON report.", left_out));
+}
+
+std::string briefing_page(const Briefing& briefing) {
+  return fitted_page([&](Page& page, std::size_t most_rows) {
+    page.heading(2, briefing.title);
+    page.answer(briefing.answer);
+    Grid grid = briefing.grid;
+    grid.rows.resize(std::min(grid.rows.size(), most_rows));
+    add_rows(page, grid, briefing.grid.rows.size());
+    std::string commands;
+    for (const std::string& command : briefing.commands | std::views::take(most_rows)) {
+      if (!command.empty()) commands += command + '\n';
+    }
+    if (!commands.empty()) page.code(commands);
+    std::vector<Fact> notes;
+    notes.reserve(briefing.notes.size());
+    for (const Note& note : briefing.notes)
+      notes.push_back(
+          {note.kind, note.subject.name + (note.subject.name.empty() ? "" : ": ") + note.message});
+    add_notes(page, notes, 2 * most_rows, briefing.facts);
+  });
 }
 
 }  // namespace
 
 std::string markdown_page(const results::Comparison& comparison) {
-  const std::vector<results::Compared> cases = worth_showing(comparison);
-  Page page;
-  page.heading(2, comparison.title);
-  page.paragraph("**" + gate_line(comparison) + "**");
-  page.table(verdict_grid(cases));
-  if (const std::size_t left_out = comparison.cases.size() - cases.size(); left_out > 0) {
-    page.paragraph(fmt::format("{} more rows are in the JSON report.", left_out));
-  }
-  std::vector<Fact> notes;
-  for (const results::Compared& compared : cases) {
-    if (const std::string why = explanation(compared); !why.empty()) {
-      notes.push_back({verdict_text(compared), compared_label(compared) + ": " + why});
+  return fitted_page([&](Page& page, std::size_t most_rows) {
+    const std::vector<results::Compared> cases = worth_showing(comparison, most_rows);
+    page.heading(2, comparison.title);
+    page.paragraph("**" + gate_line(comparison) + "**");
+    add_rows(page, verdict_grid(cases), comparison.cases.size());
+    std::vector<Fact> notes;
+    for (const results::Compared& compared : cases) {
+      if (const std::string why = explanation(compared); !why.empty())
+        notes.push_back({verdict_text(compared), compared_label(compared) + ": " + why});
+      for (const results::Finding& finding : compared.findings)
+        notes.push_back({value::name_of(finding.severity), compared.id + ": " + finding.message});
     }
-    for (const results::Finding& finding : compared.findings)
-      notes.push_back({value::name_of(finding.severity), compared.id + ": " + finding.message});
-  }
-  for (const results::Finding& finding : comparison.findings)
-    notes.push_back({value::name_of(finding.severity), finding.message});
-  std::ranges::move(comparison_facts(comparison), std::back_inserter(notes));
-  page.facts(notes);
-  return page.take();
+    for (const results::Finding& finding : comparison.findings)
+      notes.push_back({value::name_of(finding.severity), finding.message});
+    add_notes(page, notes, 3 * most_rows, comparison_facts(comparison));
+  });
+}
+
+std::string markdown_page(const results::Bisection& bisection) {
+  return briefing_page(briefing_of(bisection));
+}
+
+std::string markdown_page(const results::History& history) {
+  return briefing_page(briefing_of(history));
 }
 
 std::string markdown_page(const results::Results& results) {

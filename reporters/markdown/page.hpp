@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "results/comparison.hpp"
+#include "results/documents.hpp"
 
 namespace harness::reporters {
 
@@ -11,5 +11,8 @@ std::string markdown_page(const results::Results& results);
 
 // Short enough for a pull-request comment.
 std::string markdown_page(const results::Comparison& comparison);
+
+std::string markdown_page(const results::Bisection& bisection);
+std::string markdown_page(const results::History& history);
 
 }  // namespace harness::reporters

@@ -7,6 +7,6 @@ HARNESS_PLUGIN("markdown", HARNESS_VERSION);
 static void markdown(harness::Report& report) {
   std::visit(
       [&](const auto& document) { report.write(harness::reporters::markdown_page(document)); },
-      harness::results::read_document(report.json()));
+      harness::results::read_any_document(report.json()));
 }
 HARNESS_REPORTER(markdown).help("A page with every table, section and finding").extension("md");

@@ -41,6 +41,22 @@ std::string side_text(const results::Side& side) {
   return text;
 }
 
+std::string layouts_text(const results::Comparison& comparison) {
+  std::multiset<std::uint64_t> counts;
+  for (const Compared& compared : comparison.cases) {
+    if (compared.layouts) counts.insert(*compared.layouts);
+  }
+  if (counts.empty()) return "";
+  const std::size_t fixed = counts.count(1);
+  if (fixed == counts.size())
+    return "a verdict covers one layout of each side's code, as it was linked";
+  if (fixed > 0)
+    return fmt::format(
+        "the code was relinked for each pair, but {} of the verdicts cover one layout", fixed);
+  return fmt::format("the code was relinked for each pair, so a verdict covers {} layouts{}",
+                     *counts.begin(), counts.size() > 1 ? " or more" : "");
+}
+
 }  // namespace
 
 std::string signed_percent(double ratio) {
@@ -81,6 +97,8 @@ std::vector<Fact> comparison_facts(const results::Comparison& comparison) {
         {"Covers", fmt::format("`same` holds for {}{} calls in a row, and not for a rarer stall",
                                calls.size() > 1 ? "at least " : "", *calls.begin())});
   }
+  if (std::string text = layouts_text(comparison); !text.empty())
+    facts.push_back({"Layouts", std::move(text)});
   return facts;
 }
 
@@ -136,14 +154,16 @@ std::string explanation(const Compared& compared) {
   if (const auto& why = compared.uncompared;
       why && *why != compared.reason && compared.verdict != results::Verdict::slower)
     all.insert(all.begin(), *why);
-  if (const auto& culprits = compared.culprits; culprits && !culprits->empty()) {
-    const results::Culprit& first = culprits->front();
-    all.push_back(fmt::format("the first culprit is {}, from {} to {}", culprit_label(first),
-                              results::format(Seconds(first.before)),
-                              results::format(Seconds(first.after))));
-  }
+  if (const auto& culprits = compared.culprits; culprits && !culprits->empty())
+    all.push_back(first_culprit_text(culprits->front()));
   std::erase(all, "");
   return fmt::to_string(fmt::join(all, "; "));
+}
+
+std::string first_culprit_text(const results::Culprit& culprit) {
+  return fmt::format("the first culprit is {}, from {} to {}", culprit_label(culprit),
+                     results::format(Seconds(culprit.before)),
+                     results::format(Seconds(culprit.after)));
 }
 
 std::string culprit_label(const results::Culprit& culprit) {

@@ -37,6 +37,7 @@ std::string change_text(const results::Compared& compared);
 // table.
 std::string explanation(const results::Compared& compared);
 
+std::string first_culprit_text(const results::Culprit& culprit);
 std::string culprit_label(const results::Culprit& culprit);
 Grid culprit_grid(const std::vector<results::Culprit>& culprits);
 

@@ -3,7 +3,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from driver import Harness
+from driver import Harness, write
+from repositories import SUITE, commit, start
 
 
 @pytest.fixture
@@ -27,3 +28,13 @@ def real_data():
     if not folder:
         pytest.skip("HARNESS_TEST_DATA doesn't name a folder of real models and videos")
     return Path(folder)
+
+
+@pytest.fixture
+def repository(harness, tmp_path, monkeypatch):
+    """The current folder, with a suite and a cost of 1 in its first commit, which this is."""
+    start("my project")
+    monkeypatch.chdir("my project")
+    monkeypatch.setenv("HARNESS_CACHE_DIR", str(tmp_path / "the cache"))
+    monkeypatch.setenv("BUILDS", str(write(tmp_path / "builds", "")))
+    return commit({"bench/suite.yaml": SUITE, "cost": 1})

@@ -1,12 +1,12 @@
 #include <memory>
 
 #include "backends.hpp"
+#include "base/paths.hpp"
 #include "engine/report.hpp"
 #include "engine/verify.hpp"
 #include "ops/analysis.hpp"
 #include "reference/reference.hpp"
 #include "reference/runtime.hpp"
-#include "sample_cache/sample_cache.hpp"
 
 namespace onnx_gpu {
 namespace {
@@ -59,7 +59,7 @@ class Session {
         graph_(import_graph(model)),
         inputs_(inputs_for(graph_, settings, device_.info())),
         program_(analyze(graph_, inputs_)),
-        pipelines_(device_, harness::samples::cache_folder("pipelines")),
+        pipelines_(device_, harness::base::cache_folder("pipelines")),
         executable_(prepare(caches_)) {}
 
   Inference measure() {

@@ -2,10 +2,10 @@
 
 #include <harness/plugin.hpp>
 
-#include <cstdlib>
 #include <fstream>
 
 #include "base/files.hpp"
+#include "base/paths.hpp"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path folder() {
-  fs::path found = cache_folder("samples");
+  fs::path found = base::cache_folder("samples");
   if (found.empty())
     throw Error("there is no cache folder for the sample input; set HARNESS_CACHE_DIR");
   return found;
@@ -32,16 +32,6 @@ void forget_peak_memory() {
 }
 
 }  // namespace
-
-fs::path cache_folder(const std::string& name) {
-  for (const auto& [variable, below] : {std::pair{"HARNESS_CACHE_DIR", ""},
-                                        {"XDG_CACHE_HOME", "harness"},
-                                        {"HOME", ".cache/harness"}}) {
-    const char* const base = std::getenv(variable);
-    if (base != nullptr && *base != '\0') return fs::path(base) / below / name;
-  }
-  return {};
-}
 
 fs::path cached(const std::string& name, const std::function<void(const fs::path&)>& generate) {
   fs::path file = folder() / name;

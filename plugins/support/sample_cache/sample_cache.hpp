@@ -7,9 +7,6 @@
 
 namespace harness::samples {
 
-// The folder `name` in the user's cache, which may not exist yet. Empty if the user has no cache.
-std::filesystem::path cache_folder(const std::string& name);
-
 // The cached file or folder `name`, which `generate` first writes if it isn't there. It appears
 // whole, so runs may share the cache. Put a version in the name, and raise it when the content
 // changes.

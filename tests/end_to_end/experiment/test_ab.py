@@ -100,7 +100,7 @@ def test_sides_that_cannot_be_compared_are_refused(harness):
     new = suite("new.yaml", "name: two, use: probe/scripted")
     assert "in common" in harness("ab", base, new, "--allow-missing", status=2).err
     assert "two sides" in harness("ab", base, status=2).err
-    assert "git worktree add ../base HEAD~1" in harness("ab", "HEAD~1", "HEAD", status=2).err
+    assert "harness ab SUITE --base-ref HEAD~1" in harness("ab", "HEAD~1", "HEAD", status=2).err
     assert "secnds" in harness("ab", base, "--new-set", "secnds=1", status=2).err
     assert "counters.nil" in harness("ab", base, base, "--metric", "counters.nil", status=2).err
 

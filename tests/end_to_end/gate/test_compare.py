@@ -259,3 +259,22 @@ def test_the_gbench_plugin_runs_each_benchmark_as_a_case(harness):
 def test_the_gbench_plugin_with_nothing_to_run(harness, params, said):
     entry = f"use: gbench, params: {{executable: {GBENCH_PROGRAM}, {params}}}"
     assert said in harness.one(entry, status=3).case["message"]
+
+
+def test_a_comment_fits_github_however_much_went_wrong(harness):
+    base = [case(f"é{number}_" * 200) for number in range(300)]
+    new = [case(one["id"], status="failed", message="<é>\n" * 3000) for one in base]
+    compare(harness, base, new, "--markdown", "c.md", "--title", "t" * 70_000, status=3)
+    page = Path("c.md").read_text()
+    assert 20_000 < len(page) <= 65_536
+    assert "300 failed" in page
+
+
+def test_a_comment_mentions_and_links_nothing(harness):
+    risky = ["@octocat", "#12", "us/it#3", "GH-4", "!5", "https://example.com/a_b", "www.example.com"]
+    risky += ["a@example.com", "deadbeef1", ":fire:"]
+    ids = [*risky, "x|@team`@other"]
+    compare(harness, [case(id) for id in ids], [case(id, 2) for id in ids], "--markdown", "c.md", status=1)
+    page = Path("c.md").read_text()
+    assert [word for word in risky if page.count(word) != page.count(f"`{word}`") or word not in page] == []
+    assert r"x\|`@team`\``@other`" in page

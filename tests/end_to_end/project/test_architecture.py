@@ -23,7 +23,8 @@ MAY_INCLUDE = {
     "report": {*SUPERVISING, "supervisor"},
     "experiment": {*SUPERVISING, "supervisor", "revisions", "report"},
     "execute": {*SUPERVISING, "supervisor", "report", "experiment"},
-    "cli": {*SUPERVISING, "sdk", "supervisor", "report", "experiment", "execute"},
+    "history": {*SUPERVISING, "supervisor", "revisions"},
+    "cli": {*SUPERVISING, "sdk", "supervisor", "revisions", "report", "experiment", "execute", "history"},
 }
 
 
@@ -66,5 +67,5 @@ def test_a_plugin_knows_the_sdk_the_model_and_no_other_plugin(parent):
 
 
 def test_the_supervisor_cannot_load_a_plugin():
-    for part in ("suite", "supervisor", "revisions", "report", "experiment", "execute", "cli"):
+    for part in MAY_INCLUDE.keys() - {"host", "worker"}:
         assert "host/library.hpp" not in [name for _, name in includes(ROOT / "harness" / part)]

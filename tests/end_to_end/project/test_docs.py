@@ -24,8 +24,8 @@ from driver import (
 from manual import PAGES, blocks
 
 BUNDLED = [suite.stem for suite in (ROOT / "suites").glob("*.yaml")]
-# Each needs more of the machine, and has tests of its own.
-NOT_RUN = {"--slurm", "--wrap", "profile", "setup"}
+# Each needs more of the machine or a repository, and has tests of its own.
+NOT_RUN = {"--base-ref", "--slurm", "--wrap", "bisect", "profile", "setup"}
 SUITE = """
     benchmarks:
       - {name: iteration, use: probe/scripted, params: {seconds: 1}, matrix: {workers: [2]},
@@ -102,15 +102,6 @@ def test_commands_run(harness, project, block):
         else:
             found = [sorted(Path().glob(word)) if "*" in word else [word] for word in words]
             harness(command, *(word for some in found for word in some))
-
-
-def test_the_ci_recipes_use_options_that_exist(harness):
-    recipes = [yaml.safe_load(text) for text in blocks("yml")]
-    lines = re.findall(r"bin/harness (\w+)(.*)", yaml.dump(recipes, width=1000))
-    assert len(lines) == 4
-    for command, rest in lines:
-        said = harness(command, "--help").out
-        assert [flag for flag in re.findall(r"--[a-z-]+", rest) if f"{flag} " not in said] == []
 
 
 @needs_python

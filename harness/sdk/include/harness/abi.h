@@ -434,7 +434,8 @@ typedef struct harness_component {
    * cases that it adds, if any, replace the case that it was given. */
   harness_function expand;
   /* Reporters, optional: with no path, the report goes to SUITE.`extension` in the output folder.
-   * Without an extension it goes to standard output. */
+   * Without an extension it goes to standard output. With FOLDER/EXTENSION, each report is a new
+   * file in that folder of the output folder, or in the folder that its path names. */
   const char* extension;
   /* Reporters, optional: runs in every measuring process, where it may subscribe() and must
    * watch(). It sees timed samples, so the results say that they were traced. */

@@ -1,0 +1,1 @@
+"""Gating, bisecting and charting commits, beside asv."""
