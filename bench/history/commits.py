@@ -58,7 +58,11 @@ def bisection(percent: int, options: tuple[str, ...], project: Path, has_peer: b
         return named is not None and (percent == 100 or commits[place].startswith(named))
 
     found, seconds = harness(project, "bisect", "--good", commits[0], *options)
-    trial = {"ours": counts(found["cases"][0]["culprit"]), "seconds": seconds, "built": len(found["built"])}
+    trial = {
+        "ours": counts(found["cases"][0]["culprit"]),
+        "seconds": seconds,
+        "built": len(found["built"]),
+    }
     return trial | ({"peer": counts(peer.culprit(project))} if has_peer else {})
 
 
@@ -96,4 +100,10 @@ def gates(scratch: Path) -> Iterator[str]:
 
 def bisections(scratch: Path) -> Iterator[str]:
     yield row("The right one of 64 commits, for +10%", partial(bisection, 110, ()), 20, 4, scratch)
-    yield row("A commit named where nothing changed", partial(bisection, 100, TEN_SECONDS), 20, 10, scratch)
+    yield row(
+        "A commit named where nothing changed",
+        partial(bisection, 100, TEN_SECONDS),
+        20,
+        10,
+        scratch,
+    )

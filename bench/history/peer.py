@@ -50,6 +50,9 @@ def steps(series: list[list[float]]) -> list[list[tuple[int, float]]]:
     command = [str(peer_python("asv", PACKAGE, PACKAGE)), "-c", DETECT]
     found = json.loads(subprocess.check_output(command, input=json.dumps(series), text=True))
     return [
-        [(after[0], after[2] / before[2]) for before, after in zip(levels, levels[1:], strict=False)]
+        [
+            (after[0], after[2] / before[2])
+            for before, after in zip(levels, levels[1:], strict=False)
+        ]
         for levels in found
     ]

@@ -57,7 +57,9 @@ def arithmetic(percent: int) -> str:
 
 def unrelated(chance: random.Random) -> str:
     """A function of some length that nothing calls, which is linked before the work."""
-    lines = (f"  x = x * {chance.randrange(3, 999)} + (x >> 3);\n" for _ in range(chance.randrange(60)))
+    lines = (
+        f"  x = x * {chance.randrange(3, 999)} + (x >> 3);\n" for _ in range(chance.randrange(60))
+    )
     return f"unsigned other(unsigned x) {{\n{''.join(lines)}  return x;\n}}\n"
 
 

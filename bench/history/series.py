@@ -24,7 +24,9 @@ def noise(count: int, correlation: float, spikes: float = 0) -> list[float]:
     values = [random.gauss()]
     while len(values) < count:
         values.append(correlation * values[-1] + (1 - correlation**2) ** 0.5 * random.gauss())
-    return [1 + NOISE * one + (random.random() < spikes) * random.uniform(0.1, 0.5) for one in values]
+    return [
+        1 + NOISE * one + (random.random() < spikes) * random.uniform(0.1, 0.5) for one in values
+    ]
 
 
 def store(folder: Path, series: Sequence[Sequence[float]], samples: int = 0) -> None:
@@ -70,7 +72,8 @@ def row(
     if "creep" not in label:
         theirs = [[one for one in steps if abs(one[1] - 1) > THRESHOLD] for steps in theirs]
     cells = (
-        f"{sum(map(counts, found, places)):,} of {len(found):,}" for found in (ours(series, scratch), theirs)
+        f"{sum(map(counts, found, places)):,} of {len(found):,}"
+        for found in (ours(series, scratch), theirs)
     )
     return line(label, *cells, "")
 
@@ -78,7 +81,9 @@ def row(
 def detection(scratch: Path) -> Iterator[str]:
     shapes = {"independent": (0, 0), "autocorrelated": (0.5, 0), "with spikes": (0, 0.03)}
     for name, shape in shapes.items():
-        yield row(f"A false change, {name}", lambda *_: 1, lambda found, _: bool(found), shape, scratch)
+        yield row(
+            f"A false change, {name}", lambda *_: 1, lambda found, _: bool(found), shape, scratch
+        )
     for name, shape in shapes.items():
         yield row(
             f"A step of +5% found within 2 runs, {name}",
@@ -101,7 +106,10 @@ def scale(scratch: Path) -> Iterator[str]:
     """A tenth of the cases have a step in every hundred runs."""
     for runs in (100, 1000):
         series = [
-            [one * 1.1 ** ((run + 50) // 100 % 2 * (case < 10)) for run, one in enumerate(noise(runs, 0.5))]
+            [
+                one * 1.1 ** ((run + 50) // 100 % 2 * (case < 10))
+                for run, one in enumerate(noise(runs, 0.5))
+            ]
             for case in range(100)
         ]
         with tempfile.TemporaryDirectory(dir=scratch) as folder:

@@ -32,7 +32,9 @@ def comments(token: str, path: str) -> Iterator[dict[str, Any]]:
 def is_own(token: str, author: dict[str, Any]) -> bool:
     """A workflow's token writes as a bot, and may not ask who it is. A person's may."""
     try:
-        return bool(author["type"] == "Bot" or author["login"] == call(token, "GET", "/user")["login"])
+        return bool(
+            author["type"] == "Bot" or author["login"] == call(token, "GET", "/user")["login"]
+        )
     except HTTPError:
         return False
 

@@ -83,7 +83,11 @@ def main() -> int:
     more = shlex.split(os.environ.get("INPUT_ARGS", ""))
     status, output = run_gate(["harness", "ab", *options, *more, "--", suite])
 
-    page = report.read_text("utf-8", "replace") if report.exists() else page_for_failure(status, output)
+    page = (
+        report.read_text("utf-8", "replace")
+        if report.exists()
+        else page_for_failure(status, output)
+    )
     append("GITHUB_STEP_SUMMARY", page)
     if "pull_request" in event and os.environ.get("INPUT_COMMENT", "").lower() == "true":
         name = os.environ.get("INPUT_NAME") or f"{os.environ['GITHUB_JOB']} {suite}"

@@ -18,13 +18,15 @@ using testing::ElementsAre;
 struct Line final : CommitGraph {
   [[nodiscard]] Commits path(const std::string& from, const std::string& to) const override {
     Commits commits;
-    for (int at = std::stoi(from) + 1; at <= std::stoi(to); ++at) commits.push_back(std::to_string(at));
+    for (int at = std::stoi(from) + 1; at <= std::stoi(to); ++at)
+      commits.push_back(std::to_string(at));
     return commits;
   }
   [[nodiscard]] Commits parents(const std::string& commit) const override {
     return {std::to_string(std::stoi(commit) - 1)};
   }
-  [[nodiscard]] std::optional<std::string> merge_base(const std::string& one, const std::string&) const override {
+  [[nodiscard]] std::optional<std::string> merge_base(const std::string& one,
+                                                      const std::string&) const override {
     return one;
   }
 
@@ -42,7 +44,8 @@ struct Line final : CommitGraph {
   }
 
   std::vector<BisectionStep> search() {
-    return find_steps(*this, [this](const Trial& trial) { return compare(trial); }, "0", "64", compare({"0", "64"}), {});
+    return find_steps(*this, [this](const Trial& trial) { return compare(trial); }, "0", "64",
+                      compare({"0", "64"}), {});
   }
 
   Commits culprits() {
@@ -97,7 +100,8 @@ TEST(Search, GivesARangeWhereTheyHideTheCulprit) {
 TEST(Search, NamesNoCommitForACreep) {
   Line line;
   for (int at = 1; at <= 64; ++at) line.steps[at] = 1.003;
-  EXPECT_THAT(line.culprits(), testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each("none")));
+  EXPECT_THAT(line.culprits(),
+              testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each("none")));
 }
 
 }  // namespace

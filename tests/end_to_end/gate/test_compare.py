@@ -271,10 +271,27 @@ def test_a_comment_fits_github_however_much_went_wrong(harness):
 
 
 def test_a_comment_mentions_and_links_nothing(harness):
-    risky = ["@octocat", "#12", "us/it#3", "GH-4", "!5", "https://example.com/a_b", "www.example.com"]
+    risky = [
+        "@octocat",
+        "#12",
+        "us/it#3",
+        "GH-4",
+        "!5",
+        "https://example.com/a_b",
+        "www.example.com",
+    ]
     risky += ["a@example.com", "deadbeef1", ":fire:"]
     ids = [*risky, "x|@team`@other"]
-    compare(harness, [case(id) for id in ids], [case(id, 2) for id in ids], "--markdown", "c.md", status=1)
+    compare(
+        harness,
+        [case(id) for id in ids],
+        [case(id, 2) for id in ids],
+        "--markdown",
+        "c.md",
+        status=1,
+    )
     page = Path("c.md").read_text()
-    assert [word for word in risky if page.count(word) != page.count(f"`{word}`") or word not in page] == []
+    assert [
+        word for word in risky if page.count(word) != page.count(f"`{word}`") or word not in page
+    ] == []
     assert r"x\|`@team`\``@other`" in page

@@ -57,7 +57,10 @@ def test_two_steps(harness, repository):
 
 def test_commits_that_do_not_build_or_run_give_a_range(harness, repository):
     costs(1, 1)
-    hidden = [commit({"bench/suite.yaml": "build: exit 1"}), commit({"bench/suite.yaml": "nonsense: ["})]
+    hidden = [
+        commit({"bench/suite.yaml": "build: exit 1"}),
+        commit({"bench/suite.yaml": "nonsense: ["}),
+    ]
     hidden += [commit({"bench/suite.yaml": SUITE, "cost": "none"}), *costs(2)]
     costs(2, 2)
     case = bisect(harness, repository)

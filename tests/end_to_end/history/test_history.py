@@ -49,7 +49,9 @@ def test_memory_and_counters_but_no_rate_that_repeats_the_time(harness):
     for day in range(20):
         time = 1 if day < 5 else 1.5
         counters = {"items": 1 / time, "misses": 0 if day < 15 else 4}
-        store(day, time, peak_memory=1000 if day < 10 else 800, counters=counters, counter_info=info)
+        store(
+            day, time, peak_memory=1000 if day < 10 else 800, counters=counters, counter_info=info
+        )
     changes = history(harness)["changes"]
     assert [(one["metric"], one["run"], one["worse"]) for one in changes] == [
         ("counters.misses", 15, None),
@@ -71,14 +73,18 @@ def test_memory_and_counters_but_no_rate_that_repeats_the_time(harness):
 )
 def test_unlike_runs_are_kept_apart(harness, other):
     for day in range(20):
-        store(day, 1, params={"size": 1}) if day < 10 else store(day, 2, **{"params": {"size": 1}, **other})
+        store(day, 1, params={"size": 1}) if day < 10 else store(
+            day, 2, **{"params": {"size": 1}, **other}
+        )
     found = history(harness)
     assert found["changes"] == []
     assert [len(one["runs"]) for one in found["series"]] == [10, 10]
     assert found["series"][1]["apart"]
 
 
-@pytest.mark.parametrize(("slow", "status"), [(range(17, 20), 1), (range(8, 20), 0), (range(12, 16), 0)])
+@pytest.mark.parametrize(
+    ("slow", "status"), [(range(17, 20), 1), (range(8, 20), 0), (range(12, 16), 0)]
+)
 def test_only_a_recent_and_lasting_change_fails(harness, slow, status):
     for day in range(20):
         store(day, 1.3 if day in slow else 1)
@@ -96,7 +102,9 @@ def test_damaged_files_are_named_and_copies_count_once(harness):
         harness("history", "runs", "--out", "runs")
     found = history(harness)
     assert len(found["runs"]) == 1
-    assert {text.split("'")[1] for text in messages(found, "damaged")} == {f"deep/{name}.json" for name in damaged}
+    assert {text.split("'")[1] for text in messages(found, "damaged")} == {
+        f"deep/{name}.json" for name in damaged
+    }
     assert "no run below" in harness("history", "runs/deep", status=2).err
 
 

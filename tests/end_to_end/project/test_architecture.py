@@ -24,7 +24,16 @@ MAY_INCLUDE = {
     "experiment": {*SUPERVISING, "supervisor", "revisions", "report"},
     "execute": {*SUPERVISING, "supervisor", "report", "experiment"},
     "history": {*SUPERVISING, "supervisor", "revisions"},
-    "cli": {*SUPERVISING, "sdk", "supervisor", "revisions", "report", "experiment", "execute", "history"},
+    "cli": {
+        *SUPERVISING,
+        "sdk",
+        "supervisor",
+        "revisions",
+        "report",
+        "experiment",
+        "execute",
+        "history",
+    },
 }
 
 

@@ -51,7 +51,13 @@ def api():
 
 def shell(script, folder, variables):
     path = f"{PROGRAM.parent}:{os.environ['PATH']}"
-    env = {**os.environ, "PATH": path, "HARNESS_PLUGIN_PATH": TEST_PLUGINS, "no_proxy": "*", **variables}
+    env = {
+        **os.environ,
+        "PATH": path,
+        "HARNESS_PLUGIN_PATH": TEST_PLUGINS,
+        "no_proxy": "*",
+        **variables,
+    }
     words = ["bash", "-eo", "pipefail", "-c", script]
     return subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True, check=False)
 
@@ -61,7 +67,13 @@ def run_action(api, event, ref, tmp_path_factory, **inputs):
     runner = tmp_path_factory.mktemp("runner")
     git("clone", "--quiet", "--depth=1", "--branch", ref, Path.cwd().as_uri(), runner / "work")
     defaults = {name: one.get("default", "") for name, one in ACTION["inputs"].items()}
-    inputs = {**defaults, "suite": "bench/suite.yaml", "token": "writes", "args": "--no-profile", **inputs}
+    inputs = {
+        **defaults,
+        "suite": "bench/suite.yaml",
+        "token": "writes",
+        "args": "--no-profile",
+        **inputs,
+    }
     variables = {
         "GITHUB_ACTION_PATH": ROOT,
         "GITHUB_API_URL": f"http://127.0.0.1:{api.server_port}",
@@ -73,7 +85,9 @@ def run_action(api, event, ref, tmp_path_factory, **inputs):
     }
     for step in ACTION["runs"]["steps"]:
         assert "${{" not in step["run"]
-        own = {name: inputs[re.search(r"inputs\.(\S+)", text)[1]] for name, text in step["env"].items()}
+        own = {
+            name: inputs[re.search(r"inputs\.(\S+)", text)[1]] for name, text in step["env"].items()
+        }
         run = shell(step["run"], runner / "work", variables | own)
     return run, (runner / "STEP_SUMMARY").read_text()
 
@@ -95,7 +109,11 @@ def test_one_comment_follows_the_pull_request(repository, api, tmp_path_factory)
     for files, status, words in (
         ({"cost": 3}, 1, "The gate fails"),
         ({"other": 1}, 0, "The gate passes"),
-        ({"bench/suite.yaml": SUITE.replace("cat", "printenv INPUT_TOKEN || cut")}, 2, "couldn't run"),
+        (
+            {"bench/suite.yaml": SUITE.replace("cat", "printenv INPUT_TOKEN || cut")},
+            2,
+            "couldn't run",
+        ),
     ):
         run, summary = run_action(api, pull_request(repository, files), "merge", tmp_path_factory)
         assert run.returncode == status, run.stdout + run.stderr
@@ -135,4 +153,6 @@ def test_the_gitlab_template(repository):
 def test_the_manuals_workflow_is_short_and_uses_inputs_that_exist():
     (text,) = [one for one in blocks("yml") if one.startswith("on: pull_request")]
     assert len(text.splitlines()) <= 10
-    assert yaml.safe_load(text)["jobs"]["gate"]["steps"][-1]["with"].keys() <= ACTION["inputs"].keys()
+    assert (
+        yaml.safe_load(text)["jobs"]["gate"]["steps"][-1]["with"].keys() <= ACTION["inputs"].keys()
+    )

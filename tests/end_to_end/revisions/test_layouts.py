@@ -92,7 +92,10 @@ def test_what_cannot_be_relinked_is_said(harness, repository):
 def test_prebuilt_sides_cover_one_layout(harness):
     for number, side in enumerate(("base", "new")):
         write(f"{side}/app.c", PROGRAM % number)
-        write(f"{side}/s.yaml", "benchmarks: [{use: command/run, params: {cmd: [./app]}, threshold: 900%}]")
+        write(
+            f"{side}/s.yaml",
+            "benchmarks: [{use: command/run, params: {cmd: [./app]}, threshold: 900%}]",
+        )
         subprocess.run(["cc", "app.c", "-o", "app"], cwd=side, check=True)
     run = harness("ab", "base/s.yaml", "new/s.yaml", *BRIEF, env={"PLACES": "/dev/null"})
     assert "a verdict covers one layout" in run.out

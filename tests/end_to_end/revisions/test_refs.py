@@ -10,7 +10,9 @@ from repositories import SUITE, builds, commit, git, start
 
 
 def gate(harness, *options, base="main", **more):
-    harness.last = harness("ab", "bench/suite.yaml", f"--base-ref={base}", "--no-profile", *options, **more)
+    harness.last = harness(
+        "ab", "bench/suite.yaml", f"--base-ref={base}", "--no-profile", *options, **more
+    )
     return read_comparison()["cases"][0]
 
 
@@ -19,7 +21,9 @@ def error_of(harness, *options, suite="bench/suite.yaml"):
 
 
 def everything():
-    files = (one for one in Path().rglob("*") if one.is_file() and "harness-results" not in one.parts)
+    files = (
+        one for one in Path().rglob("*") if one.is_file() and "harness-results" not in one.parts
+    )
     return {one: (one.read_bytes(), one.stat().st_mtime_ns) for one in files}
 
 
@@ -103,7 +107,13 @@ def test_a_base_that_is_older_than_the_suite(harness, repository):
 
 
 def test_ignored_files_come_only_by_share(harness, repository):
-    commit({".gitignore": "data/", "data/cost": 1, "bench/suite.yaml": SUITE.replace("../cost", "../data/cost")})
+    commit(
+        {
+            ".gitignore": "data/",
+            "data/cost": 1,
+            "bench/suite.yaml": SUITE.replace("../cost", "../data/cost"),
+        }
+    )
     assert "lacks what git ignores, such as data/" in error_of(harness, "--base-ref", "main")
     commit({"bench/suite.yaml": Path("bench/suite.yaml").read_text() + "share: ../data\n"})
     assert gate(harness, "--cache-size", "0")["verdict"] == "same"
@@ -121,9 +131,13 @@ def test_a_failed_build_gives_the_end_of_its_log_and_is_not_kept(harness, reposi
         assert "\n    900\n" not in said
 
 
-@pytest.mark.parametrize("ref", ["nope", "--output=written", "$(touch written)", "HEAD:cost", "HEAD\nHEAD", ""])
+@pytest.mark.parametrize(
+    "ref", ["nope", "--output=written", "$(touch written)", "HEAD:cost", "HEAD\nHEAD", ""]
+)
 def test_a_ref_is_only_ever_a_name(harness, repository, ref):
-    assert "names no commit" in error_of(harness, f"--base-ref={ref}" if ref else "--base-ref", *[""] * (not ref))
+    assert "names no commit" in error_of(
+        harness, f"--base-ref={ref}" if ref else "--base-ref", *[""] * (not ref)
+    )
     assert list(Path("..").rglob("written")) == []
 
 
@@ -139,4 +153,6 @@ def test_a_clone_that_lacks_the_base(harness, repository, monkeypatch):
 
 
 def test_a_suite_outside_any_repository(harness):
-    assert "isn't in a git repository" in error_of(harness, "--base-ref=main", suite=write("s.yaml", SUITE))
+    assert "isn't in a git repository" in error_of(
+        harness, "--base-ref=main", suite=write("s.yaml", SUITE)
+    )
