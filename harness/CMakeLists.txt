@@ -114,7 +114,8 @@ add_dependencies(harness harness-worker python-worker)
 
 # A library that is preloaded into other programs, which have no sanitizer's runtime.
 function(harness_add_preloaded name source)
-  add_library(${name} MODULE ${source})
+  add_library(${name} MODULE ${source} platform/open_watcher.c)
+  target_include_directories(${name} PRIVATE .)
   target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
   if(HARNESS_SANITIZE)

@@ -29,16 +29,18 @@ def noise(count: int, correlation: float, spikes: float = 0) -> list[float]:
     ]
 
 
+def case_text(index: int, time: float, processes: str) -> str:
+    case = {"id": str(index), "status": "ok", "time": dict.fromkeys(STATISTICS, time)}
+    figures = {"peak_memory": 1 << 24, "counters": {"items": 1 / time}}
+    return f'{json.dumps(case | figures)[:-1]}, "processes": [{processes}]}}'
+
+
 def store(folder: Path, series: Sequence[Sequence[float]], samples: int = 0) -> None:
     process = json.dumps({"iterations": 1, "samples": [random.random() for _ in range(samples)]})
     processes = ",".join([process] * 5 if samples else [])
     for run, values in enumerate(zip(*series, strict=True)):
         date = (datetime(2026, 1, 1) + timedelta(hours=run)).isoformat() + "Z"
-        cases = (
-            f'{{"id": "{index}", "status": "ok", "time": {json.dumps(dict.fromkeys(STATISTICS, value))},'
-            f' "peak_memory": {1 << 24}, "counters": {{"items": {1 / value}}}, "processes": [{processes}]}}'
-            for index, value in enumerate(values)
-        )
+        cases = (case_text(index, value, processes) for index, value in enumerate(values))
         header = f'"schema": "harness.results/1", "suite": "s", "date": "{date}"'
         (folder / f"{run}.json").write_text(f'{{{header}, "cases": [{",".join(cases)}]}}')
 

@@ -32,8 +32,8 @@ std::unique_ptr<revisions::Builder> RevisionOptions::builder(const SuiteOptions&
         fmt::format("'{}' is a bundled suite, which has no revisions; name one in your repository",
                     suite.name));
   }
-  revisions::BuildSettings settings{file, suite.overrides.vars, {}, *size};
-  settings.outputs.push_back(base::resolve_path(reports.out, fs::current_path()));
+  revisions::BuildSettings settings{
+      file, suite.overrides.vars, base::resolve_path(reports.out, fs::current_path()), {}, *size};
   for (const suite::ReportRequest& request : reports.requests) {
     if (request.path)
       settings.outputs.push_back(base::resolve_path(*request.path, fs::current_path()));

@@ -25,6 +25,11 @@ Commits GitGraph::path(const std::string& from, const std::string& to) const {
   return commits;
 }
 
+Commits GitGraph::reverts_of(const std::string& commit, const std::string& to) const {
+  return repository_.list(
+      {"rev-list", "--grep=This reverts commit " + commit, commit + ".." + to, "--"}, '\n');
+}
+
 Commits GitGraph::parents(const std::string& commit) const {
   return repository_.list({"rev-parse", commit + "^@"}, '\n');
 }

@@ -11,6 +11,7 @@ class GitGraph final : public CommitGraph {
   explicit GitGraph(const revisions::Repository& repository) : repository_(repository) {}
 
   [[nodiscard]] Commits path(const std::string& from, const std::string& to) const override;
+  [[nodiscard]] Commits reverts_of(const std::string& commit, const std::string& to) const override;
   [[nodiscard]] Commits parents(const std::string& commit) const override;
   [[nodiscard]] std::optional<std::string> merge_base(const std::string& one,
                                                       const std::string& other) const override {

@@ -30,7 +30,8 @@ std::string commit_of(const StoredRun& run) {
 // Parents come before their children, and otherwise the commits go by their dates.
 std::map<std::string, std::size_t> places_in(const revisions::Repository& repository,
                                              const std::vector<StoredRun>& runs) {
-  std::map<std::string, std::size_t> places;
+  std::map<std::string, std::size_t>
+      places;  // by the hashes as the runs have them, maybe shortened
   std::string wanted;
   for (const StoredRun& run : runs) {
     const std::string commit = commit_of(run);
@@ -40,7 +41,13 @@ std::map<std::string, std::size_t> places_in(const revisions::Repository& reposi
   for (const std::string& commit :
        repository.list({"rev-list", "--date-order", "--reverse", "--ignore-missing", "--stdin"},
                        '\n', wanted)) {
-    if (places.contains(commit)) found.emplace(commit, found.size());
+    constexpr std::size_t shortest = 4;
+    const std::size_t place = found.size();
+    const std::string start = commit.substr(0, shortest);
+    for (auto named = places.lower_bound(start);
+         named != places.end() && named->first.starts_with(start); ++named) {
+      if (commit.starts_with(named->first)) found.emplace(named->first, place);
+    }
   }
   return found;
 }

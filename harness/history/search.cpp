@@ -58,6 +58,8 @@ class Searcher {
     const Compared confirmation = gate(line[found.low], line[found.high], true);
     Steps steps;
     if (is_change(confirmation)) {
+      steps = search_after_undoing(line, found.high, confirmation);
+      if (!steps.empty()) return steps;
       steps = blame(line, found, confirmation);
       if (size_of(whole).value_or(0) - size_of(confirmation).value_or(0) <= threshold_.fraction)
         return steps;
@@ -183,6 +185,23 @@ class Searcher {
         parents.size() > 1 ? "it is a merge, and its branch alone didn't show the change" : "")};
     steps.front().culprit = commit;
     return steps;
+  }
+
+  // A change that was undone isn't what the bad end suffers from. It looks at any commit that says
+  // so, and until the search has gone astray and used up its builds, at two more.
+  Steps search_after_undoing(const Commits& line, std::size_t suspect, const Compared& step) {
+    const auto size = size_of(step);
+    const std::size_t later = line.size() - 1 - suspect;
+    if (!size || later < 2) return {};
+    Commits probes = graph_.reverts_of(line[suspect], line.back());
+    if (misses_ == 0)
+      probes.insert(probes.end(),
+                    {line[suspect + later - ((later + 2) / 3)], line[suspect + ((later + 2) / 3)]});
+    for (const std::string& probe : probes) {
+      if (size_of(estimate(line[suspect], probe, -*size)).value_or(0) > -*size / 2) continue;
+      if (Steps steps = search_if_changed(probe, line.back()); !steps.empty()) return steps;
+    }
+    return {};
   }
 
   Steps search_if_changed(const std::string& good, const std::string& bad) {

@@ -19,6 +19,9 @@ class CommitGraph {
   // From a child of `from` to `to`, by first parents where those descend from `from`. Empty unless
   // `to` does.
   [[nodiscard]] virtual Commits path(const std::string& from, const std::string& to) const = 0;
+  // Those up to `to` whose messages say that they revert the commit.
+  [[nodiscard]] virtual Commits reverts_of(const std::string& commit,
+                                           const std::string& to) const = 0;
   [[nodiscard]] virtual Commits parents(const std::string& commit) const = 0;
   [[nodiscard]] virtual std::optional<std::string> merge_base(const std::string& one,
                                                               const std::string& other) const = 0;

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "gate/differences.hpp"
+#include "gate/policy.hpp"
 #include "history/movements.hpp"
 #include "results/metrics.hpp"
 
@@ -218,6 +219,9 @@ class Finder {
                                    "--bad",
                                    revisions::short_hash(bad)};
     if (!run.suite.empty()) words.insert(words.end(), {"--filter", pattern_for(change.id)});
+    if (settings_.threshold != gate::Policy().threshold)
+      words.insert(words.end(),
+                   {"--threshold", fmt::format("{:g}%", 100 * settings_.threshold.fraction)});
     const bool has_risen = change.after > change.before;
     if (change.metric.starts_with(results::counter_prefix)) {
       words.insert(words.end(), {"--metric", change.metric + (has_risen ? ":lower" : ":higher")});

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 #include <vector>
 
 #include "base/codec.hpp"
@@ -35,10 +36,12 @@ void remove_slot(const fs::path& folder) {
 }
 
 Bytes size_of(const fs::path& folder) {
+  constexpr std::uintmax_t block = 4096;
   Bytes size;
   for (const fs::directory_entry& entry :
        fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
-    if (is_regular_file(entry.symlink_status())) size.count += entry.file_size();
+    const std::uintmax_t bytes = is_regular_file(entry.symlink_status()) ? entry.file_size() : 1;
+    size.count += (bytes + block - 1) / block * block;
   }
   return size;
 }
@@ -47,7 +50,7 @@ Bytes size_of(const fs::path& folder) {
 
 Slot::Slot(const fs::path& cache, const std::string& key) {
   for (int copy = 0; !claim_ || !claim_->is_held(); ++copy) {
-    folder_ = cache / fmt::format("{}-{}", key, copy);
+    folder_ = cache / fmt::format("{:.16}-{}", key, copy);
     claim_ = std::make_unique<platform::Claim>(folder_);
   }
 }
@@ -70,11 +73,14 @@ void trim_cache(const fs::path& cache, Bytes limit) {
     fs::path folder;
     Bytes size;  // 0 for what an interrupted build left
   };
+  const std::regex ours("[0-9a-f]{16}-[0-9]+");  // the user may have pointed the cache anywhere
   std::vector<Kept> slots;
   std::uint64_t total = 0;
   for (const fs::directory_entry& entry : fs::directory_iterator(cache)) {
     std::error_code gone;
-    if (!is_directory(entry.symlink_status(gone))) continue;
+    if (!is_directory(entry.symlink_status(gone)) ||
+        !std::regex_match(entry.path().filename().string(), ours))
+      continue;
     slots.push_back(
         {fs::last_write_time(entry.path() / manifest_name, gone), entry, manifest_in(entry).size});
     total += slots.back().size.count;

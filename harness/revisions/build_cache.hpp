@@ -13,13 +13,13 @@ namespace harness::revisions {
 
 // What a finished build's folder says of itself.
 struct Manifest {
-  std::string recipe;  // a digest of how it was built; empty if that failed
-  std::map<std::string, std::string> programs;  // that the build ran, with their stamps
+  std::string recipe;                         // a digest of how it was built; empty if that failed
+  std::map<std::string, std::string> inputs;  // that it read from elsewhere, with their stamps
   Bytes size;
 
   static void fields(auto& self, auto&& field) {
     field("recipe", self.recipe);
-    field("programs", self.programs);
+    field("inputs", self.inputs);
     field("size", self.size);
   }
 };
@@ -27,7 +27,7 @@ struct Manifest {
 // A folder that no other process uses or removes while this lives.
 class Slot {
  public:
-  // Takes the first free folder for that key, so two sides of one revision get one each.
+  // Takes the first free folder for that digest, so two sides of one revision get one each.
   Slot(const std::filesystem::path& cache, const std::string& key);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "base/files.hpp"
+#include "base/paths.hpp"
 #include "base/text.hpp"
 #include "platform/preload.hpp"
 
@@ -19,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* programs_variable = "HARNESS_BUILD_PROGRAMS";
+constexpr const char* inputs_variable = "HARNESS_BUILD_INPUTS";
 
 // As GCC and the linkers read @FILE: words apart by white space, with quotes and backslashes.
 void add_expanded(const std::string& word, Words& words, int depth = 0) {
@@ -61,7 +62,8 @@ std::string kept(const fs::path& object, const fs::path& folder) {
 BuildRecord::BuildRecord(fs::path folder, const host::Installation& installation)
     : folder_(std::move(folder)) {
   fs::create_directories(folder_);
-  base::write_file(folder_ / "programs", "");
+  base::write_file(folder_ / "inputs", "");
+  started_ = fs::last_write_time(folder_ / "inputs");
   if (fs::exists(installation.build_recorder()))  // only Linux has it
     recorder_ = base::open_file(installation.build_recorder(), O_RDONLY);
 }
@@ -69,7 +71,7 @@ BuildRecord::BuildRecord(fs::path folder, const host::Installation& installation
 std::map<std::string, std::string> BuildRecord::variables() const {
   if (!recorder_.is_open()) return {};
   auto env = platform::with_preloaded({}, recorder_);
-  env[programs_variable] = folder_ / "programs";
+  env[inputs_variable] = folder_ / "inputs";
   env["HARNESS_BUILD_RECORDER"] = base::executable_path();
   // Clang has no cc1 program, but edits its command line as this says.
   env["CCC_OVERRIDE_OPTIONS"] = "# ^-ffunction-sections ^-Qunused-arguments " +
@@ -85,19 +87,31 @@ std::map<std::string, std::string> BuildRecord::variables() const {
   return env;
 }
 
-std::vector<fs::path> BuildRecord::programs() const {
-  const Words listed = base::split(base::read_file(folder_ / "programs"), '\0');
-  std::set<fs::path> each(listed.begin(), listed.end());
-  each.erase("");
-  each.erase(base::executable_path());
-  return {each.begin(), each.end()};
+std::map<std::string, std::string> BuildRecord::take_inputs(const fs::path& own) const {
+  const Words listed = base::split(base::read_file(folder_ / "inputs"), '\0');
+  fs::remove(folder_ / "inputs");
+  const auto is_passing = [&](const fs::path& file) {
+    // A compiler cache's entries are touched by other builds, and its counters rewritten.
+    const std::string& name = file.native();
+    return base::is_within(file, own) || file == base::executable_path() ||
+           name.starts_with("/proc/") || name.starts_with("/sys/") ||
+           name.find("ccache/") != std::string::npos;
+  };
+  std::map<std::string, std::string> inputs;
+  for (const std::string& file : std::set(listed.begin(), listed.end())) {
+    std::error_code gone;
+    const auto written = fs::last_write_time(file, gone);
+    const bool is_output = written >= started_ && written <= fs::file_time_type::clock::now();
+    if (!gone && !is_output && !is_passing(file)) inputs[file] = base::file_stamp(file);
+  }
+  return inputs;
 }
 
 // The record is a list that zero bytes divide: the folder, the linker, the output, the variables,
 // an empty item and the arguments. JSON couldn't hold a name that isn't UTF-8.
 void record_link(const Words& words) {
   const auto now = std::chrono::system_clock::now().time_since_epoch().count();
-  const fs::path own = fs::path(platform::variable({}, programs_variable)).parent_path() /
+  const fs::path own = fs::path(platform::variable({}, inputs_variable)).parent_path() /
                        fmt::format("{:020}-{}", now, ::getpid());
   Words given;
   for (std::size_t i = 1; i < words.size(); ++i) add_expanded(words[i], given);
@@ -138,6 +152,8 @@ std::vector<Link> read_links(const fs::path& folder) {
     for (auto item = items.begin() + 3; item != gap; ++item)
       link.env[item->substr(0, item->find('='))] = item->substr(item->find('=') + 1);
   }
+  // Under link-time optimization, the compiler that the linker runs gets its flags from this.
+  for (Link& link : links) link.env["COLLECT_GCC_OPTIONS"] += " '-ffunction-sections'";
   return links;
 }
 

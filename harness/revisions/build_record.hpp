@@ -1,4 +1,4 @@
-// What a build ran, as build_recorder.c sees it: its programs and its links.
+// What a build ran, as build_recorder.c sees it: its inputs and its links.
 #pragma once
 
 #include <filesystem>
@@ -27,11 +27,14 @@ class BuildRecord {
   // What the build needs in its environment.
   [[nodiscard]] std::map<std::string, std::string> variables() const;
 
-  [[nodiscard]] std::vector<std::filesystem::path> programs() const;
+  // The files outside `own` that it ran or read and didn't write, with their stamps.
+  [[nodiscard]] std::map<std::string, std::string> take_inputs(
+      const std::filesystem::path& own) const;
 
  private:
   std::filesystem::path folder_;
   base::Descriptor recorder_;
+  std::filesystem::file_time_type started_;
 };
 
 // What the recorder has the harness do before a linker runs. `words` begin with the linker.

@@ -1,9 +1,7 @@
-// Preloaded into a build and all that it starts. It notes each program that runs, has GCC give
-// every function a section of its own, and has the harness record each link. So it doesn't matter
-// whether the build heeds CFLAGS, or which tool drives it. It needs glibc, which gives constructors
-// the arguments.
-#include <fcntl.h>
-#include <limits.h>
+// Preloaded into a build and all that it starts. It notes the programs that run and the files that
+// they read, has GCC give every function a section of its own, and has the harness record each
+// link. So it doesn't matter whether the build heeds CFLAGS, or which tool drives it. It needs
+// glibc, which gives constructors the arguments.
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +9,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "platform/open_watcher.h"
+
+static const char* const inputs = "HARNESS_BUILD_INPUTS";
+
 static const char* name_of(const char* path) {
   const char* const slash = strrchr(path, '/');
   return slash == NULL ? path : slash + 1;
+}
+
+// Those that GCC runs.
+static int is_compiler(const char* name) {
+  return strcmp(name, "cc1") == 0 || strcmp(name, "cc1plus") == 0 || strcmp(name, "f951") == 0 ||
+         strcmp(name, "lto1") == 0;
 }
 
 // Such as ld, ld.gold and x86_64-linux-gnu-ld.bfd.
@@ -23,15 +31,7 @@ static int is_linker(const char* name) {
   return strcmp(name, "ld") == 0 || strncmp(name, "ld.", 3) == 0 || strcmp(name, "mold") == 0;
 }
 
-static void note_program(const char* list) {
-  char path[PATH_MAX];
-  if (realpath("/proc/self/exe", path) == NULL) return;
-  const int file = open(list, O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (file < 0) return;
-  const ssize_t written = write(file, path, strlen(path) + 1);
-  (void)written;
-  close(file);
-}
+void on_read(const char* path) { append_real_path(inputs, path); }
 
 // The arguments after the program's name, with room for `room` words before them.
 static const char** with_room(int count, char** words, int room) {
@@ -65,13 +65,12 @@ static void record_link(const char* program, int count, char** words, char** env
 }
 
 __attribute__((constructor)) static void watch(int count, char** words, char** env) {
-  const char* const list = getenv("HARNESS_BUILD_PROGRAMS");
   const char* const program =
       (const char*)getauxval(AT_EXECFN);  // NOLINT(performance-no-int-to-ptr)
-  if (list == NULL || program == NULL || count < 1) return;
-  note_program(list);
+  if (getenv(inputs) == NULL || program == NULL || count < 1) return;
+  append_real_path(inputs, "/proc/self/exe");
+  if (program[0] == '/') append_path(inputs, program);  // a link, which may come to lead elsewhere
   const char* const name = name_of(words[0]);
-  if (strcmp(name, "cc1") == 0 || strcmp(name, "cc1plus") == 0 || strcmp(name, "f951") == 0)
-    add_sections(program, count, words, env);
+  if (is_compiler(name)) add_sections(program, count, words, env);
   if (is_linker(name)) record_link(program, count, words, env);
 }

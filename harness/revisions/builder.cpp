@@ -46,7 +46,7 @@ Project project_of(const BuildSettings& settings, const fs::path& cache,
   const suite::Recipe recipe = suite::read_recipe(settings.suite, settings.vars);
   const fs::path suite = fs::canonical(settings.suite);
   Project project{.repository = Repository::around(suite.parent_path(), guardian),
-                  .has_build = !recipe.command.empty()};
+                  .build = recipe.command};
   const fs::path& root = project.repository.root();
   project.suite = suite.lexically_relative(root);
   for (const fs::path& path : recipe.shared) {
@@ -58,6 +58,7 @@ Project project_of(const BuildSettings& settings, const fs::path& cache,
     }
     project.shared.push_back(inner);
   }
+  project.out = from_root(settings.out, root);
   project.left_out = {from_root(cache, root)};
   for (const fs::path& path : settings.outputs) project.left_out.push_back(from_root(path, root));
   return project;
@@ -75,8 +76,8 @@ std::set<std::string> lasting_environment() {
                                                             "DISPLAY=",
                                                             "GITHUB_",
                                                             "GITLAB_",
-                                                            "GNOME_",
-                                                            "HARNESS_",
+                                                            "GNOME_TERMINAL_",
+                                                            "HARNESS_CACHE_DIR=",
                                                             "HOSTNAME=",
                                                             "INVOCATION_ID=",
                                                             "JOURNAL_STREAM=",
@@ -86,14 +87,18 @@ std::set<std::string> lasting_environment() {
                                                             "PWD=",
                                                             "RUNNER_",
                                                             "SHLVL=",
-                                                            "SLURM",
+                                                            "SLURM_",
+                                                            "SLURMD_",
                                                             "SSH_",
                                                             "STY=",
                                                             "SYSTEMD_",
-                                                            "TERM",
-                                                            "TMUX",
+                                                            "TERM=",
+                                                            "TERM_PROGRAM",
+                                                            "TERM_SESSION_ID=",
+                                                            "TMUX=",
+                                                            "TMUX_PANE=",
                                                             "VSCODE_",
-                                                            "WINDOW",
+                                                            "WINDOWID=",
                                                             "XDG_SESSION_"});
   std::set<std::string> entries;
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
@@ -104,9 +109,9 @@ std::set<std::string> lasting_environment() {
   return entries;
 }
 
-bool has_same_programs(const Manifest& manifest) {
-  return std::ranges::all_of(manifest.programs, [](const auto& program) {
-    return base::file_stamp(program.first) == program.second;
+bool has_same_inputs(const Manifest& manifest) {
+  return std::ranges::all_of(manifest.inputs, [](const auto& input) {
+    return base::file_stamp(input.first) == input.second;
   });
 }
 
@@ -118,7 +123,8 @@ results::Finding borrowing_of(const Source& source) {
   }
   if (source.files.size() > most_named)
     names.push_back(fmt::format("and {} more", source.files.size() - most_named));
-  return {"revision", results::Severity::info,
+  return {"revision",
+          source.files.size() > 1 ? results::Severity::warning : results::Severity::info,
           fmt::format("{} is older than the suite, so it was given the working tree's {}",
                       source.name, fmt::join(names, ", "))};
 }
@@ -131,7 +137,9 @@ Builder::Builder(BuildSettings settings, host::Installation installation,
       installation_(std::move(installation)),
       guardian_(guardian),
       cache_(builds_folder()),
-      project_(project_of(settings_, cache_, guardian)) {}
+      project_(project_of(settings_, cache_, guardian)) {
+  trim_cache(cache_, settings_.cache_size);  // so that a size of 0 has both sides built afresh
+}
 
 Builder::~Builder() {
   try {
@@ -147,8 +155,8 @@ std::unique_ptr<Build> Builder::build(const Source& source, const suite::Names& 
   const fs::path& root = project_.repository.root();
   const std::string key = base::sha256(value::encode_json(
       value::List{source.digest(), root.string(), project_.suite.parent_path().string(),
-                  value::encode(project_.shared), value::encode(vars)}));
-  auto build = std::make_unique<Build>(Build{{cache_, key.substr(0, 16)}, source.name});
+                  project_.build, value::encode(project_.shared), value::encode(vars)}));
+  auto build = std::make_unique<Build>(Build{{cache_, key}, source.name});
   const fs::path& folder = build->slot.folder();
   build->checkout = folder / "checkout" / root.filename();
   build->suite = build->checkout / project_.suite;
@@ -162,7 +170,7 @@ std::unique_ptr<Build> Builder::build(const Source& source, const suite::Names& 
   const bool was_built = !manifest.recipe.empty() && fs::exists(build->suite);
   if (!was_built) check_out();
   suite::Recipe recipe = suite::read_recipe(build->suite, all_vars);
-  if (recipe.command.empty() && project_.has_build) {
+  if (recipe.command.empty() && !project_.build.empty()) {
     recipe = suite::read_recipe(settings_.suite, all_vars);
     build->borrowing = {
         "revision", results::Severity::info,
@@ -171,8 +179,10 @@ std::unique_ptr<Build> Builder::build(const Source& source, const suite::Names& 
   const std::string digest =
       base::sha256(fmt::format("{} {} {}", base::sha256(base::read_file(base::executable_path())),
                                recipe.command, fmt::join(lasting_environment(), "\n")));
-  if (was_built && manifest.recipe == digest && has_same_programs(manifest)) {
-    if (project_.has_build) base::log(base::Level::info, "using the kept build of " + source.name);
+  if (was_built && manifest.recipe == digest && has_same_inputs(manifest)) {
+    link_shared(project_, build->checkout);
+    if (!project_.build.empty())
+      base::log(base::Level::info, "using the kept build of " + source.name);
   } else {
     if (was_built) check_out();
     manifest = {.recipe = digest};
@@ -199,9 +209,7 @@ void Builder::run_recipe(const suite::Recipe& recipe, Build& build, Manifest& ma
   if (std::getenv("harness_DIR") == nullptr)  // where find_package(harness) looks
     launch.env["harness_DIR"] = installation_.prefix / "lib/cmake/harness";
   const base::Exit exit = run_command(std::move(launch), guardian_).exit;
-  for (const fs::path& program : record.programs()) {
-    if (!base::is_within(program, folder)) manifest.programs[program] = base::file_stamp(program);
-  }
+  manifest.inputs = record.take_inputs(folder);
   if (exit.is_clean()) return;
   manifest.recipe.clear();
   const std::string end = last_lines(base::read_file(log), 25);

@@ -19,7 +19,8 @@ namespace harness::revisions {
 struct BuildSettings {
   std::filesystem::path suite;  // in the working tree
   suite::Names vars;
-  std::vector<std::filesystem::path> outputs;  // of this command
+  std::filesystem::path out;                   // this command's folder for reports
+  std::vector<std::filesystem::path> outputs;  // and its others
   Bytes cache_size;
 };
 

@@ -54,7 +54,11 @@ bool is_by_product(const Project& project, const fs::path& path) {
     }
   }
   if (path.filename() == "CMakeCache.txt") return true;
-  if (!project.has_build || !is_regular_file(fs::symlink_status(root / path))) return false;
+  const std::string report = path.lexically_relative(project.out);
+  for (const char* stem : {"bisection.", "comparison.", ".bisection.", ".comparison."}) {
+    if (report.starts_with(stem)) return true;
+  }
+  if (project.build.empty() || !is_regular_file(fs::symlink_status(root / path))) return false;
   const std::string start =
       base::read_some(base::open_file(root / path, O_RDONLY).number()).value_or("");
   return start.starts_with("\177ELF") || start.starts_with("!<arch>") ||
@@ -83,6 +87,14 @@ void list_changes(const Project& project, const fs::path& inner, Source& source)
       list_changes(project, path, source);
     }
   }
+  // git has been told not to look at these, by --assume-unchanged or --skip-worktree.
+  for (const std::string& entry :
+       project.repository.at(root / inner).list({"ls-files", "-v", "-z"})) {
+    const fs::path path = inner / entry.substr(2);
+    if (std::string_view("hsS").find(entry[0]) != std::string_view::npos &&
+        fs::is_regular_file(root / path))
+      source.files.try_emplace(path);
+  }
 }
 
 void refuse_bulk(const fs::path& root, const Source& source) {
@@ -104,10 +116,24 @@ void refuse_bulk(const fs::path& root, const Source& source) {
 }
 
 // A suite at the root shares its folder with the whole project, whose newer code a base mustn't
-// get. So there, only the folders that the suite mentions count.
-bool goes_with_suite(const fs::path& path, const fs::path& suite, const std::string& text) {
-  if (suite.has_parent_path()) return base::is_within(path, suite.parent_path());
-  return !path.has_parent_path() || text.find(path.begin()->string() + '/') != std::string::npos;
+// get. So there it takes only the build's files, and what it and those mention.
+void keep_mentioned(const Project& project, std::map<fs::path, Source::File>& files) {
+  constexpr std::size_t longest_read = 1U << 20U;
+  std::map<fs::path, Source::File> others = std::exchange(files, {});
+  std::string text = project.suite.string() + " Makefile CMakeLists";
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (const auto& [path, file] : others) {
+      const std::string name =
+          path.has_parent_path() ? path.begin()->string() + '/' : path.stem().string();
+      if (files.contains(path) || text.find(name) == std::string::npos) continue;
+      files[path] = file;
+      has_grown = true;
+      std::error_code unreadable;
+      const fs::path whole = project.repository.root() / path;
+      if (!path.has_parent_path() && fs::file_size(whole, unreadable) < longest_read)
+        text += base::read_file_or_empty(whole);
+    }
+  }
 }
 
 void copy_over(const fs::path& root, const fs::path& path, const Source::File& file,
@@ -130,6 +156,11 @@ void link_missing(const fs::path& from, const fs::path& to) {
     fs::create_directories(to.parent_path());
     fs::create_symlink(from, to);
   } else if (is_directory(status) && fs::is_directory(from)) {
+    for (const fs::directory_entry& inner : fs::directory_iterator(to)) {
+      if (inner.is_symlink() && !fs::exists(inner.path()) &&
+          fs::read_symlink(inner) == from / inner.path().filename())
+        fs::remove(inner);
+    }
     for (const fs::directory_entry& inner : fs::directory_iterator(from))
       link_missing(inner, to / inner.path().filename());
   }
@@ -173,10 +204,10 @@ Source source_at(const Project& project, const std::string& commit, const std::s
   source.files.try_emplace(project.suite);
   for (const std::string& path : repository.list({"ls-files", "-z"}))
     source.files.try_emplace(path);
-  const std::string text = base::read_file(repository.root() / project.suite);
   std::erase_if(source.files, [&](const auto& one) {
-    return own.contains(one.first) || !goes_with_suite(one.first, project.suite, text);
+    return own.contains(one.first) || !base::is_within(one.first, project.suite.parent_path());
   });
+  if (!project.suite.has_parent_path()) keep_mentioned(project, source.files);
   refuse_bulk(repository.root(), source);
   for (auto& [path, file] : source.files) file.digest = digest_of(repository.root(), path);
   std::erase_if(source.files, [](const auto& one) { return one.second.digest.empty(); });
@@ -198,8 +229,12 @@ void write_source(const Project& project, const Source& source, const fs::path& 
   for (const auto& [path, file] : source.files) {
     if (!file.digest.empty()) copy_over(root, path, file, folder);
   }
+  link_shared(project, folder);
+}
+
+void link_shared(const Project& project, const fs::path& folder) {
   for (const fs::path& path : project.shared) {
-    if (!passes_a_link(folder, path)) link_missing(root / path, folder / path);
+    if (!passes_a_link(folder, path)) link_missing(project.repository.root() / path, folder / path);
   }
 }
 

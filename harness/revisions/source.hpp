@@ -16,7 +16,8 @@ struct Project {
   std::filesystem::path suite;
   std::vector<std::filesystem::path> shared;    // linked into every checkout
   std::vector<std::filesystem::path> left_out;  // the harness's own output
-  bool has_build = false;
+  std::filesystem::path out;                    // which may hold the user's files beside ours
+  std::string build;                            // the working tree's command
 };
 
 struct Source {
@@ -42,6 +43,9 @@ Source source_at(const Project& project, const std::string& commit, const std::s
 // Throws std::runtime_error if the working tree has changed since the source was read.
 void write_source(const Project& project, const Source& source,
                   const std::filesystem::path& folder);
+
+// Brings the links to the shared files up to date.
+void link_shared(const Project& project, const std::filesystem::path& folder);
 
 // A sentence on what git ignores in the working tree, or nothing if it ignores nothing.
 std::string what_checkouts_lack(const Project& project);

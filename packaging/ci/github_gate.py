@@ -19,31 +19,31 @@ def git(*words: str) -> str | None:
     return run.stdout.strip() if run.returncode == 0 else None
 
 
-def fetch(commit: str) -> None:
-    """actions/checkout fetches one commit. If this fails, the harness says what is missing."""
-    if git("cat-file", "-e", commit) is None:
-        depth = ["--depth=1"] * (git("rev-parse", "--is-shallow-repository") == "true")
-        git("fetch", "--no-tags", *depth, "origin", commit)
+def fetch(ref: str) -> str:
+    """Its name in this clone, which may be shallow. If it can't be had, the harness says so."""
+    if git("cat-file", "-e", "--end-of-options", ref) is not None:
+        return ref
+    depth = ["--depth=1"] * (git("rev-parse", "--is-shallow-repository") == "true")
+    if git("fetch", "--no-tags", *depth, "--", "origin", ref.removeprefix("origin/")) is None:
+        return ref
+    return git("rev-parse", "FETCH_HEAD") or ref
 
 
 def base_options(event: dict[str, Any]) -> list[str]:
     if given := os.environ.get("INPUT_BASE_REF"):
-        return [f"--base-ref={given}"]
+        return [f"--base-ref={fetch(given)}"]
     if request := event.get("pull_request"):
         header = (git("cat-file", "commit", "HEAD") or "").partition("\n\n")[0]
         parents = [line.split()[1] for line in header.splitlines() if line.startswith("parent ")]
         # That is GitHub's trial merge. The event's own base may be older than the one it merged.
         if parents[1:] == [request["head"]["sha"]]:
-            fetch(parents[0])
-            return [f"--base-ref={parents[0]}"]
+            return [f"--base-ref={fetch(parents[0])}"]
         git("fetch", "--no-tags", "--unshallow", "origin", git("rev-parse", "HEAD") or "HEAD")
-        fetch(request["base"]["sha"])
-        return [f"--base-ref={request['base']['sha']}", "--merge-base"]
+        return [f"--base-ref={fetch(request['base']['sha'])}", "--merge-base"]
     before = event.get("merge_group", {}).get("base_sha") or event.get("before", "")
     if not before.strip("0"):
         sys.exit("::error::This event has no commit to compare with; give the input base-ref.")
-    fetch(before)
-    return [f"--base-ref={before}"]
+    return [f"--base-ref={fetch(before)}"]
 
 
 def run_gate(words: list[str]) -> tuple[int, str]:

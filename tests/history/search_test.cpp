@@ -22,6 +22,9 @@ struct Line final : CommitGraph {
       commits.push_back(std::to_string(at));
     return commits;
   }
+  [[nodiscard]] Commits reverts_of(const std::string&, const std::string&) const override {
+    return reverts;
+  }
   [[nodiscard]] Commits parents(const std::string& commit) const override {
     return {std::to_string(std::stoi(commit) - 1)};
   }
@@ -55,6 +58,7 @@ struct Line final : CommitGraph {
   }
 
   std::map<int, double> steps;
+  Commits reverts;
   std::set<int> broken;
   int wrong_estimate = 0, estimates = 0;
   std::set<std::string> built;
@@ -67,7 +71,7 @@ TEST(Search, FindsEveryPlaceThoughAnyOneStepIsWrong) {
       line.steps = {{place, 1.1}};
       line.wrong_estimate = wrong;
       EXPECT_THAT(line.culprits(), ElementsAre(std::to_string(place))) << wrong;
-      EXPECT_LE(line.built.size(), wrong == 0 ? 8U : 14U);
+      EXPECT_LE(line.built.size(), wrong == 0 ? 10U : 14U);
     }
   }
 }
@@ -80,12 +84,21 @@ TEST(Search, FindsBothOfTwoStepsAndGivesTheLargerFirst) {
   }
 }
 
+TEST(Search, PassesAChangeThatWasUndone) {
+  Line line;
+  line.steps = {{10, 1.1}, {40, 1 / 1.1}, {55, 1.1}};
+  EXPECT_THAT(line.culprits(), ElementsAre("55"));
+  line.steps = {{10, 1.1}, {60, 1 / 1.1}, {62, 1.1}};
+  line.reverts = {"60"};
+  EXPECT_THAT(line.culprits(), ElementsAre("62"));
+}
+
 TEST(Search, GoesAroundBrokenCommits) {
   Line line;
   line.steps = {{5, 1.1}};
   for (int at = 20; at < 45; ++at) line.broken.insert(at);
   EXPECT_THAT(line.culprits(), ElementsAre("5"));
-  EXPECT_LE(line.built.size(), 10U);
+  EXPECT_LE(line.built.size(), 12U);
 }
 
 TEST(Search, GivesARangeWhereTheyHideTheCulprit) {

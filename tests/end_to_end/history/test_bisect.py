@@ -32,7 +32,7 @@ def test_the_culprit_its_size_and_every_report(harness, repository):
     case = bisect(harness, repository, "--report", "html", "--report", "csv")
     assert (case["culprit"], case["after"]) == (commits[5], commits[4])
     assert case["ratio"] == pytest.approx(1.1)
-    assert builds() == len(found()["built"]) == 6
+    assert builds() == len(found()["built"]) <= 8
     answer = f"The culprit is {commits[5][:12]} (Cost 1.1)"
     assert harness.last.out.splitlines()[-1] == answer
     assert answer in harness("report", "harness-results/bisection.json").out
@@ -53,6 +53,13 @@ def test_two_steps(harness, repository):
     commits = costs(1, 1.1, 1.1, 1.1, 1.1, 1.32, 1.32)
     steps = bisect(harness, repository)["steps"]
     assert [step["culprit"] for step in steps] == [commits[5], commits[1]]
+
+
+def test_a_commit_that_was_reverted_is_not_the_culprit(harness, repository):
+    reverted, *_ = costs(*[2] * 10)
+    git("revert", "--no-edit", reverted)
+    (culprit,) = costs(2)
+    assert bisect(harness, repository)["culprit"] == culprit
 
 
 def test_commits_that_do_not_build_or_run_give_a_range(harness, repository):

@@ -44,6 +44,14 @@ def test_filed_runs_go_by_commit_and_their_command_finds_the_culprit(harness, re
     assert commits[9][:12] in harness(*shlex.split(change["bisect"])[1:]).out.splitlines()[-1]
 
 
+def test_short_hashes_and_a_threshold_of_ones_own(harness, repository):
+    for index in range(12):
+        store(12 - index, 1 if index < 6 else 1.3, top={"git": {"commit": commit()[:7]}})
+    (change,) = history(harness, "--threshold", "1.5%")["changes"]
+    assert change["worse"]
+    assert change["bisect"].endswith("--threshold '1.5%'")
+
+
 def test_memory_and_counters_but_no_rate_that_repeats_the_time(harness):
     info = {"items": {"unit": "1/s", "better": "higher"}}
     for day in range(20):

@@ -63,7 +63,7 @@ def shell(script, folder, variables):
 
 
 def run_action(api, event, ref, tmp_path_factory, **inputs):
-    """In a clone of one commit, as actions/checkout makes. Returns the last step and the summary."""
+    """In a shallow clone, as actions/checkout makes. Returns the last step and the summary."""
     runner = tmp_path_factory.mktemp("runner")
     git("clone", "--quiet", "--depth=1", "--branch", ref, Path.cwd().as_uri(), runner / "work")
     defaults = {name: one.get("default", "") for name, one in ACTION["inputs"].items()}
@@ -134,9 +134,12 @@ def test_a_forks_head_is_gated_with_no_comment(repository, api, tmp_path_factory
     assert "1 same" in summary
 
 
-def test_a_push(repository, api, tmp_path_factory):
+@pytest.mark.parametrize("base", ["", "stable", "origin/stable"])
+def test_a_push(repository, api, tmp_path_factory, base):
+    git("branch", "stable")
     commit({"cost": 2})
-    run, summary = run_action(api, {"before": repository}, "main", tmp_path_factory)
+    event = {} if base else {"before": repository}
+    run, summary = run_action(api, event, "main", tmp_path_factory, **{"base-ref": base})
     assert (run.returncode, api.comments) == (1, [])
     assert "+100%" in summary
 

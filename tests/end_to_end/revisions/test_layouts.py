@@ -51,6 +51,7 @@ def gate(harness, *options):
         ("cmake -B build && cmake --build build && cp build/app .", "cmake"),
         ("cc -O1 app.c -o draft && strip draft && mv draft app", "strip"),
         ("echo app.c > words && cc -static @words -o app", "cc"),
+        ("cc -O1 -flto app.c -o app", "cc"),
         ("clang -Werror app.c -o app", "clang"),
         ("/usr/bin/gcc -fuse-ld=lld app.c -o app", "ld.lld"),
         ("/usr/bin/gcc -fuse-ld=gold app.c -o app", "ld.gold"),

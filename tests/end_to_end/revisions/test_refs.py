@@ -62,6 +62,47 @@ def test_builds_are_kept_until_something_that_they_rest_on_changes(harness, repo
     assert list(Path(os.environ["HARNESS_CACHE_DIR"], "builds").iterdir()) == []
 
 
+def test_a_kept_build_follows_what_it_read_and_what_is_shared(harness, repository):
+    suite = SUITE.replace("../cost", "../data/cost") + "    share: ../data\n"
+    commit({".gitignore": "cost", "data/.keep": "", "bench/suite.yaml": suite})
+    write("data/cost", "1")
+    gate(harness)
+    write("data/cost", "2.5")
+    write("notes", "")
+    assert (gate(harness)["base"], builds()) == (pytest.approx(2.5), 4)
+    write("data/more", "")
+    gate(harness)
+    assert (len(list(Path(os.environ["HARNESS_CACHE_DIR"]).rglob("more"))), builds()) == (2, 4)
+
+
+def test_a_cache_of_no_size_builds_afresh_and_keeps_what_is_not_ours(harness, repository):
+    mine = write(Path(os.environ["HARNESS_CACHE_DIR"], "builds/release/file"), "")
+    gate(harness)
+    gate(harness, "--cache-size", "0")
+    assert builds() == 4
+    assert mine.exists()
+
+
+def test_changes_that_are_easy_to_miss(harness, repository):
+    commit({"bench/suite.yaml": SUITE.replace("../cost", "../cost*")})
+    git("update-index", "--assume-unchanged", "cost")
+    write("cost", "2")
+    write("cost, more", ".5")
+    for _ in range(2):
+        harness("ab", "bench/suite.yaml", "--base-ref=main", "--no-profile", "--out", ".", status=1)
+        assert read_comparison("comparison.json")["cases"][0]["ratio"] == pytest.approx(2.5)
+    assert builds() == 2
+
+
+def test_a_suite_at_the_root_lends_only_what_it_needs(harness, repository):
+    write("timing.yaml", "build: sh prepare.sh\nbenchmarks: [{use: costed}]")
+    write("prepare.sh", "sh helper.sh")
+    write("helper.sh", "cat cost* > seconds")
+    write("cost-added", ".5")
+    harness("ab", "timing.yaml", "--base-ref", "main", "--no-profile", status=1)
+    assert messages(read_comparison(), "revision")[0].endswith("helper.sh, prepare.sh, timing.yaml")
+
+
 def test_the_oldest_builds_go_first(harness, repository):
     big = SUITE.replace("echo built", "head -c 1000000 /dev/zero > big; echo built")
     first, second, third = (commit({"bench/suite.yaml": big}) for _ in range(3))
