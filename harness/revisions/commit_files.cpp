@@ -79,7 +79,7 @@ void write_submodules(const Repository& repository, const std::string& commit,
     if (fs::exists(repository.root() / path / ".git"))
       copies.push_back(repository.at(repository.root() / path));
     if (names.contains(path))  // git keeps this after the submodule is moved or removed
-      copies.push_back(repository.at(repository.own_path("modules/" + names.at(path))));
+      copies.push_back(repository.at_git_folder(repository.own_path("modules/" + names.at(path))));
     const auto found = std::ranges::find_if(copies, [&](const Repository& copy) {
       return copy.try_git({"cat-file", "-e", wanted}).has_value();
     });

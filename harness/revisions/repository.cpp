@@ -30,6 +30,7 @@ Finished Repository::run(const Words& arguments, std::string_view input,
   for (const char* setting : {"core.hooksPath=/dev/null", "core.fsmonitor=", "gc.auto=0"})
     command.insert(command.end(), {"-c", setting});
   command.insert(command.end(), arguments.begin(), arguments.end());
+  if (is_git_folder_) env.insert({{"GIT_DIR", root_}, {"GIT_WORK_TREE", root_}});
   env["GIT_TERMINAL_PROMPT"] = "0";
   Finished finished = run_command({.command = command, .env = std::move(env)}, *guardian_, input);
   if (finished.output.ends_with('\n')) finished.output.pop_back();

@@ -12,7 +12,6 @@ namespace harness::revisions {
 // Whatever runs git may throw Interrupted.
 class Repository {
  public:
-  // `root` is its working tree, or its git folder if it has none.
   Repository(std::filesystem::path root, const platform::Guardian& guardian)
       : root_(std::move(root)), guardian_(&guardian) {}
 
@@ -22,6 +21,13 @@ class Repository {
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
   [[nodiscard]] Repository at(std::filesystem::path root) const {
     return {std::move(root), *guardian_};
+  }
+
+  // For a submodule's git folder, whose settings may name a working tree that is gone.
+  [[nodiscard]] Repository at_git_folder(std::filesystem::path folder) const {
+    Repository bare = at(std::move(folder));
+    bare.is_git_folder_ = true;
+    return bare;
   }
 
   // The output, without its last newline. The first throws std::runtime_error if git fails.
@@ -50,6 +56,7 @@ class Repository {
 
   std::filesystem::path root_;
   const platform::Guardian* guardian_;
+  bool is_git_folder_ = false;
 };
 
 inline constexpr const char* how_to_deepen =

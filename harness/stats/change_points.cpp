@@ -255,10 +255,14 @@ std::vector<double> without_spikes(Values series) {
   std::vector<double> moves;
   for (std::size_t at = 1; at < count; ++at) moves.push_back(std::abs(series[at] - series[at - 1]));
   const double far = 4 * median(moves) / 0.954;  // that median, for normal noise of deviation 1
-  for (std::size_t at = 0; at < count; ++at) {
-    const double usual = median(series.subspan(
-        std::clamp(at, window / 2, count - 1 - (window / 2)) - (window / 2), window));
-    if (std::abs(series[at] - usual) > far) kept[at] = usual;
+  // Where spikes crowd together, one pass leaves the middle one.
+  for (int pass = 0; pass < 2; ++pass) {
+    const std::vector<double> last = kept;
+    for (std::size_t at = 0; at < count; ++at) {
+      const std::size_t first = std::clamp(at, window / 2, count - 1 - (window / 2)) - (window / 2);
+      const double usual = median(Values(last).subspan(first, window));
+      if (std::abs(last[at] - usual) > far) kept[at] = usual;
+    }
   }
   // Two last values that agree are the start of a new level, for all that anyone can know.
   if (std::abs(series[count - 1] - series[count - 2]) <= far &&

@@ -77,10 +77,10 @@ TEST(Search, FindsEveryPlaceThoughAnyOneStepIsWrong) {
 }
 
 TEST(Search, FindsBothOfTwoStepsAndGivesTheLargerFirst) {
-  for (const double first : {1.02, 1.05, 1.2}) {
+  for (const auto& [first, second] : {std::pair{1.02, 1.025}, {1.05, 1.04}, {1.2, 1.04}}) {
     Line line;
-    line.steps = {{10, first}, {50, 1.025}};
-    EXPECT_EQ(line.culprits(), (first > 1.025 ? Commits{"10", "50"} : Commits{"50", "10"}));
+    line.steps = {{10, first}, {50, second}};
+    EXPECT_EQ(line.culprits(), (first > second ? Commits{"10", "50"} : Commits{"50", "10"}));
   }
 }
 
