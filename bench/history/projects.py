@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
@@ -79,8 +80,8 @@ def make_project(folder: Path, works: Iterable[str], chance: random.Random) -> l
         "branches": ["main"],
         "environment_type": "virtualenv",
         "env_dir": str(folder.parent / "asv-env"),
-        "build_command": ["make -C {build_dir}"],
-        "install_command": ["cp {build_dir}/mine.so {env_dir}"],
+        "build_command": [f"{shutil.which('make')} -C {{build_dir}}"],
+        "install_command": [f"{shutil.which('cp')} {{build_dir}}/mine.so {{env_dir}}"],
         "uninstall_command": [],
     }
     files = {

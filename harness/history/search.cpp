@@ -15,7 +15,7 @@ using results::BisectionStep;
 using results::Compared;
 using Steps = std::vector<BisectionStep>;
 
-constexpr std::uint64_t few_pairs = 8, more_pairs = 24;
+constexpr std::uint64_t few_pairs = 6, more_pairs = 18;
 constexpr int most_misses = 4;
 
 // Positions in a line of commits, between which the change lies.
@@ -114,7 +114,10 @@ class Searcher {
                                   double size) const {
     if (ends_.by_mean || ends_.metric != "time") return gate(base, changed);
     const Compared first = measure_({base, changed, ends_.id, few_pairs});
-    const bool is_undecided = may_be(first, size / 2) && (may_be(first, 0) || may_be(first, size));
+    // A row's interval is made for a gate. A third of it is about one and a half standard errors.
+    const auto& ci = change_of(first).ci;
+    const double margin = ci && ci->low > 0 ? std::log(ci->high / ci->low) / 2 / 3 : 0;
+    const bool is_undecided = std::abs(size_of(first).value_or(0) - (size / 2)) < margin;
     return is_undecided ? measure_({base, changed, ends_.id, more_pairs}) : first;
   }
 
