@@ -92,7 +92,7 @@ def make_project(folder: Path, works: Iterable[str], chance: random.Random) -> l
         "benchmarks/__init__.py": "",
         "benchmarks/timed.py": PEER_BENCHMARK,
     }
-    commits = []
+    commits: list[str] = []
     for work in works:
         for name, text in {**files, "work.cpp": work, "other.cpp": unrelated(chance)}.items():
             (folder / name).write_text(text)

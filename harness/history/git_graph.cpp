@@ -9,8 +9,9 @@ namespace harness::history {
 
 Commits GitGraph::path(const std::string& from, const std::string& to) const {
   std::map<std::string, Commits> descendants;  // each with its parents
-  for (const std::string& line : repository_.list(
-           {"rev-list", "--ancestry-path", "--parents", from + ".." + to, "--"}, '\n')) {
+  const std::string range = from + ".." + to;
+  for (const std::string& line :
+       repository_.list({"rev-list", "--ancestry-path", "--parents", range, "--"}, '\n')) {
     const Commits words = base::split(line, ' ');
     descendants[words.front()] = {words.begin() + 1, words.end()};
   }

@@ -57,8 +57,7 @@ void TrialLog::read() {
       } else {
         ++others;
       }
-    } catch (
-        const value::FormatError&) {  // NOLINT(bugprone-empty-catch): a line that was cut short
+    } catch (const value::FormatError&) {  // NOLINT(bugprone-empty-catch): it was cut short
     }
   }
   base::log(base::Level::info,

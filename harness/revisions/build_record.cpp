@@ -37,11 +37,10 @@ void add_expanded(const std::string& word, Words& words, int depth = 0) {
       continue;
     }
     if (!next) next.emplace();
-    if (std::exchange(is_escaped, !is_escaped && c == '\\')) {
-      *next += c;
-    } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+    const bool is_literal = std::exchange(is_escaped, !is_escaped && c == '\\');
+    if (!is_literal && (c == quote || (quote == 0 && (c == '"' || c == '\'')))) {
       quote = quote == 0 ? c : '\0';
-    } else if (c != '\\') {
+    } else if (!is_escaped) {
       *next += c;
     }
   }

@@ -179,9 +179,10 @@ std::unique_ptr<Build> Builder::build(const Source& source, const suite::Names& 
   const std::string digest =
       base::sha256(fmt::format("{} {} {}", base::sha256(base::read_file(base::executable_path())),
                                recipe.command, fmt::join(lasting_environment(), "\n")));
+  const bool is_first_use = used_.insert(folder).second;
   if (was_built && manifest.recipe == digest && has_same_inputs(manifest)) {
     link_shared(project_, build->checkout);
-    if (!project_.build.empty())
+    if (!project_.build.empty() && is_first_use)
       base::log(base::Level::info, "using the kept build of " + source.name);
   } else {
     if (was_built) check_out();

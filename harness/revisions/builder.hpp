@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,7 @@ class Builder {
   const platform::Guardian& guardian_;
   std::filesystem::path cache_;
   Project project_;
+  mutable std::set<std::filesystem::path> used_;  // slots, so that the log names each once
 };
 
 }  // namespace harness::revisions

@@ -152,7 +152,8 @@ class Search {
     std::partial_sum(weights.begin(), weights.end(), weights.begin());
     const auto place_of = [&](double share) -> std::size_t {
       return from + 1 +
-             (std::ranges::lower_bound(weights, share * weights.back()) - weights.begin());
+             (std::lower_bound(weights.begin(), weights.end(), share * weights.back()) -
+              weights.begin());
     };
     step.earliest = std::min(step.begin, place_of(0.005));
     step.latest = std::max(step.end, place_of(0.995));
