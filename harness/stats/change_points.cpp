@@ -150,13 +150,11 @@ class Search {
     for (const double lowest = *least; double& weight : weights)
       weight = std::exp((lowest - weight) / (2 * model.variance));
     std::partial_sum(weights.begin(), weights.end(), weights.begin());
-    const auto place_of = [&](double share) -> std::size_t {
-      return from + 1 +
-             (std::lower_bound(weights.begin(), weights.end(), share * weights.back()) -
-              weights.begin());
+    const auto passed_at = [&](double share) -> std::size_t {
+      return std::ranges::lower_bound(weights, share * weights.back()) - weights.begin();
     };
-    step.earliest = std::min(step.begin, place_of(0.005));
-    step.latest = std::max(step.end, place_of(0.995));
+    step.earliest = std::min(step.begin, from + 1 + passed_at(0.005));
+    step.latest = std::max(step.end, from + 1 + passed_at(0.995));
   }
 
  private:

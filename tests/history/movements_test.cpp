@@ -39,8 +39,8 @@ TEST(Movements, ManyStepsDoNotHideEachOther) {
 
 TEST(Movements, ACreepIsOneChangeEvenInSmallExactSteps) {
   for (const auto& [noise, length] : {std::pair{0.02, 1}, {0.0, 1}, {0.0, 20}}) {
-    const auto shifts =
-        found_in(200, noise, [&](int run) { return 1 + (0.0005 * (run - (run % length))); }).shifts;
+    const auto level = [stair = length](int run) { return 1 + (0.0005 * (run - (run % stair))); };
+    const auto shifts = found_in(200, noise, level).shifts;
     ASSERT_EQ(shifts.size(), 1U);
     EXPECT_GT(shifts[0].end, shifts[0].begin + 100);
     EXPECT_NEAR(shifts[0].after / shifts[0].before, 1.095, 0.02);
