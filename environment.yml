@@ -53,6 +53,9 @@ dependencies:
   - jsonschema=4.26
   - pyyaml=6.0
   - vulkan-validation-layers=1.4
+  - cuda-cudart-dev_linux-64=13  # these three have the headers that the stand-in GPU is built against
+  - cuda-crt-dev_linux-64=13
+  - cuda-nvml-dev=13
   - selenium=4  # drives the machine's Chromium
   # Lint
   - clang-tools=22.1
