@@ -26,9 +26,8 @@ def test_each_command_has_examples_and_completes_the_flags_in_its_help(harness):
         assert flags == set(re.findall(r"^ {2,10}(?:-\w, *)?(--[\w-]+)", options, re.M))
         lines = re.findall(rf"^  [^#\n]*harness {command}\b(.*)", examples, re.M)
         assert lines, command
-        assert {
-            word for word in " ".join(lines).split() if re.fullmatch(r"--[\w-]+", word)
-        } <= flags
+        own = " ".join(line.partition(" -- ")[0] for line in lines)  # without a script's
+        assert {word for word in own.split() if re.fullmatch(r"--[\w-]+", word)} <= flags
 
 
 def test_a_value_is_not_taken_for_the_suite(harness):
