@@ -20,7 +20,8 @@ function(harness_add_plugin name)
   target_link_libraries(${name}-plugin PRIVATE harness::sdk ${arg_LIBRARIES})
   set_target_properties(${name}-plugin PROPERTIES
     OUTPUT_NAME ${name} PREFIX "" SUFFIX ".so"
-    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON)
   if(arg_DIRECTORY)
     set_target_properties(${name}-plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${arg_DIRECTORY}")
   endif()

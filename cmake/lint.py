@@ -121,7 +121,7 @@ def all_checks(files: Sequence[str], is_thorough: bool) -> Iterator[Check]:
     python = [name for name in files if name.endswith(".py")]
     typed = [name for name in python if not name.startswith("tests/")]
     for name in files:
-        if name.endswith((".c", ".cpp", ".h", ".hpp")):
+        if name.endswith((".c", ".cpp", ".cu", ".h", ".hpp")):
             yield Check(["clang-format", "--dry-run", "--Werror", name], [name, ".clang-format"])
         elif name.endswith(".sh") or name in ("dev", ".ci/run", "packaging/gpu_kit/run"):
             yield Check(["shellcheck", name], [name])
@@ -136,7 +136,7 @@ def all_checks(files: Sequence[str], is_thorough: bool) -> Iterator[Check]:
 
 
 def reformat(files: Sequence[str]) -> None:
-    native = [name for name in files if name.endswith((".c", ".cpp", ".h", ".hpp"))]
+    native = [name for name in files if name.endswith((".c", ".cpp", ".cu", ".h", ".hpp"))]
     python = [name for name in files if name.endswith(".py")]
     subprocess.run(["clang-format", "-i", *native], check=True)
     subprocess.run(["ruff", "check", "--quiet", "--fix-only", *python], check=True)

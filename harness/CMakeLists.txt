@@ -21,6 +21,7 @@ harness_add_part(hash_and_log FOLDER base
   SOURCES hash.cpp log.cpp
   PUBLIC harness::base
   PRIVATE OpenSSL::Crypto spdlog::spdlog)
+harness_add_part(cuda_driver FOLDER base SOURCES cuda_driver.cpp PUBLIC ${CMAKE_DL_LIBS})
 harness_add_part(stats
   SOURCES change_points.cpp difference.cpp interval.cpp series.cpp summary.cpp symmetry.cpp
   PRIVATE Boost::headers)
@@ -35,10 +36,11 @@ harness_add_part(gate
   PUBLIC harness::results)
 harness_add_part(protocol SOURCES frame.cpp messages.cpp PUBLIC harness::results)
 harness_add_part(platform
-  SOURCES child.cpp claim.cpp elf.cpp file_pages.cpp guardian.cpp hardware.cpp hardware_counter.cpp
-          load_record.cpp native_profiler.cpp scheduling.cpp sessions.cpp signals.cpp terminal.cpp
-          usage.cpp
-  PUBLIC harness::results)
+  SOURCES child.cpp claim.cpp elf.cpp file_pages.cpp gpus.cpp guardian.cpp hardware.cpp
+          hardware_counter.cpp load_record.cpp native_profiler.cpp nvml.cpp scheduling.cpp sessions.cpp
+          signals.cpp terminal.cpp usage.cpp
+  PUBLIC harness::results
+  PRIVATE ${CMAKE_DL_LIBS})
 
 # Finding plugins and loading them are apart, so that the supervisor can't load one.
 harness_add_part(search FOLDER host SOURCES installation.cpp search.cpp PUBLIC harness::platform)
@@ -58,14 +60,14 @@ target_compile_definitions(harness_suite PRIVATE HARNESS_YAML_VERSION="${yaml-cp
 
 harness_add_part(worker
   SOURCES arguments.cpp channel.cpp compilations.cpp context.cpp destination.cpp event_bus.cpp
-          heap_layout.cpp jobs.cpp ledger.cpp measurement.cpp memory_trace.cpp range_recorder.cpp
-          range_tree.cpp runtime.cpp sampler.cpp services.cpp stages.cpp system_counters.cpp
-          warm_up.cpp watched.cpp
-  PUBLIC harness::loader harness::platform Threads::Threads)
+          gpu_watch.cpp gpu_work.cpp heap_layout.cpp jobs.cpp ledger.cpp measurement.cpp
+          memory_trace.cpp range_recorder.cpp range_tree.cpp runtime.cpp sampler.cpp services.cpp
+          stages.cpp system_counters.cpp warm_up.cpp watched.cpp
+  PUBLIC harness::cuda_driver harness::loader harness::platform Threads::Threads)
 
 harness_add_part(supervisor
   SOURCES case_process.cpp environment.cpp plugin_catalog.cpp pythons.cpp secrets.cpp selection.cpp
-          worker_process.cpp
+          unused_gpu.cpp worker_process.cpp
   PUBLIC harness::hash_and_log harness::search harness::suite)
 target_compile_definitions(harness_supervisor PUBLIC HARNESS_VERSION="${PROJECT_VERSION}")
 
@@ -79,7 +81,7 @@ harness_add_part(history
   PUBLIC harness::gate harness::revisions
   PRIVATE Boost::headers)
 harness_add_part(report
-  SOURCES conclusion.cpp outputs.cpp reporting.cpp warnings.cpp
+  SOURCES conclusion.cpp gpu_report.cpp outputs.cpp reporting.cpp warnings.cpp
   PUBLIC harness::gate harness::supervisor)
 harness_add_part(experiment
   SOURCES ab.cpp arm.cpp block_plan.cpp case_group.cpp debugging.cpp engine.cpp experiment.cpp
@@ -87,8 +89,8 @@ harness_add_part(experiment
           paired_case.cpp preemption.cpp replicate.cpp run.cpp stopping.cpp worker_launcher.cpp
   PUBLIC harness::report harness::revisions)
 harness_add_part(execute
-  SOURCES dispatch.cpp gather.cpp job_folder.cpp jobs.cpp join.cpp partition.cpp parts.cpp
-          sbatch_options.cpp slurm.cpp split.cpp waiting.cpp
+  SOURCES dispatch.cpp gather.cpp job_folder.cpp jobs.cpp join.cpp own_gpu.cpp partition.cpp
+          parts.cpp sbatch_options.cpp slurm.cpp split.cpp waiting.cpp
   PUBLIC harness::experiment
   PRIVATE Boost::headers)
 

@@ -17,7 +17,7 @@ LAYER = "libVkLayer_khronos_validation.so"
 
 # These keep their places, so that the tests find each other as they do in a checkout.
 SOURCES = """
-    bench/training/peer.py docs/onnx.md plugins/torch-train/examples/classifier.py
+    docs/onnx.md plugins/torch-train/examples/classifier.py
     suites/suite.schema.json tests/end_to_end/conftest.py tests/end_to_end/driver.py
     tests/end_to_end/onnx_models.py tests/end_to_end/repositories.py
     tests/end_to_end/plugins/test_onnx.py

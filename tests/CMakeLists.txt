@@ -26,6 +26,7 @@ add_executable(unit_tests
   history/movements_test.cpp
   history/search_test.cpp
   plugins/diagnosis_test.cpp
+  plugins/gpu_trace_test.cpp ../plugins/torch-train/libtorch/gpu_trace.cpp
   plugins/listing_test.cpp ../plugins/gbench/listing.cpp
   plugins/scan_test.cpp ../plugins/debug-nans/scan.cpp
   protocol/frame_test.cpp
@@ -39,6 +40,7 @@ target_link_libraries(unit_tests
   PRIVATE harness::experiment harness::history harness::sdk harness::worker
           torch_train_diagnosis GTest::gmock_main)
 target_compile_options(unit_tests PRIVATE ${quick_to_compile})
+add_subdirectory(gpu)
 add_subdirectory(parsers)
 add_subdirectory(plugins/onnx-gpu)
 add_subdirectory(plugins/taco-loader)
@@ -56,13 +58,17 @@ add_test(NAME loaders COMMAND loader_tests)
 
 if(TARGET harness_torch)
   set(libtorch ../plugins/torch-train/libtorch)
-  add_library(loss_op MODULE plugins/loss_op.cpp ${libtorch}/segmentation_loss.cpp)
-  target_include_directories(loss_op PRIVATE ${libtorch})
-  target_link_libraries(loss_op PRIVATE harness::sdk harness_torch)
+  set(parts adamw cuda_libraries gpu_trace kineto op_profiler op_watcher segmentation_loss)
+  list(TRANSFORM parts REPLACE "(.+)" "${libtorch}/\\1.cpp")
+  add_library(native_ops MODULE plugins/native_ops.cpp ${parts})
+  set_target_properties(native_ops PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(native_ops PRIVATE ${quick_to_compile})
+  target_include_directories(native_ops PRIVATE ${libtorch})
+  target_link_libraries(native_ops PRIVATE harness::sdk harness_torch ${CMAKE_DL_LIBS})
   harness_add_plugin(outsider SOURCES plugins/outsider.cpp LIBRARIES harness_torch
                      DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
   target_compile_options(outsider-plugin PRIVATE -UNDEBUG)  # as a plain g++ command builds it
-  add_dependencies(tests loss_op outsider-plugin)
+  add_dependencies(tests native_ops outsider-plugin)
 
   # Each release's LibTorch plugin, as that release's headers build it and as today's do.
   file(GLOB frozen_sources CONFIGURE_DEPENDS compatibility/*/torch/frozen_torch.cpp)
@@ -124,7 +130,7 @@ set(untimed annotate architecture axes checkers checkouts compare compatibility 
             debug dev docs gbench html image_sets install like_for_like limits locale mistakes onnx
             device_clock onnx_kernels onnx_standard overview plugin_limits pytest python_call pythons real_parts
             reports sample_cache sdk shards strict suites torch torch_python tracers wheel workloads
-            bisect ci history layouts refs)
+            bisect ci history layouts refs native_parts state unused)
 list(TRANSFORM untimed PREPEND test_)
 set(folder "${CMAKE_CURRENT_SOURCE_DIR}/end_to_end")
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")

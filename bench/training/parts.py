@@ -46,7 +46,7 @@ def step(scratch: Path) -> Iterator[Row]:
     params = {"model": CLASSIFIER, "threads": 1, "real_batches": False}
     sides = (
         partial(time_of, scratch, "loss", params, 50, "median"),
-        partial(peer, sys.executable, "step", "cpu"),
+        partial(peer, sys.executable, "step"),
     )
     pairs: list[list[float]] = []
     margin = math.inf

@@ -1,4 +1,4 @@
-"""Prints the seconds that a peer takes: `peer.py step DEVICE` or `loader DATA WORKERS SIDE`."""
+"""Prints the seconds that a peer takes: `peer.py step` or `loader DATA WORKERS SIDE`."""
 
 import sys
 import time
@@ -13,11 +13,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "plugins/torch-trai
 BATCH = 8
 
 
-def step(device: str) -> float:
+def step() -> float:
     from classifier import build
 
     parts = build(BATCH)
-    model, batch = parts["model"].to(device), [tensor.to(device) for tensor in parts["batch"]]
+    model, batch = parts["model"], parts["batch"]
     optimizer = torch.optim.AdamW(model.parameters(), lr=1e-4)
 
     def once() -> None:
@@ -51,7 +51,5 @@ def loader(data: str, workers: int, side: int) -> float:
 
 if __name__ == "__main__":
     print(
-        step(sys.argv[2])
-        if sys.argv[1] == "step"
-        else loader(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
+        step() if sys.argv[1] == "step" else loader(sys.argv[2], int(sys.argv[3]), int(sys.argv[4]))
     )

@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "cli/commands.hpp"
 #include "cli/setup.hpp"
 #include "cli/workspace.hpp"
 #include "platform/usage.hpp"
+#include "supervisor/case_process.hpp"
 #include "supervisor/environment.hpp"
 
 namespace harness::cli {
@@ -34,14 +36,16 @@ void show_machine(const results::Machine& machine) {
   print_row("pinning",
             cpus.empty() ? "not available" : fmt::format("CPUs {}", fmt::join(cpus, " ")));
   print_row("memory", results::format(machine.memory));
-  for (const results::Gpu& gpu : machine.gpus)
-    print_row("GPU", fmt::format("{}, driver {}", gpu.name, gpu.driver));
+  for (const results::Gpu& gpu : machine.gpus) {
+    print_row("GPU", fmt::format("{}, driver {}{}", gpu.name, gpu.driver,
+                                 gpu.uuid ? ", " + *gpu.uuid : ""));
+  }
   if (machine.gpus.empty()) print_row("GPU", "none found");
   print_row("libraries", versions(machine.libraries));
 }
 
-void show_conditions(const Workspace& workspace, const results::Machine& machine) {
-  supervisor::LoadMonitor watch(workspace.workers, machine.cpus);
+void show_conditions(const results::Machine& machine) {
+  supervisor::LoadMonitor watch(machine.cpus);
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
   std::vector<results::Finding> findings = watch.findings();
   if (machine.frequency_scaling == true) {
@@ -69,6 +73,36 @@ void show_python(Workspace& workspace, const std::optional<std::string>& given) 
     print_row("warning", fmt::format("the harness has changed since; run `harness setup --python "
                                      "{}` again",
                                      chosen->string()));
+  }
+}
+
+std::string where_it_ran(const results::Outcome& outcome) {
+  if (outcome.status != results::Status::ok)
+    return "can't tell: " + outcome.message.substr(0, outcome.message.find('\n'));
+  if (const auto& gpus = outcome.process.gpus)
+    return "ok, on " + gpus->front().name.value_or(gpus->front().id);
+  const auto unused = std::ranges::find(outcome.findings, "unused-gpu", &results::Finding::check);
+  return unused == outcome.findings.end() ? "no GPU was seen in use" : unused->message;
+}
+
+// A bundled suite has a tiny case for each runtime, which takes the GPU if it can.
+void show_gpu_use(Workspace& workspace, const std::optional<std::string>& python) {
+  const auto& gpu = platform::compute_gpu(workspace.workers.guardian);
+  if (!gpu) return;
+  print("Use of the GPU");
+  if (!gpu->problem.empty())
+    print_row("warning", fmt::format("there is {}, but {}", gpu->name, gpu->problem));
+  try {
+    const suite::Suite suite =
+        workspace.load_suite({.name = workspace.installation.suites() / "doctor/gpu.yaml",
+                              .overrides = {.python = python}});
+    const supervisor::LaunchSettings settings;
+    for (const suite::Case& spec : suite.cases) {
+      const supervisor::CaseLaunch launch{workspace.workers, spec, suite.folder, settings};
+      print_row(spec.id, where_it_ran(spec.skip_reason ? *spec.skip_reason : launch.measure()));
+    }
+  } catch (const std::runtime_error& error) {
+    print_row("warning", fmt::format("can't tell: {}", error.what()));
   }
 }
 
@@ -118,8 +152,9 @@ gate::ExitStatus doctor(const DoctorOptions& options) {
   print(fmt::format("harness {} in {}", HARNESS_VERSION, workspace.installation.prefix.string()));
   const results::Machine machine = supervisor::describe_machine(workspace.workers);
   show_machine(machine);
-  show_conditions(workspace, machine);
+  show_conditions(machine);
   show_python(workspace, options.python);
+  show_gpu_use(workspace, options.python);
   return show_plugins(workspace) ? gate::ExitStatus::fine : gate::ExitStatus::case_failed;
 }
 

@@ -31,9 +31,11 @@ std::string replace_all(std::string text, std::string_view mark, const std::stri
 
 struct NewOptions {
   std::string name;
+  bool cuda = false;
 
   void add_to(Command& command) {
     command.option("NAME", "TEXT", name, "The plugin's name, and its new folder").required();
+    command.flag("--cuda", cuda, "One that times a CUDA kernel");
   }
 };
 
@@ -48,20 +50,21 @@ gate::ExitStatus new_plugin(const NewOptions& options) {
         fmt::format("'{}' exists already; choose another name", folder.string()));
   }
 
+  const fs::path templates = installation.templates() / (options.cuda ? "cuda" : "");
+  const std::string extension = options.cuda ? ".cu" : ".cpp";
   for (const auto& [source, target] :
-       {std::pair<std::string, std::string>{"plugin.cpp.in", name + ".cpp"},
+       {std::pair<std::string, std::string>{"plugin" + extension + ".in", name + extension},
         {"CMakeLists.txt.in", "CMakeLists.txt"},
         {"suite.yaml.in", "suite.yaml"}}) {
-    const std::string text =
-        replace_all(base::read_file(installation.templates() / source), "@NAME@", name);
+    const std::string text = replace_all(base::read_file(templates / source), "@NAME@", name);
     base::prepare_to_write(folder / target);
     base::replace_file(folder / target, replace_all(text, "@PREFIX@", installation.prefix));
   }
   print(
-      fmt::format("Wrote {0}.cpp, CMakeLists.txt and suite.yaml in {1}. From that folder:\n\n"
+      fmt::format("Wrote {0}, CMakeLists.txt and suite.yaml in {1}. From that folder:\n\n"
                   "  cmake -B build && cmake --build build\n"
                   "  {2} run suite.yaml",
-                  name, folder.string(), base::executable_path().string()));
+                  name + extension, folder.string(), base::executable_path().string()));
   return gate::ExitStatus::fine;
 }
 
@@ -69,7 +72,8 @@ gate::ExitStatus new_plugin(const NewOptions& options) {
 
 void add_new(Program& program) {
   program.add("new", new_plugin, "Write a new plugin, with its CMake file and a suite",
-              {{"harness new mine", "Write mine.cpp, CMakeLists.txt and suite.yaml in mine/"}});
+              {{"harness new mine", "Write mine.cpp, CMakeLists.txt and suite.yaml in mine/"},
+               {"harness new mine --cuda", "The same with mine.cu, which times a kernel"}});
 }
 
 }  // namespace harness::cli

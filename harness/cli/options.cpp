@@ -129,6 +129,7 @@ void MeasuringOptions::add_to(Command& command) {
   command.option("--wrap", "CMD", wrap, "Start each case's workers behind this command");
   command.flag("--one-at-a-time", one_at_a_time,
                "Keep just one process alive, for models that fill the GPU");
+  command.flag("--own-gpu", own_gpu, "Take one NVIDIA GPU that no other run or shard here has");
   command.option("--seed", "N", seed, "Repeat the order of the processes of an earlier run");
   command.flag("--resume", resume, "Continue from the journal in the output folder");
   shards.add_to(command);
@@ -143,6 +144,7 @@ execute::Dispatch MeasuringOptions::dispatch(const char* command, const std::str
   execute::Dispatch how{
       .session = {.launch = {.wrap = wrap}, .one_at_a_time = one_at_a_time, .resume = resume},
       .out = out,
+      .takes_own_gpu = own_gpu,
       .command = command,
       .arguments = *arguments,
       .sbatch = sbatch};

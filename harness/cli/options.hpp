@@ -66,6 +66,7 @@ struct MeasuringOptions {
   std::string wrap;
   std::optional<std::string> seed;
   bool one_at_a_time = false;
+  bool own_gpu = false;
   bool resume = false;
   ShardOptions shards;
   bool slurm = false;

@@ -8,6 +8,7 @@
 
 #include "base/log.hpp"
 #include "execute/jobs.hpp"
+#include "execute/own_gpu.hpp"
 #include "execute/sbatch_options.hpp"
 #include "experiment/ab.hpp"
 #include "experiment/fingerprint.hpp"
@@ -63,6 +64,7 @@ class Dispatcher {
   }
 
   ExitStatus run() {
+    if (how_.takes_own_gpu && how_.place != Place::slurm) own_gpu_.emplace(workers_);
     if (how_.place == Place::here || !shard_) return run_here();
     return how_.place == Place::job ? run_as_job(*shard_) : run_on_slurm(*shard_);
   }
@@ -131,8 +133,9 @@ class Dispatcher {
 
   report::Conclusion measure(const std::vector<report::Output>& outputs) {
     if (shard_) experiment_.narrow_to(*shard_);
-    report::Reporting reporting(outputs, reporters_folder(), workers_);
     experiment::Session session = how_.session;
+    if (own_gpu_) session.launch.gpu = own_gpu_->uuid();
+    report::Reporting reporting(outputs, reporters_folder(), workers_);
     session.engine.journal = journal_ ? &*journal_ : nullptr;
     session.engine.sends_processes = workers_.verbose;
     if (!session.launch.debug)  // a debugger needs the terminal to itself
@@ -229,6 +232,7 @@ class Dispatcher {
   std::string stem_;  // of the files' names
   std::optional<results::Shard> shard_;
   std::optional<experiment::Journal> journal_;
+  std::optional<OwnGpu> own_gpu_;
 };
 
 }  // namespace

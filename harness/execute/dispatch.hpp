@@ -21,6 +21,7 @@ struct Dispatch {
   experiment::Session session;
   std::string out;  // the folder for the journal, and for reports with no path
   bool keeps_journal = true;
+  bool takes_own_gpu = false;
   std::vector<suite::Reporter> reporters;
   suite::Invocation json_reporter;  // for a job's one report
   // For Slurm.

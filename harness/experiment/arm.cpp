@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "gate/budget.hpp"
+#include "report/gpu_report.hpp"
 #include "report/warnings.hpp"
 
 namespace harness::experiment {
@@ -117,6 +118,7 @@ void Arm::assess(results::Case& result, bool is_compared) const {
   add(gate::check_budgets(result, spec_.budgets));
   add(report::unread_warnings(result, spec_.benchmark.given));
   add(report::measurement_warnings(result, is_compared));
+  report::describe_gpus(result);
   if (result.time && !spec_.benchmark.plugin->description.plugin.optimized) {
     add({{"debug-build", Severity::warning,
           "the plugin is a debug build, compiled without optimization; build it with -O2, or with "

@@ -130,6 +130,9 @@ void Engine::take_step(Group& group, const Step& step) {
     settings_.journal->append(entry);
   }
   for (const ArmOutcome& one : replicate.processes) {
+    if (const auto& gpus = one.outcome.process.gpus) {
+      for (const results::GpuState& gpu : *gpus) gpus_used_.insert(gpu.id);
+    }
     if (!settings_.sends_processes || one.outcome.process.samples.empty()) continue;
     send({.id = group.arms()[one.arm].spec().id, .process = one.outcome.process},
          UpdateKind::process, round);

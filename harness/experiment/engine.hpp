@@ -5,6 +5,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "experiment/group.hpp"
@@ -32,6 +34,9 @@ class Engine {
 
   [[nodiscard]] std::uint32_t seed() const { return seed_; }
 
+  // The ids of those that the processes of this start have used.
+  [[nodiscard]] const std::set<std::string>& gpus_used() const { return gpus_used_; }
+
  private:
   bool take_turn(Group& group, std::uint64_t round);
   void take_step(Group& group, const Step& step);
@@ -44,6 +49,7 @@ class Engine {
   std::uint32_t seed_;
   std::size_t case_count_ = 0;
   std::size_t cases_finished_ = 0;
+  std::set<std::string> gpus_used_;
   Forecast forecast_;
   Seconds started_;
 };

@@ -9,7 +9,9 @@
 namespace harness::experiment {
 
 std::string conditions_of(const results::Machine& machine, const std::optional<results::Git>& git) {
-  return value::to_json(value::List{machine.cpu, machine.cpus, value::encode(machine.gpus),
+  std::vector<results::Gpu> kinds = machine.gpus;  // a job may go on with others of the same kind
+  for (results::Gpu& gpu : kinds) gpu.uuid.reset();
+  return value::to_json(value::List{machine.cpu, machine.cpus, value::encode(kinds),
                                     value::encode(machine.env), git ? git->commit : ""});
 }
 
@@ -30,14 +32,14 @@ Measured measure_groups(std::vector<Group*> groups, const Session& session,
   }
   if (session.launch.debug) measured.findings.push_back(debug_warning());
 
-  supervisor::LoadMonitor monitor(workers, cpus);
+  supervisor::LoadMonitor monitor(cpus);
   try {
     engine.run();
   } catch (const supervisor::Interrupted&) {
     measured.complete = false;
   }
   measured.seed = engine.seed();
-  std::ranges::move(monitor.findings(), std::back_inserter(measured.findings));
+  std::ranges::move(monitor.findings(engine.gpus_used()), std::back_inserter(measured.findings));
   return measured;
 }
 

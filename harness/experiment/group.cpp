@@ -63,6 +63,11 @@ void Group::add(Replicate replicate, bool is_check) {
     note(results::Severity::info,
          "the processes that are compared don't all fit in memory, so some ran after the others");
   }
+  if (replicate.lacked_gpu) {
+    note(results::Severity::info,
+         "the GPU is in exclusive-process mode, so the processes that are compared ran one after "
+         "the other");
+  }
   for (const ArmOutcome& process : replicate.processes) {
     if (!process.failed_beside_others) continue;
     settings_.one_at_a_time = true;

@@ -36,6 +36,7 @@ struct Replicate {
   Seconds elapsed{0};                 // in all
   Seconds others{0};                  // the CPU time of other processes meanwhile
   bool lacked_memory = false;         // so not all were alive together
+  bool lacked_gpu = false;            // likewise, as it allows one process at a time
 
   static void fields(auto& self, auto&& field) {
     field("processes", self.processes, value::required);
@@ -43,6 +44,7 @@ struct Replicate {
     field("elapsed", self.elapsed);
     field("others", self.others);
     field("lacked_memory", self.lacked_memory);
+    field("lacked_gpu", self.lacked_gpu);
   }
 };
 

@@ -180,6 +180,7 @@ void PairedCase::add_pair(Replicate pair) {
   const ArmOutcome& was = pair.processes.front();
   const ArmOutcome& is = pair.processes.back();
   const bool is_whole = was.is_timed() && is.is_timed();
+  if (is_whole && repeats_for_throttling(pair)) return;
   // A base that fails now and then mustn't undo what has been measured.
   const bool failed_late = rule_.pairs() >= gate::min_pairs && is_failure(was.outcome.status);
   if (failed_late) {
@@ -211,6 +212,30 @@ void PairedCase::add_pair(Replicate pair) {
   }
   is_pairing_ = false;
   if (is_whole || failed_late) arms_.back().plan_measurements(0);
+}
+
+// A GPU that throttles all the time would never give a clean pair, so only a few more are dropped
+// than were clean. And where it is one side's own work that throttles it, dropping those pairs
+// would flatter that side. Pairs that are kept have their warning.
+bool PairedCase::repeats_for_throttling(const Replicate& pair) {
+  constexpr std::uint64_t spare_pairs = 3;
+  constexpr int most_lopsided = 2;
+  const auto throttled = [](const ArmOutcome& side) {
+    return side.outcome.process.throttled_samples() > 0 ? 1 : 0;
+  };
+  const int on_base = throttled(pair.processes.front());
+  const int on_new = throttled(pair.processes.back());
+  if (on_base + on_new == 0) {
+    ++unthrottled_pairs_;
+    return false;
+  }
+  throttling_lead_ += on_new - on_base;
+  if (repeated_pairs_ >= spare_pairs + unthrottled_pairs_ ||
+      std::abs(throttling_lead_) > most_lopsided) {
+    return false;
+  }
+  ++repeated_pairs_;
+  return true;
 }
 
 gate::Pair PairedCase::figures_of(const Replicate& pair, std::size_t first) const {
@@ -267,6 +292,11 @@ std::vector<results::Update> PairedCase::finish() {
   add_findings(sides[0], sides[1], time);
   warn_of_contention(cases[1]);
   std::ranges::copy(notes_, std::back_inserter(time.findings));
+  if (repeated_pairs_ > 0) {
+    time.findings.push_back(
+        {"throttled", Severity::info,
+         fmt::format("the GPU throttled, so {} of the pairs were repeated", repeated_pairs_)});
+  }
   if (time.pairs) time.calls = calls_;
   const gate::Series* series = rule_.find("time");
   const bool by_long_run = time.by_mean && series != nullptr &&

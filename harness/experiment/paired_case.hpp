@@ -52,6 +52,7 @@ class PairedCase final : public Group {
   [[nodiscard]] std::optional<protocol::Plan> long_plan() const;
   void add_measurements(Replicate replicate) override;
   void add_pair(Replicate pair);
+  bool repeats_for_throttling(const Replicate& pair);
   [[nodiscard]] gate::Pair figures_of(const Replicate& pair, std::size_t first) const;
   void warn_of_contention(const results::Case& is);
 
@@ -62,6 +63,8 @@ class PairedCase final : public Group {
   gate::PairRule rule_;
   std::uint64_t calls_ = 0;  // the most in a row on both sides
   std::uint64_t disturbed_pairs_ = 0;
+  std::uint64_t unthrottled_pairs_ = 0, repeated_pairs_ = 0;
+  int throttling_lead_ = 0;  // the new side's throttled processes, less the base's
   std::vector<results::Compared> rows_;
   gate::Both<Seconds> cpu_times_{};
 };

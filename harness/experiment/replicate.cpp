@@ -62,6 +62,10 @@ class Turns {
         replicate_.lacked_memory = true;
         break;
       }
+      if (!batch_.empty() && batch_.back().warmed.has_exclusive_gpu) {
+        replicate_.lacked_gpu = true;
+        break;
+      }
       start(queue.front());
       queue.pop_front();
     }

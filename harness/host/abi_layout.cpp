@@ -127,6 +127,8 @@ PIN(harness_host, python, 392);
 PIN(harness_host, call_python, 400);
 PIN(harness_host, purpose, 408);
 PIN(harness_host, report_usage, 416);
+PIN(harness_host, use_gpu, 424);
+PIN(harness_host, gpu_work, 432);
 
 PIN(harness_component, size, 0);
 PIN(harness_component, role, 8);

@@ -201,6 +201,12 @@ void pin_to(const std::vector<int>& cpus) {
     base::throw_errno("can't pin the process to its CPUs");
 }
 
+bool descends_from(pid_t process, pid_t ancestor) {
+  while (process > 0 && process != ancestor)
+    process = static_cast<pid_t>(stat_field(base::read_file_or_empty(proc(process) / "stat"), 4));
+  return process > 0;
+}
+
 void die_with_parent() { ::prctl(PR_SET_PDEATHSIG, SIGKILL); }
 
 #else
@@ -224,6 +230,8 @@ std::vector<int> allowed_cpus() { return {}; }
 void pin_to(const std::vector<int>& /*cpus*/) {
   throw std::runtime_error("this system can't pin a process to CPUs");
 }
+
+bool descends_from(pid_t process, pid_t ancestor) { return process == ancestor; }
 
 void die_with_parent() {}
 

@@ -1,6 +1,8 @@
 // What processes have used, and which CPUs they may use.
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
 #include <vector>
 
@@ -20,6 +22,9 @@ struct KernelCounts {
 KernelCounts kernel_counts();
 
 bool has_children();
+
+// Whether `process` is `ancestor` or one of its descendants. Only Linux can tell the second.
+bool descends_from(pid_t process, pid_t ancestor);
 
 // The peak resident memory of this process and its running descendants together, or that of its
 // largest finished child if that is more.

@@ -50,10 +50,19 @@ struct Call {
   }
 };
 
-enum class Job : std::uint8_t { survey, describe, expand, measure, check, analyze, report };
+enum class Job : std::uint8_t {
+  survey,
+  list_gpus,
+  describe,
+  expand,
+  measure,
+  check,
+  analyze,
+  report
+};
 constexpr auto names(Job) {
   return std::to_array<std::string_view>(
-      {"survey", "describe", "expand", "measure", "check", "analyze", "report"});
+      {"survey", "list_gpus", "describe", "expand", "measure", "check", "analyze", "report"});
 }
 
 // What a case's earlier processes have done.
@@ -107,6 +116,7 @@ struct Task {
   std::filesystem::path python;  // the case's, whether or not this worker runs inside it
   Progress progress;
   Plan plan;
+  int supervisor = 0;  // its process id
 
   static void fields(auto& self, auto&& field) {
     field("job", self.job);
@@ -121,6 +131,7 @@ struct Task {
     field("python", self.python);
     field("progress", self.progress);
     field("plan", self.plan);
+    field("supervisor", self.supervisor);
   }
 };
 
@@ -169,8 +180,9 @@ struct BlockDone {
   // These answer only a request for no samples.
   std::optional<std::uint64_t> own_samples;  // its share of a total, or enough of work that varies
   Bytes memory;
-  std::uint64_t calls = 0;    // made so far
-  bool body_repeats = false;  // as HARNESS_BODY_REPEATS says
+  std::uint64_t calls = 0;         // made so far
+  bool body_repeats = false;       // as HARNESS_BODY_REPEATS says
+  bool has_exclusive_gpu = false;  // which no other process can use while this one lives
 
   static void fields(auto& self, auto&& field) {
     field("block", self.block);
@@ -180,6 +192,7 @@ struct BlockDone {
     field("memory", self.memory);
     field("calls", self.calls);
     field("body_repeats", self.body_repeats);
+    field("has_exclusive_gpu", self.has_exclusive_gpu);
     field("on_cpu", self.on_cpu);
     field("cpu", self.cpu);
   }
@@ -215,13 +228,15 @@ struct AddedCase {
 
 struct Reply {
   results::Outcome outcome;
-  results::Machine machine;      // of a survey
-  Description description;       // of a describe
-  std::vector<AddedCase> added;  // of an expand
+  results::Machine machine;       // of a survey
+  std::vector<std::string> gpus;  // of a list_gpus: the UUIDs of those that CUDA may use
+  Description description;        // of a describe
+  std::vector<AddedCase> added;   // of an expand
 
   static void fields(auto& self, auto&& field) {
     field("outcome", self.outcome);
     field("machine", self.machine);
+    field("gpus", self.gpus);
     field("description", self.description);
     field("added", self.added);
   }

@@ -15,11 +15,13 @@ struct Gpu {
   std::string name;
   std::string driver;
   std::optional<Bytes> memory;
+  std::optional<std::string> uuid;
 
   static void fields(auto& self, auto&& field) {
     field("name", self.name);
     field("driver", self.driver);
     field("memory", self.memory);
+    field("uuid", self.uuid);
   }
 };
 

@@ -1,6 +1,7 @@
 // What one worker process came to. A case is put together from these, and the journal stores them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -9,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "results/gpu_state.hpp"
 #include "results/notes.hpp"
 #include "results/units.hpp"
 
@@ -81,6 +83,15 @@ struct Process {
   std::map<std::string, double> counters;
   std::vector<RangeTimes> ranges;
   std::optional<std::map<std::string, value::Value>> data;  // what it left for analyzers
+  std::optional<std::vector<GpuState>> gpus;                // those that it used
+
+  // On the GPU that throttled most.
+  [[nodiscard]] std::uint64_t throttled_samples() const {
+    std::uint64_t most = 0;
+    for (const GpuState& gpu : gpus.value_or(std::vector<GpuState>{}))
+      most = std::max(most, gpu.throttled_samples.value_or(0));
+    return most;
+  }
 
   static void fields(auto& self, auto&& field) {
     field("iterations", self.iterations, value::required);
@@ -100,6 +111,7 @@ struct Process {
     field("counters", self.counters);
     field("ranges", self.ranges);
     field("data", self.data);
+    field("gpus", self.gpus);
   }
 };
 

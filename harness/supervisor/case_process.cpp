@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <map>
@@ -9,6 +10,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "supervisor/unused_gpu.hpp"
 
 namespace harness::supervisor {
 namespace {
@@ -33,13 +35,17 @@ bool has_changed(const suite::Plugin& plugin) {
 
 WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
   const bool is_check = job == protocol::Job::check;
-  const auto& [wrap, tracers, debug] = launch.settings;
+  const auto& [wrap, tracers, debug, gpu] = launch.settings;
   const std::vector<suite::Invocation> none;
   WorkerOptions options = options_for(launch.spec, launch.folder);
   options.env = with_thread_counts(launch.spec, std::move(options.env));
   // The environment lies above the stack, so its size moves that, in a command's processes too.
   if (const auto& seed = launch.plan.layout)
     options.env["HARNESS_PADDING"] = std::string(*seed % 4096, '.');
+  if (gpu) {
+    std::string& visible = options.env.try_emplace("CUDA_VISIBLE_DEVICES", *gpu).first->second;
+    if (!visible.empty()) visible = *gpu;  // an empty one keeps the case off every GPU
+  }
   options.wrap = wrap;
   options.profiler = launch.profiler;
   options.on_terminal = debug;
@@ -54,7 +60,8 @@ WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
            .case_id = launch.spec.id,
            .python = launch.spec.python->program,
            .progress = launch.progress,
-           .plan = launch.plan},
+           .plan = launch.plan,
+           .supervisor = ::getpid()},
           std::move(options)};
 }
 
@@ -85,6 +92,7 @@ results::Outcome CaseLaunch::finish(WorkerProcess& worker) const {
   worker.send({Action::collect_ranges});
   worker.send({Action::finish});
   results::Outcome outcome = worker.finish().outcome;
+  settle_unused_gpu(outcome, workers.guardian);
   if (spec.is_relinked || !has_changed(*spec.benchmark.plugin)) return outcome;
   return {.status = results::Status::failed,
           .message = "its plugin was rebuilt during the run; let the build finish first"};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct LaunchSettings {
   std::string wrap;
   std::vector<suite::Invocation> tracers;
   bool debug = false;  // a measuring process is serial, on the terminal, and checked first
+  std::optional<std::string> gpu;  // the UUID of the only one that they may see
 };
 
 // What one case's processes are started with.

@@ -52,6 +52,31 @@ std::vector<results::Plugin> plugins_of(const suite::Suite& suite) {
   return plugins;
 }
 
+// Of other makers' GPUs than NVIDIA's, it isn't known which one a case used.
+bool is_among(const std::string& uuid, const std::set<std::string>& used) {
+  if (!uuid.empty()) return used.contains(uuid);
+  return std::ranges::any_of(used, [](const std::string& id) { return !id.starts_with("GPU-"); });
+}
+
+void add_gpu_findings(const platform::GpuActivity& activity,
+                      const std::optional<std::set<std::string>>& used,
+                      std::vector<results::Finding>& findings) {
+  std::set<std::string> on_ours, elsewhere;
+  for (const auto& [uuid, phrases] : activity)
+    (!used || is_among(uuid, *used) ? on_ours : elsewhere).insert(phrases.begin(), phrases.end());
+  if (!on_ours.empty()) {
+    findings.push_back({"busy-gpu", Severity::warning,
+                        fmt::format("other processes are using {}: {}; stop them, or choose a free "
+                                    "GPU, before trusting its timings",
+                                    used ? "the same GPU" : "a GPU", fmt::join(on_ours, ", "))});
+  } else if (!elsewhere.empty() && used && used->empty()) {
+    findings.push_back({"busy-gpu", Severity::info,
+                        fmt::format("other processes are using a GPU: {}; that matters only if a "
+                                    "command uses it too, which can't be seen",
+                                    fmt::join(elsewhere, ", "))});
+  }
+}
+
 }  // namespace
 
 results::Machine describe_machine(const Workers& workers) {
@@ -89,29 +114,24 @@ results::Results describe_run(const suite::Suite& suite, results::Machine machin
           .plugins = plugins_of(suite)};
 }
 
-LoadMonitor::LoadMonitor(const Workers& workers, int cpus) : workers_(workers), cpus_(cpus) {
+LoadMonitor::LoadMonitor(int cpus) : cpus_(cpus) {
   // Load is an average of the last moments, so at the end it would be the run's own.
-  gpu_activity_ = platform::gpu_load(workers.guardian);
-  gpu_activity_.merge(platform::gpu_processes(workers.guardian));
+  platform::add_gpu_load(gpu_activity_);
+  platform::add_gpu_processes(gpu_activity_);
   others_at_start_ = platform::others_cpu_time();
   started_ = std::chrono::steady_clock::now();
 }
 
-std::vector<results::Finding> LoadMonitor::findings() {
+std::vector<results::Finding> LoadMonitor::findings(
+    const std::optional<std::set<std::string>>& gpus_used) {
   std::vector<results::Finding> findings;
   if (const auto others = platform::others_cpu_time(); others && others_at_start_) {
     const Seconds elapsed = std::chrono::steady_clock::now() - started_;
     if (auto busy = busy_warning(*others - *others_at_start_, elapsed, cpus_))
       findings.push_back(std::move(*busy));
   }
-  gpu_activity_.merge(platform::gpu_processes(workers_.guardian));
-  if (!gpu_activity_.empty()) {
-    findings.push_back(
-        {"busy-gpu", Severity::warning,
-         fmt::format("other processes are using a GPU: {}; stop them, or choose a free GPU, "
-                     "before trusting GPU timings",
-                     fmt::join(gpu_activity_, ", "))});
-  }
+  platform::add_gpu_processes(gpu_activity_);
+  add_gpu_findings(gpu_activity_, gpus_used, findings);
 #ifndef __OPTIMIZE__
   findings.push_back(
       {"debug-build", Severity::warning,

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "platform/gpus.hpp"
 #include "results/results.hpp"
 #include "suite/suite.hpp"
 #include "supervisor/worker_process.hpp"
@@ -24,14 +25,15 @@ results::Results describe_run(const suite::Suite& suite, results::Machine machin
 // alive at either moment, so whatever uses a GPU then is someone else's.
 class LoadMonitor {
  public:
-  LoadMonitor(const Workers& workers, int cpus);
+  explicit LoadMonitor(int cpus);
 
-  std::vector<results::Finding> findings();
+  // `gpus_used` are the ids that the cases' processes gave. Without them, every GPU counts.
+  std::vector<results::Finding> findings(
+      const std::optional<std::set<std::string>>& gpus_used = {});
 
  private:
-  const Workers& workers_;
   int cpus_;
-  std::set<std::string> gpu_activity_;
+  platform::GpuActivity gpu_activity_;
   std::optional<Seconds> others_at_start_;
   std::chrono::steady_clock::time_point started_;
 };

@@ -1,5 +1,6 @@
 #include "worker/jobs.hpp"
 
+#include "base/cuda_driver.hpp"
 #include "host/library.hpp"
 #include "platform/scheduling.hpp"
 #include "platform/usage.hpp"
@@ -54,6 +55,9 @@ protocol::Reply perform(const protocol::Task& task) {
     switch (task.job) {
       case Job::survey:
         reply.machine = session().runtime.survey_machine();
+        break;
+      case Job::list_gpus:
+        reply.gpus = base::visible_cuda_devices().value_or(std::vector<std::string>{});
         break;
       case Job::describe:
         reply.description = host::Library(task.call.library, services()).describe();

@@ -43,7 +43,8 @@ Measurement::Measurement(Session& session, const protocol::Task& task,
       plan_(task.plan),
       processes_before_(task.progress.processes),
       is_timed_(task.job == protocol::Job::measure),
-      checked_(std::move(checked)) {}
+      checked_(std::move(checked)),
+      gpus_(task.supervisor) {}
 
 void Measurement::measure(const harness_body& body) {
   if (sampler_) {
@@ -68,6 +69,7 @@ void Measurement::measure(const harness_body& body) {
   }
   if (plan_.is_long()) process_.is_long = true;
   process_.setup_time = steady_clock() - started_;
+  look_for_gpus();
   session_.announce(protocol::Stage::running);
   // An exact body can't be called for both, so its checkers under --debug watch the timing.
   if (checked_ && is_exact_ && is_timed_) checked_.reset();
@@ -101,6 +103,8 @@ void Measurement::report_usage(const harness_usage& usage) {
 
 void Measurement::complete(results::Outcome& outcome) {
   if (sampler_) outcome.timing = sampler_->timing();
+  gpus_.look_for_cuda();
+  outcome.process.gpus = gpus_.states();
   outcome.is_last = is_last_;
   outcome.late_compilations = std::move(late_);
   outcome.timed_calls = timed_calls_;
@@ -233,6 +237,7 @@ void Measurement::describe_body(protocol::BlockDone& done) {
   done.memory = platform::peak_memory();
   done.calls = sampler_->calls_made();
   done.body_repeats = body_repeats_;
+  done.has_exclusive_gpu = gpus_.has_exclusive();
   if (total_samples_ > 0 && !rules_.samples.fixed) {
     done.own_samples = claim_share();
   } else if (process_.work_varies == true && !rules_.span) {
@@ -250,6 +255,7 @@ std::vector<double> Measurement::run_block(std::uint64_t rewarm, std::uint64_t s
   std::optional<platform::SoloWatch> watch;
   const auto begin_timing = [&] {
     session_.stages.enter(HARNESS_STAGE_TIMED, process_.samples.size());
+    if (!is_recorded_) gpus_.begin_block();
     if (session_.counters) sampler_->set_meter(&*session_.counters);
     watch.emplace();
   };
@@ -269,6 +275,7 @@ std::vector<double> Measurement::run_block(std::uint64_t rewarm, std::uint64_t s
     if (++taken == rewarm) begin_timing();
     if (taken <= rewarm) return;
     keep(sample);
+    if (!is_recorded_) gpus_.after_sample(taken == rewarm + samples);
     const bool is_own = !sample.reported_on_cpu && sampler_->timing() == results::Timing::wall;
     if (const auto& own = is_own ? sample.on_cpu : sample.reported_on_cpu)
       on_cpu.push_back(own->count() / static_cast<double>(sample.iterations));
@@ -294,12 +301,19 @@ void Measurement::keep(const Sample& sample) {
 
 void Measurement::after_sample() {
   session_.bus.advance();
+  if (!std::exchange(has_called_body_, true)) look_for_gpus();  // it may have started CUDA
   if (!plan_.tracks_memory || !memory_.is_due(sampler_->calls_made())) return;
   memory_.add(sampler_->calls_made(), peak_memory(), platform::anonymous_memory());
 }
 
+void Measurement::look_for_gpus() {
+  gpus_.look_for_cuda();
+  sampler_->set_has_gpu(gpus_.has_any());
+}
+
 void Measurement::end_timing() {
   if (process_.samples.empty()) return;
+  if (is_recorded_) gpus_.stand_for(process_.samples.size());
   process_.cpu_time = reported_cpu_.value_or(block_cpu_) / static_cast<double>(block_iterations_);
   process_.first_call_time = Seconds(sampler_->first().per_iteration());
   process_.compilations = session_.bus.compilations();

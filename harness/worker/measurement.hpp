@@ -11,6 +11,7 @@
 
 #include "results/outcome.hpp"
 #include "results/rules.hpp"
+#include "worker/gpu_watch.hpp"
 #include "worker/memory_trace.hpp"
 #include "worker/sampler.hpp"
 #include "worker/session.hpp"
@@ -33,6 +34,7 @@ class Measurement {
   void report_time(Seconds time, std::uint64_t iterations);
   void report_usage(const harness_usage& usage);
 
+  [[nodiscard]] GpuWatch& gpus() { return gpus_; }
   [[nodiscard]] results::Process& process() { return process_; }
   [[nodiscard]] bool has_body() const { return sampler_ != nullptr; }
 
@@ -54,6 +56,7 @@ class Measurement {
   std::vector<double> run_block(std::uint64_t rewarm, std::uint64_t samples);
   void keep(const Sample& sample);
   void after_sample();
+  void look_for_gpus();
   void end_timing();
   void collect_ranges();
   [[nodiscard]] std::uint64_t samples_in_a_slice() const;
@@ -82,6 +85,8 @@ class Measurement {
   std::uint64_t timed_calls_ = 0;
   Seconds call_time_ = Seconds::max();
   MemoryTrace memory_;
+  GpuWatch gpus_;
+  bool has_called_body_ = false;
   results::Process process_;
 };
 

@@ -64,6 +64,13 @@ class Sampler {
   // Likewise. It is read just outside the clock's two readings.
   void set_cpu_clock(Clock clock) { cpu_clock_ = clock; }
 
+  void set_has_gpu(bool has_gpu) { has_gpu_ = has_gpu; }
+
+  // Whether a sample's calls queue work on a GPU, which is drained once, at the sample's end.
+  [[nodiscard]] bool queues_on_gpu() const {
+    return has_gpu_ && body_.sync != nullptr && sync_ == results::Sync::sample;
+  }
+
   // The untimed part: the body's reset, then a drain, so that no earlier work is in flight.
   void prepare();
 
@@ -107,6 +114,7 @@ class Sampler {
   std::uint64_t calls_made_ = 0;
   std::optional<Seconds> reported_cpu_, reported_on_cpu_;
   std::optional<Bytes> reported_peak_;
+  bool has_gpu_ = false;
   bool draining_ = false;
   bool is_reporting_ = false;
   std::optional<Sample> reported_;

@@ -12,6 +12,7 @@
 #include "worker/context.hpp"
 #include "worker/destination.hpp"
 #include "worker/document_feed.hpp"
+#include "worker/gpu_work.hpp"
 #include "worker/measurement.hpp"
 #include "worker/session.hpp"
 
@@ -186,6 +187,15 @@ void add_benchmarks(harness_host& table) {
   table.report_usage = [](harness_context* context, const harness_usage* usage) {
     return attempt(
         [&] { only_for("a benchmark", context->measurement).report_usage(host::widen(usage)); });
+  };
+  table.use_gpu = [](harness_context* context, const char* id) {
+    return attempt([&] { only_for("a benchmark", context->measurement).gpus().add(text(id)); });
+  };
+  table.gpu_work = [](harness_context* context, double bytes, double flops, const char* precision) {
+    return attempt([&] {
+      only_for("a benchmark", context->measurement);
+      report_gpu_work(session().ledger, bytes, flops, precision == nullptr ? "fp32" : precision);
+    });
   };
   table.purpose = [](harness_context* context, double* seconds, std::uint64_t* calls) {
     if (calls != nullptr) *calls = context->task.plan.calls;

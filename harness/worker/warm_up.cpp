@@ -12,6 +12,11 @@ using namespace std::chrono_literals;
 
 // Thousands of times what reading the clock costs, yet short enough to fit between interrupts.
 constexpr Seconds shortest_sample = 100us;
+// A GPU idles while a sample's first launch gets to it, and while the drain returns: some 20 µs in
+// all. And a sample's first call overlaps with no earlier one, as a loop's calls do.
+constexpr Seconds shortest_on_gpu = 20ms;
+constexpr double fewest_calls_on_gpu = 10;
+constexpr Seconds enough_on_gpu = 500ms;  // however few calls that is
 // Reached only by a body that the compiler removed.
 constexpr std::uint64_t max_calls_per_sample = 1'000'000'000;
 
@@ -114,14 +119,20 @@ class Warmer {
     return sample.per_iteration();
   }
 
+  [[nodiscard]] Seconds wanted_length(Seconds call) const {
+    if (!sampler_.queues_on_gpu()) return shortest_sample;
+    return std::clamp(fewest_calls_on_gpu * call, shortest_on_gpu, enough_on_gpu);
+  }
+
   void calibrate(Seconds busy) {
     std::uint64_t& calls = result_.calls_per_sample;
-    if (busy >= shortest_sample || calls >= max_calls_per_sample) {
+    const Seconds wanted = wanted_length(busy / static_cast<double>(calls));
+    if (busy >= wanted || calls >= max_calls_per_sample) {
       ++long_samples_;
       return;
     }
     long_samples_ = 0;
-    const double growth = std::min(10.0, 1.4 * shortest_sample / std::max<Seconds>(busy, 1ns));
+    const double growth = std::min(10.0, 1.4 * wanted / std::max<Seconds>(busy, 1ns));
     calls = sampler_.whole_cycles(
         std::min(max_calls_per_sample,
                  static_cast<std::uint64_t>(std::ceil(static_cast<double>(calls) * growth))));

@@ -48,7 +48,7 @@ add_library(onnx_gpu_plan STATIC
   ops/op.cpp ops/pad.cpp ops/pool.cpp ops/reduce.cpp ops/refusals.cpp ops/resize.cpp
   ops/resize_taps.cpp ops/selection.cpp ops/view.cpp ops/walk.cpp ops/window.cpp
   plan/blocks.cpp plan/fusion.cpp plan/plan.cpp plan/planner.cpp plan/pool.cpp plan/storage.cpp
-  vulkan/device_info.cpp)
+  vulkan/device_info.cpp vulkan/float_controls.cpp)
 target_link_libraries(onnx_gpu_plan PUBLIC onnx_gpu_model PRIVATE harness::base)
 
 include(shaders.cmake)
@@ -61,7 +61,7 @@ target_sources(onnx-gpu-plugin PRIVATE
   "${CMAKE_CURRENT_BINARY_DIR}/vma.cpp" ${shader_sources})
 target_include_directories(onnx-gpu-plugin SYSTEM PRIVATE "${VMA_INCLUDE_DIR}")
 target_link_libraries(onnx-gpu-plugin
-  PRIVATE onnx_gpu_plan harness::stats Vulkan::Headers)
+  PRIVATE onnx_gpu_plan harness::cuda_driver harness::stats Vulkan::Headers)
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/vma.cpp" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(onnx-gpu-plugin
   PRIVATE HARNESS_LAVAPIPE_MANIFEST="lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json")

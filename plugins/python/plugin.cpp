@@ -23,6 +23,8 @@ HARNESS_BENCHMARK(call)
     .required<path>("setup", "FILE.py:FUNCTION")
     .type("source")
     .optional<std::map<std::string, harness::Value>>("args", "Keywords for that function")
+    .optional<std::string>("mode", "Times its CUDA kernels by events: cold, or in a batch")
+    .choices({"cold", "batch"})
     .optional<path>("cwd", "The working folder; by default the suite's");
 
 void pytest(harness::State& state) { run(state, "pytest_cases:measure_test"); }

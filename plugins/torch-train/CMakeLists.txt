@@ -8,7 +8,7 @@ target_include_directories(torch_train_diagnosis PUBLIC .)
 harness_add_plugin(torch-train
   SOURCES libtorch/annotation.cpp modules.cpp overview/report.cpp overview/tables.cpp plugin.cpp
           profile_report.cpp stage.cpp
-  LIBRARIES torch_train_diagnosis harness_memory harness_program ${CMAKE_DL_LIBS})
+  LIBRARIES torch_train_diagnosis harness_memory ${CMAKE_DL_LIBS})
 harness_keep_self_contained(torch-train-plugin)
 
 set(modules "${PROJECT_BINARY_DIR}/lib/harness/modules")

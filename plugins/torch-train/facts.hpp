@@ -56,6 +56,32 @@ struct StallPlace {
   }
 };
 
+// A place where the host waits for the GPU: FILE.py:LINE, or an op and its module.
+struct Sync {
+  std::string place;
+  double calls = 0;  // per step
+
+  static void fields(auto& self, auto&& field) {
+    field("place", self.place);
+    field("calls", self.calls);
+  }
+};
+
+// By a CUDA device's own timestamps.
+struct GpuUse {
+  double seconds = 0;         // that it is busy, per iteration
+  double share_in_trace = 0;  // that it was busy; without the profiler that is no less
+  double kernels = 0;         // per step, with the copies and fills
+  std::vector<Sync> syncs;    // the most frequent first
+
+  static void fields(auto& self, auto&& field) {
+    field("seconds", self.seconds);
+    field("share_in_trace", self.share_in_trace);
+    field("kernels", self.kernels);
+    field("syncs", self.syncs);
+  }
+};
+
 struct Facts {
   static constexpr const char* name = "torch-train";
 
@@ -63,8 +89,9 @@ struct Facts {
   bool has_own_optimizer = false;
   bool has_real_batches = false;
   std::optional<int> own_workers;  // those of the user's DataLoader
-  std::vector<double> waits;  // for data, in each timed sample, per step. Only Python gives them.
+  std::vector<double> waits;  // for data, in each timed sample, per step; LibTorch's only on CUDA
   std::optional<StallPlace> stall;
+  std::optional<GpuUse> gpu_use;
   std::vector<OpCost> ops;
   std::vector<LoadingShare> loading, transforms;
   std::optional<Overview> overview;
@@ -76,6 +103,7 @@ struct Facts {
     field("own_workers", self.own_workers);
     field("waits", self.waits);
     field("stall", self.stall);
+    field("gpu_use", self.gpu_use);
     field("ops", self.ops);
     field("loading", self.loading);
     field("transforms", self.transforms);

@@ -30,7 +30,7 @@ void every_stage(Declaration& stage) {
       .choices({"model"})
       .optional<path>("data",
                       "A data.yaml of images and masks, or whatever the Python function takes")
-      .param("device", "auto", "auto, cpu, cuda, cuda:N or mps")
+      .param("device", "auto", "auto, cpu, cuda, cuda:N, xpu, xpu:N or mps")
       .optional<int>("batch", "The batch size: by default the model's own, or 4")
       .at_least(1)
       .at_most(10'000'000)
@@ -41,6 +41,8 @@ void every_stage(Declaration& stage) {
       .at_least(1)
       .param("amp", "false", "Mixed precision; true is bf16 on a CPU and fp16 elsewhere")
       .choices({"false", "true", "bf16", "fp16"})
+      .optional<bool>("tf32", "On CUDA, TF32 for fp32; by default in convolutions alone")
+      .optional<bool>("cudnn_benchmark", "Lets cuDNN time its kernels and choose; by default off")
       .param("seed", 0U, "Seeds the weights, the input and the loader")
       .param("profile", false, "Adds where the time goes, from extra steps")
       .optional<std::map<std::string, harness::Value>>(

@@ -51,7 +51,22 @@ harness::Table loading_table(const char* title, const char* of, std::vector<Load
 
 }  // namespace
 
+void report_gpu_use(harness::State& state, const GpuUse& use) {
+  if (use.kernels == 0) {
+    return state.finding(harness::Severity::warning,
+                         "PyTorch's profiler saw no kernel, so it isn't known how busy the GPU "
+                         "was, nor which ops it ran; that needs CUPTI, and no other profiler",
+                         "profile");
+  }
+  state.throughput("gpu_busy", use.seconds, "ratio");
+  if (use.syncs.empty()) return;
+  harness::Table table("Waits for the GPU", {"Place", "Calls a step"});
+  for (const auto& [place, calls] : use.syncs) table.row({place, calls});
+  state.section(table);
+}
+
 void report_profile(harness::State& state, Facts& facts) {
+  if (facts.gpu_use && facts.gpu_use->kernels == 0) facts.ops.clear();
   if (!facts.ops.empty() && state.purpose() == harness::Purpose::profile)
     state.report_profile("op", stacks_of(facts.ops));
   if (!facts.ops.empty()) state.section(op_table(facts.ops));

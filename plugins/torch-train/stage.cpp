@@ -2,6 +2,7 @@
 
 #include <harness/detail/onednn_log.hpp>
 
+#include <algorithm>
 #include <tuple>
 
 #include "base/encoding.hpp"
@@ -12,7 +13,6 @@
 #include "modules.hpp"
 #include "overview/report.hpp"
 #include "profile_report.hpp"
-#include "program/program.hpp"
 
 namespace torch_train {
 namespace {
@@ -25,33 +25,14 @@ bool is_python(State& state) {
 }
 
 void check_device_name(const std::string& name) {
-  const auto index = harness::base::parse_int(name.starts_with("cuda:") ? name.substr(5) : "");
+  const std::string kind = name.substr(0, name.find(':'));
+  const auto index = harness::base::parse_int(name.substr(std::min(name.size(), kind.size() + 1)));
   const bool is_numbered =
-      index && *index >= 0 && *index < 100 && name == "cuda:" + std::to_string(*index);
-  if (!is_numbered && name != "auto" && name != "cpu" && name != "cuda" && name != "mps")
-    throw harness::Error("'device' must be auto, cpu, cuda, cuda:N or mps, not '" + name + "'");
-}
-
-bool has_gpu() {
-  std::error_code unreadable;
-  if (std::filesystem::exists("/dev/kfd", unreadable)) return true;  // AMD's compute driver
-  try {
-    harness::programs::run({.words = {"nvidia-smi", "-L"}});
-    return true;
-  } catch (const harness::Error&) {
-    return false;
-  }
-}
-
-void warn_of_unused_gpu(State& state) {
-  state.finding(
-      harness::Severity::warning,
-      std::string("this machine has a GPU that this PyTorch can't use, so the case ran on "
-                  "the CPU; ") +
-          (is_python(state) ? "choose a PyTorch that can with --python PATH"
-                            : "build for a PyTorch that can with `harness setup --python PATH`") +
-          ", or set device: cpu",
-      "unused-gpu");
+      index && *index >= 0 && *index < 100 && name == kind + ':' + std::to_string(*index);
+  if ((kind == "cuda" || kind == "xpu") && (name == kind || is_numbered)) return;
+  if (name == "auto" || name == "cpu" || name == "mps") return;
+  throw harness::Error("'device' must be auto, cpu, cuda, cuda:N, xpu, xpu:N or mps, not '" + name +
+                       "'");
 }
 
 Facts facts_in(const std::string& json) {
@@ -92,12 +73,15 @@ Facts run_in_libtorch(State& state, const std::string& stage) {
 }  // namespace
 
 void run_stage(State& state, const std::string& stage) {
-  const auto device = state.param<std::string>("device");
-  check_device_name(device);
+  check_device_name(state.param<std::string>("device"));
+  for (const char* name : {"tf32", "cudnn_benchmark"}) {
+    // A suite may set them for whichever device there is.
+    if (state.has(name)) std::ignore = state.param<bool>(name);
+  }
   read_annotation(state.param("annotate"));  // for its mistakes, before any model loads
 
   Facts facts = is_python(state) ? run_in_python(state, stage) : run_in_libtorch(state, stage);
-  if (device == "auto" && facts.device == "cpu" && has_gpu()) warn_of_unused_gpu(state);
+  if (facts.gpu_use) report_gpu_use(state, *facts.gpu_use);
   report_profile(state, facts);
   if (const auto overview = std::exchange(facts.overview, std::nullopt))
     report_overview(state, *overview);

@@ -155,6 +155,8 @@ class Host(Structure):
         *unused("python call_python"),
         ("purpose", CFUNCTYPE(c_uint32, Context, POINTER(c_double), POINTER(c_uint64))),
         ("report_usage", CFUNCTYPE(c_int32, Context, POINTER(Usage))),
+        ("use_gpu", CFUNCTYPE(c_int32, Context, c_char_p)),
+        ("gpu_work", CFUNCTYPE(c_int32, Context, c_double, c_double, c_char_p)),
     )
 
 

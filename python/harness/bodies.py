@@ -11,6 +11,7 @@ from typing import Any
 
 from . import abi, events
 from .arrays import arrays_in, types_of
+from .gpu.devices import drain_torch, name_other_makers_gpus, why_none_is_used
 from .state import Exact, State
 
 
@@ -29,19 +30,6 @@ def event_loop() -> Any:
         loop = asyncio.new_event_loop()
         asyncio.set_event_loop(loop)
     return loop
-
-
-def drain_torch() -> None:
-    """Waits for the devices that PyTorch has used, if it is in use at all."""
-    torch = sys.modules.get("torch")
-    if torch is None:
-        return
-    if torch.cuda.is_initialized():
-        for index in range(torch.cuda.device_count()):
-            if torch._C._cuda_hasPrimaryContext(index):
-                torch.cuda.synchronize(index)
-    elif sys.platform == "darwin" and torch.backends.mps.is_available():
-        torch.mps.synchronize()
 
 
 def is_async(result: Any) -> bool:
@@ -81,9 +69,13 @@ class Body:
     ) -> None:
         """`run` stands in for run(), which it must call."""
         self.keeps_result = exact is not None
+        name_other_makers_gpus(self.state)
         self.state.measure(
             run or self.run, sync=self.sync, before_sample=before_sample, exact=exact
         )
+        name_other_makers_gpus(self.state)  # the calls may have been the first to use one
+        if unused := why_none_is_used():
+            unused.report(self.state)
         for name in ("jax", "numpy", "torch"):
             if isinstance(version := getattr(sys.modules.get(name), "__version__", None), str):
                 self.state.library(name, version)

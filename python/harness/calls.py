@@ -6,6 +6,7 @@ from . import events
 from .bodies import Body, event_loop
 from .errors import MistakeError
 from .functions import Function
+from .gpu.kernels import measure_kernels
 from .state import State
 
 
@@ -17,4 +18,7 @@ def measure_callable(state: State) -> None:
         function = event_loop().run_until_complete(function)
     if not callable(function):
         raise MistakeError(f"{setup.label} must return the callable to time, not {type(function)}")
-    Body(state, function).measure()
+    if mode := state.param("mode"):
+        measure_kernels(state, function, mode)
+    else:
+        Body(state, function).measure()

@@ -96,6 +96,12 @@ class State:
         usage = abi.Usage(sizeof(abi.Usage), cpu_seconds, -1, -1, setup_seconds)
         self.check(self.table.report_usage(self.context, usage))
 
+    def use_gpu(self, name: str) -> None:
+        self.check(self.table.use_gpu(self.context, utf8(name)))
+
+    def gpu_work(self, byte_count: float, flops: float, precision: str) -> None:
+        self.check(self.table.gpu_work(self.context, byte_count, flops, utf8(precision)))
+
     def data(self, name: str, content: Any) -> None:
         self.check(self.table.data(self.context, name.encode(), to_json(content)))
 

@@ -1,6 +1,7 @@
 """What the kit finds on the host, and how a check runs programs there."""
 
 import ctypes
+import importlib.util
 import json
 import lzma
 import os
@@ -17,6 +18,7 @@ from typing import Any
 KIT = Path(__file__).resolve().parents[1]
 HARNESS = KIT / "harness/bin/harness"
 SOURCE = KIT / "source"
+BODIES = Path(__file__).with_name("kit_bodies.py")
 NVIDIA_VULKAN = "libGLX_nvidia.so.0"
 
 
@@ -31,6 +33,25 @@ class CheckSkippedError(Exception):
 def expect(is_right: object, complaint: str) -> None:
     if not is_right:
         raise CheckFailedError(complaint)
+
+
+def needs(*packages: str) -> None:
+    for name in packages:
+        if importlib.util.find_spec(name) is None:
+            raise CheckSkippedError(f"this Python has no {name}")
+
+
+def messages(holder: Any, check: str) -> list[str]:
+    return [finding["message"] for finding in holder["findings"] if finding["check"] == check]
+
+
+def fact(case: Any, name: str) -> Any:
+    items = (item for section in case["sections"] for item in section.get("items", []))
+    return next((item["value"] for item in items if item["name"] == name), None)
+
+
+def milliseconds(case: Any) -> str:
+    return f"{case['time']['median'] * 1e3:.2f} ms"
 
 
 def can_load(library: str) -> bool:
@@ -135,6 +156,15 @@ class Check:
             )
         return document
 
+    def case(self, entry: dict[str, Any], *arguments: object, **env: str) -> Any:
+        (only,) = self.harness("run", self.suite(entry), *arguments, **env)["cases"]
+        return only
+
     def suite(self, *entries: dict[str, Any]) -> Path:
         (self.folder / "suite.yaml").write_text(json.dumps({"benchmarks": entries}))
         return self.folder / "suite.yaml"
+
+
+def needs_gpu(check: Check) -> None:
+    if check.device != "cuda":
+        raise CheckSkippedError("it needs a GPU")

@@ -1,6 +1,5 @@
 """The kit's checks, by part. Each returns what it saw, or raises that it failed or was skipped."""
 
-import importlib.util
 import json
 import re
 import shutil
@@ -9,39 +8,34 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from kit_host import HARNESS, KIT, SOURCE, Check, CheckSkippedError, expect
+import kit_cuda
+from kit_host import (
+    BODIES,
+    HARNESS,
+    KIT,
+    SOURCE,
+    Check,
+    CheckSkippedError,
+    expect,
+    fact,
+    messages,
+    milliseconds,
+    needs,
+    needs_gpu,
+)
 
-BODIES = Path(__file__).with_name("kit_bodies.py")
 CLASSIFIER = str(SOURCE / "plugins/torch-train/examples/classifier.py")
 BRIEF = {"processes": 1, "warmup": 1, "samples": 3, "iterations": 1}
-
-
-def needs(*packages: str) -> None:
-    for name in packages:
-        if importlib.util.find_spec(name) is None:
-            raise CheckSkippedError(f"this Python has no {name}")
-
-
-def messages(holder: Any, check: str) -> list[str]:
-    return [finding["message"] for finding in holder["findings"] if finding["check"] == check]
-
-
-def fact(case: Any, name: str) -> Any:
-    items = (item for section in case["sections"] for item in section.get("items", []))
-    return next((item["value"] for item in items if item["name"] == name), None)
-
-
-def milliseconds(case: Any) -> str:
-    return f"{case['time']['median'] * 1e3:.2f} ms"
 
 
 def doctor(check: Check) -> str:
     report = check.run(HARNESS, "doctor")
     gpus = re.findall(r"^ +GPU +(.*)", report, re.M)
     expect(check.device == "cuda" or gpus == ["none found"], f"PyTorch can't use {', '.join(gpus)}")
-    return f"every plugin loads; GPU: {', '.join(gpus)}"
+    uses = re.findall(r"^ +(?:PyTorch|JAX|Vulkan) +(.*)", report, re.M)
+    expect(check.device == "cpu" or uses[0].startswith("ok"), f"PyTorch: {uses[:1]}")
+    return "; ".join([f"every plugin loads; GPU: {', '.join(gpus)}", *uses])
 
 
 def vulkan_device(check: Check) -> str:
@@ -103,37 +97,43 @@ def diagnosis(check: Check) -> str:
     return messages(results, "bottleneck")[0].partition("\n")[0]
 
 
-def profiled_script(loading: float, area: str, check: Check) -> str:
-    """The script never waits for the GPU, so only its timeline can show where the time goes."""
+def profiled_script(cause: str, area: str, check: Check) -> str:
     needs("torch")
-    command = sys.executable, BODIES.with_name("kit_script.py"), check.device, loading
+    if area not in ("compute", "input"):
+        needs_gpu(check)
+    script = BODIES.with_name("kit_script.py")
+    command = sys.executable, script, check.device, cause
     check.run(*command)
     own = float((check.folder / "step.txt").read_text())
     check.run(HARNESS, "profile", "--steps", 30, "--json", "last.json", "--", *command)
     results = json.loads((check.folder / "last.json").read_text())
-    ratio = results["cases"][0]["time"]["mean"] / own
-    verdict = messages(results, "bottleneck")[0].splitlines()[0]
-    seen = f"{verdict} The step is {ratio:.3f} of the script's own."
+    (step,) = results["cases"]
+    ratio = step["time"]["mean"] / own
+    verdict = messages(results, "bottleneck")[0]
+    seen = f"{verdict.splitlines()[0]} The step is {ratio:.3f} of the script's own."
     expect(verdict.startswith(area) and abs(ratio - 1) <= 0.1, seen)
+    if check.device == "cuda":
+        busy = step["counters"]["gpu_busy"]
+        seen += f" The GPU is {busy:.0%} busy."
+        expect((busy > 0.85) == (cause == "compute"), seen)
+    if cause == "item":
+        lines = enumerate(script.read_text().splitlines(), 1)
+        line = next(number for number, text in lines if "one.grad.norm().item()" in text)
+        expect(f"a step at kit_script.py:{line}" in verdict, f"it names no wait: {verdict}")
     return seen
 
 
-def step_beside_peer(check: Check) -> str:
+def step_beside_peer(function: str, check: Check) -> str:
     needs("torch")
-    params = {
-        "model": CLASSIFIER,
-        "device": check.device,
-        "batch": 8,
-        "threads": 1,
-        "real_batches": False,
-    }
-    # The peer waits for the device once for many steps, so our samples have several too.
-    rules = {"processes": 1, "warmup": 20, "iterations": 10, "samples": 10}
+    model = BODIES.with_name("kit_models.py")
+    params = {"model": f"{model}:{function}", "device": check.device}
+    # The peer's one thread, and its default of a second for a timing.
+    rules = {"processes": 1, "threads": 1, "warmup": "1s", "span": "1s"}
     suite = check.suite({"use": "torch-train/loss", "params": params, "measure": rules})
     ratios = []
-    for _ in range(9):
+    for _ in range(5):
         (case,) = check.harness("run", suite)["cases"]
-        peer = check.run(sys.executable, SOURCE / "bench/training/peer.py", "step", check.device)
+        peer = check.run(sys.executable, model, function, check.device)
         ratios.append(case["time"]["median"] / float(peer.split()[-1]))
     ratio = statistics.median(ratios)
     seen = f"{ratio:.3f} of torch.utils.benchmark's ({min(ratios):.2f} to {max(ratios):.2f})"
@@ -247,12 +247,33 @@ PARTS: dict[str, dict[str, Callable[[Check], str]]] = {
     "vulkan-benchmark": {"the onnx suite": vulkan_benchmark},
     "stages": {
         "isolate": diagnosis,
-        "a step beside its peer": step_beside_peer,
         "a callable beside its peer": callable_beside_peer,
     },
+    "steps": {
+        "ResNet-50 beside its peer": partial(step_beside_peer, "resnet50"),
+        "a transformer beside its peer": partial(step_beside_peer, "transformer"),
+    },
+    "libtorch": {"a built-in model": kit_cuda.built_in_model},
+    "kernels": {
+        **{
+            f"{name} in {language}": partial(kit_cuda.kernel_beside_peer, language, seconds)
+            for language in ("C++", "Python")
+            for name, seconds in (("10 µs", 1e-5), ("100 µs", 1e-4), ("10 ms", 1e-2))
+        },
+        "a Triton kernel": kit_cuda.triton_kernel,
+        "a new project": kit_cuda.new_project,
+    },
+    "state": {
+        "NVML's figures": kit_cuda.state,
+        "a second process": kit_cuda.second_process,
+        "shards": kit_cuda.shards,
+        "a hidden GPU": kit_cuda.hidden_gpu,
+    },
     "profile": {
-        "bound by compute": partial(profiled_script, 0, "compute"),
-        "bound by input": partial(profiled_script, 0.2, "input"),
+        "bound by compute": partial(profiled_script, "compute", "compute"),
+        "bound by input": partial(profiled_script, "input", "input"),
+        "bound by launches": partial(profiled_script, "launch", "launch"),
+        "bound by item()": partial(profiled_script, "item", "host"),
     },
     "checkers": {
         "planted faults": planted_faults,
@@ -269,4 +290,6 @@ PARTS: dict[str, dict[str, Callable[[Check], str]]] = {
         "identical work": partial(gate, 10, {"same", "inconclusive"}),
         "20% more work": partial(gate, 12, {"slower"}),
     },
+    "ab-same": {"a 1 ms kernel, 20 times": partial(kit_cuda.gates, 1.0, "same")},
+    "ab-slower": {"5% more, 20 times": partial(kit_cuda.gates, 1.05, "slower")},
 }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 
 namespace onnx_gpu {
@@ -46,8 +47,24 @@ void report_device(harness::State& state, const PlanOptions& options) {
                     .add("name", device.name)
                     .add("kind", name_of(device.kind))
                     .add("driver", device.driver)
+                    .add("UUID", device.uuid)
                     .add("precision", options.fp16 ? "fp16" : "fp32"));
-  if (device.kind != vulkan::DeviceKind::software) return;
+  if (!device.float_controls.keeps_nans && harness::listening(harness::EventKind::op)) {
+    state.finding(harness::Severity::warning,
+                  device.name + " may assume that there is no NaN, so a checker may miss one",
+                  "float-controls");
+  }
+  if (device.kind != vulkan::DeviceKind::software) return state.use_gpu(device.uuid);
+  // The harness drops this on a machine with no GPU.
+  if (!state.has("device")) {
+    const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    const bool is_meant = visible != nullptr && *visible == '\0';
+    state.finding(is_meant ? harness::Severity::info : harness::Severity::warning,
+                  "Vulkan has no driver for it that loads, or CUDA_VISIBLE_DEVICES hides it. "
+                  "Install the driver's Vulkan part; a container needs `graphics` among its "
+                  "NVIDIA_DRIVER_CAPABILITIES. VK_LOADER_DEBUG=error, with -v, shows what failed",
+                  "unused-gpu");
+  }
   state.finding(
       harness::Severity::warning,
       device.name + " is a software device: it runs on the CPU, so these are not GPU times",

@@ -34,6 +34,17 @@ std::string add_provider(Ort::SessionOptions& options, const std::string& name) 
   return *found;
 }
 
+// The harness drops this on a machine with no GPU.
+void say_why_on_the_cpu(harness::State& state) {
+  const bool has_cuda =
+      std::ranges::count(Ort::GetAvailableProviders(), "CUDAExecutionProvider") > 0;
+  state.finding(harness::Severity::info,
+                has_cuda ? "that is ONNX Runtime's default provider; set provider: cuda"
+                         : "this ONNX Runtime has no CUDA provider; pip install onnxruntime-gpu, "
+                           "choose that Python with --python PATH, and set provider: cuda",
+                "unused-gpu");
+}
+
 // One of those in ONNX Runtime's profile.
 struct Event {
   std::string name;
@@ -84,6 +95,7 @@ Inference time_session(harness::State& state, const std::filesystem::path& model
   options.SetIntraOpNumThreads(state.has("threads") ? state.param<int>("threads")
                                                     : state.threads());
   const std::string provider = add_provider(options, state.param<std::string>("provider"));
+  if (provider == "CPU") say_why_on_the_cpu(state);
   Ort::Session session(environment, model.c_str(), options);
 
   Inference inference{.place = provider == "CPU" ? "on the CPU" : "on " + provider,

@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/cuda_driver.hpp"
+
 namespace onnx_gpu::vulkan {
 namespace {
 
@@ -95,14 +97,36 @@ struct Candidate {
   std::uint32_t timestamp_bits;
 };
 
-std::string driver_of(VkPhysicalDevice physical) {
-  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver fills it in
-  VkPhysicalDeviceDriverProperties driver{.sType =
-                                              VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
-  VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                         .pNext = &driver};
-  vkGetPhysicalDeviceProperties2(physical, &properties);
-  return std::string(driver.driverName) + ' ' + driver.driverInfo;
+VkPhysicalDeviceVulkan12Properties properties_of(VkPhysicalDevice physical, std::string& uuid) {
+  // NOLINTBEGIN(bugprone-invalid-enum-default-initialization): the driver fills them in
+  VkPhysicalDeviceIDProperties ids{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
+  VkPhysicalDeviceVulkan12Properties newer{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, .pNext = &ids};
+  VkPhysicalDeviceProperties2 all{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                  .pNext = &newer};
+  // NOLINTEND(bugprone-invalid-enum-default-initialization)
+  vkGetPhysicalDeviceProperties2(physical, &all);
+  const bool is_nvidia = newer.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  uuid = (is_nvidia ? "GPU-" : "") + harness::base::format_uuid(std::to_array(ids.deviceUUID));
+  newer.pNext = nullptr;
+  return newer;
+}
+
+// A device that can't round each width in its own way isn't asked, as fp32 has no need of it.
+FloatControls float_controls_of(const VkPhysicalDeviceVulkan12Properties& has) {
+  return {.keeps_nans = has.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE,
+          .keeps_half_nans = has.shaderSignedZeroInfNanPreserveFloat16 == VK_TRUE,
+          .rounds_halves_to_even =
+              has.shaderRoundingModeRTEFloat16 == VK_TRUE &&
+              has.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL};
+}
+
+// Vulkan's drivers ignore that variable, so the CUDA driver is asked what it means.
+std::optional<std::vector<std::string>> visible_gpus(const std::vector<DeviceInfo>& devices) {
+  const auto is_nvidia = [](const DeviceInfo& one) { return one.uuid.starts_with("GPU-"); };
+  if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr || std::ranges::none_of(devices, is_nvidia))
+    return std::nullopt;
+  return harness::base::visible_cuda_devices();
 }
 
 std::size_t memory_of(VkPhysicalDevice physical) {
@@ -132,15 +156,19 @@ std::optional<Candidate> examine(VkPhysicalDevice physical) {
                                      .pNext = &halves};
   vkGetPhysicalDeviceFeatures2(physical, &features);
   if (addresses.bufferDeviceAddress != VK_TRUE) return std::nullopt;
+  std::string uuid;
+  const VkPhysicalDeviceVulkan12Properties newer = properties_of(physical, uuid);
   const DeviceInfo info{
       .name = properties.deviceName,
-      .driver = driver_of(physical),
+      .driver = std::string(newer.driverName) + ' ' + newer.driverInfo,
       .kind = kind_of(properties.deviceType),
       .largest_binding = std::min(properties.limits.maxStorageBufferRange, largest_offset),
       .memory = memory_of(physical),
       .binding_alignment = properties.limits.minStorageBufferOffsetAlignment,
       .has_int64 = features.features.shaderInt64 == VK_TRUE,
-      .has_fp16_storage = halves.storageBuffer16BitAccess == VK_TRUE};
+      .has_fp16_storage = halves.storageBuffer16BitAccess == VK_TRUE,
+      .uuid = uuid,
+      .float_controls = float_controls_of(newer)};
   return Candidate{physical, info, properties,
                    static_cast<std::uint32_t>(family - families.begin()),
                    family->timestampValidBits};
@@ -148,12 +176,14 @@ std::optional<Candidate> examine(VkPhysicalDevice physical) {
 
 }  // namespace
 
-NoDevice::NoDevice()
-    : std::runtime_error(
-          "there is no Vulkan 1.2 driver. Install your GPU's with the loader (libvulkan1), or for "
-          "a software one "
-          "mesa-vulkan-drivers (Debian, Ubuntu, Fedora) or mesa-lavapipe (conda-forge), or set "
-          "`backend: onnxruntime`") {}
+NoDevice::NoDevice(bool lacks_driver)
+    : std::runtime_error(lacks_driver
+                             ? "there is no Vulkan 1.2 driver. Install your GPU's with the loader "
+                               "(libvulkan1), and give a container `graphics` among its "
+                               "NVIDIA_DRIVER_CAPABILITIES. For a software one, install "
+                               "mesa-vulkan-drivers (Debian, Ubuntu, Fedora) or mesa-lavapipe "
+                               "(conda-forge), or set `backend: onnxruntime`"
+                             : "CUDA_VISIBLE_DEVICES hides every Vulkan device; unset it") {}
 
 Device::Device(const std::string& wanted) : instance_(create_instance()) {
   std::vector<Candidate> candidates;
@@ -161,12 +191,14 @@ Device::Device(const std::string& wanted) : instance_(create_instance()) {
            [&](auto... out) { vkEnumeratePhysicalDevices(instance_.get(), out...); })) {
     if (auto candidate = examine(physical)) candidates.push_back(std::move(*candidate));
   }
-  if (candidates.empty()) throw NoDevice();
-  std::ranges::stable_sort(candidates, {}, [](const Candidate& one) { return one.info.kind; });
-  std::vector<DeviceInfo> devices(candidates.size());
-  std::ranges::transform(candidates, devices.begin(), &Candidate::info);
+  std::vector<DeviceInfo> all(candidates.size());
+  std::ranges::transform(candidates, all.begin(), &Candidate::info);
+  const std::vector<std::size_t> order = preferred_order(all, visible_gpus(all));
+  if (order.empty()) throw NoDevice(all.empty());
+  std::vector<DeviceInfo> offered(order.size());
+  std::ranges::transform(order, offered.begin(), [&](std::size_t i) { return all[i]; });
 
-  const Candidate& chosen = candidates[choose_device(devices, wanted)];
+  const Candidate& chosen = candidates[order[choose_device(offered, wanted)]];
   info_ = chosen.info;
   properties_ = chosen.properties;
   queue_family_ = chosen.queue_family;

@@ -15,13 +15,13 @@ namespace onnx_gpu::vulkan {
 // The machine has no driver, or none with a device that can compute.
 class NoDevice : public std::runtime_error {
  public:
-  NoDevice();
+  explicit NoDevice(bool lacks_driver = true);
 };
 
 // It must outlive all that is made with it.
 class Device {
  public:
-  // `wanted` is as for choose_device, among devices sorted by their kind.
+  // `wanted` is as for choose_device, among the devices in their preferred_order.
   explicit Device(const std::string& wanted);
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }

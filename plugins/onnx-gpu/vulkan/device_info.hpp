@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,14 @@ enum class DeviceKind : std::uint8_t { discrete, integrated, virtual_gpu, softwa
 
 const char* name_of(DeviceKind kind);
 
+// What a shader may ask of a device's arithmetic. Unasked, a driver may assume that there is no
+// NaN, and round to fp16 as it likes.
+struct FloatControls {
+  bool keeps_nans = false;       // and infinities and signed zeros, in fp32
+  bool keeps_half_nans = false;  // likewise in fp16
+  bool rounds_halves_to_even = false;
+};
+
 struct DeviceInfo {
   std::string name;
   std::string driver;
@@ -22,7 +31,14 @@ struct DeviceInfo {
   std::size_t binding_alignment = 0;
   bool has_int64 = false;
   bool has_fp16_storage = false;
+  std::string uuid;  // with "GPU-" for one of NVIDIA's, as nvidia-smi writes it
+  FloatControls float_controls;
 };
+
+// The positions of those `devices` that are left when NVIDIA's are only the `visible` ones, in that
+// order. Devices come in the order of their kinds.
+std::vector<std::size_t> preferred_order(const std::vector<DeviceInfo>& devices,
+                                         const std::optional<std::vector<std::string>>& visible);
 
 // The index that `wanted` means among `devices`: a number, or a part of a name in any letter case.
 // The empty text means the first. Throws harness::Error, which lists them.

@@ -10,6 +10,7 @@
 #include <iterator>
 
 #include "base/files.hpp"
+#include "vulkan/float_controls.hpp"
 
 namespace onnx_gpu::vulkan {
 namespace {
@@ -33,7 +34,8 @@ std::string read_cache(const fs::path& file) {
 
 }  // namespace
 
-Pipelines::Pipelines(const Device& device, const fs::path& folder) : device_(device.handle()) {
+Pipelines::Pipelines(const Device& device, const fs::path& folder)
+    : device_(device.handle()), float_controls_(device.info().float_controls) {
   harness::publish({.kind = harness::EventKind::compiler, .name = "Vulkan"});
   if (!folder.empty()) {
     const VkPhysicalDeviceProperties& properties = device.properties();
@@ -84,10 +86,10 @@ Pipeline Pipelines::compile(const Kernel& kernel, std::size_t buffers) const {
                             .pPushConstantRanges = &arguments},
                            "lay out a pipeline");
 
-  const std::span code = shader_code(kernel.shader);
+  const Words code = with_float_controls(shader_code(kernel.shader), float_controls_);
   const auto module = create(device_, vkCreateShaderModule, vkDestroyShaderModule,
                              {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                              .codeSize = code.size_bytes(),
+                              .codeSize = std::span(code).size_bytes(),
                               .pCode = code.data()},
                              "load a shader");
   std::vector<VkSpecializationMapEntry> entries(kernel.constants.size());

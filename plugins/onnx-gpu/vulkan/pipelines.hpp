@@ -40,6 +40,7 @@ class Pipelines {
   [[nodiscard]] Pipeline compile(const Kernel& kernel, std::size_t buffers) const;
 
   VkDevice device_;
+  FloatControls float_controls_;
   std::filesystem::path file_;
   std::string saved_;
   Owned<VkPipelineCache> cache_;

@@ -94,7 +94,45 @@ class Writer {
     return fmt::format("\nThe split: {}.", fmt::join(parts, ", "));
   }
 
+  // Of the compute stage, if the GPU idles for a third of it or more.
+  [[nodiscard]] std::optional<GpuUse> use_of_idling_gpu() const {
+    auto use = facts_of(cases_.compute).gpu_use;
+    if (!use || use->kernels == 0) return std::nullopt;
+    const double share = std::max(use->share_in_trace, use->seconds / mean_of(*cases_.compute));
+    return 3 * share <= 2 ? use : std::nullopt;
+  }
+
+  [[nodiscard]] std::string idling(const GpuUse& use) const {
+    std::string text = fmt::format(
+        " The GPU is busy for only {:.0f}% of {}, with {:.0f} kernels a step of {} each.",
+        100 * use.seconds / mean_of(*cases_.compute), cases_.compute->id, use.kernels,
+        time_text(use.seconds / use.kernels));
+    if (use.syncs.empty()) return text;
+    return text + fmt::format(" The host waits for it at {} ({:.0f} a step).",
+                              use.syncs.front().place, std::ceil(use.syncs.front().calls));
+  }
+
+  [[nodiscard]] std::string launch_less(const GpuUse& use) const {
+    constexpr double round_trip = 20e-6;  // of a value from the GPU
+    const double idle = mean_of(*cases_.compute) - use.seconds;
+    double waits = 0;
+    for (const Sync& sync : use.syncs) waits += sync.calls;
+    // Without them the host would launch while the GPU works, and be spared each round trip.
+    const double saving = std::min(idle, use.seconds + (waits * round_trip));
+    if (waits >= use.kernels / 50 && saving >= idle / 2) {
+      return "keep values on the GPU there: avoid .item(), .cpu(), `if tensor` and masks that "
+             "change a shape. At best that would " +
+             gain(saving);
+    }
+    return "launch fewer and larger kernels, with a larger batch, "
+           "torch.compile(mode=\"reduce-overhead\") or a CUDA graph; 'amp' and smaller layers "
+           "won't help. A GPU that never waited would " +
+           gain(idle);
+  }
+
   [[nodiscard]] std::string opening(Part part) const {
+    if (part == Part::compute && use_of_idling_gpu())
+      return "launch is the bottleneck: the GPU waits for the host in compute, at";
     if (part == Part::unexplained) return "unclear: no stage explains";
     if (part != Part::stalls)
       return fmt::format("{} is the bottleneck, at", part == Part::input ? "input" : name_of(part));
@@ -112,7 +150,9 @@ class Writer {
         fmt::format("{} {} ± {} of the {} in {} ({:.0f}%).", opening(part),
                     time_text(time_of(part)), time_text(split_.parts.at(part).margin()),
                     time_text(whole_), cases_.iteration->id, 100 * split_.share_of(part));
-    if (const auto culprit = find_culprit(cases_, split_, part)) {
+    if (const auto use = use_of_idling_gpu(); use && part == Part::compute) {
+      text += idling(*use);
+    } else if (const auto culprit = find_culprit(cases_, split_, part)) {
       text += fmt::format(" {} {}.", part == Part::stalls ? "It is in" : "The costliest in it is",
                           *culprit);
     } else if (part != Part::stalls) {
@@ -148,6 +188,9 @@ class Writer {
     const double time = time_of(ranking_.first);
     switch (ranking_.first) {
       case Part::compute:
+        if (const auto use = use_of_idling_gpu()) return launch_less(*use);
+        if (const auto use = facts_of(cases_.compute).gpu_use; use && use->kernels == 0)
+          return "run it where PyTorch's profiler sees the kernels, as the GPU may be waiting.";
         return "try mixed precision ('amp'), a smaller model or a smaller input. Halving the "
                "model's work would " +
                gain(std::min(time, whole_) / 2);

@@ -64,8 +64,9 @@ std::vector<const Case*> partners(const std::vector<Case>& cases, const Case& it
         other.python != iteration.python) {
       continue;
     }
-    const auto alike =
-        count_alike(iteration, other, {"args", "data", "input", "amp", "threads", "augment"});
+    const auto alike = count_alike(
+        iteration, other,
+        {"args", "data", "input", "amp", "threads", "augment", "tf32", "cudnn_benchmark"});
     if (alike > most) best.clear();
     most = std::max(most, alike);
     if (alike == most) best.push_back(&other);

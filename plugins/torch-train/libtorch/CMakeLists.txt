@@ -13,8 +13,9 @@ if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
 endif()
 
 harness_add_plugin(torch-libtorch
-  SOURCES annotation.cpp determinism.cpp device.cpp formulas.cpp input.cpp meta_kernels.cpp model.cpp
-          module.cpp module_ranges.cpp op_count.cpp op_profiler.cpp op_watcher.cpp overview.cpp
+  SOURCES adamw.cpp annotation.cpp cuda_libraries.cpp determinism.cpp device.cpp formulas.cpp
+          gpu_trace.cpp input.cpp kineto.cpp meta_kernels.cpp model.cpp module.cpp module_ranges.cpp
+          op_count.cpp op_profiler.cpp op_watcher.cpp overlapped_loop.cpp overview.cpp
           script_network.cpp segmentation_loss.cpp segmenter.cpp stages.cpp tensor_memory.cpp
           trainer.cpp
   LIBRARIES harness_torch ${CMAKE_DL_LIBS}

@@ -2,8 +2,8 @@
 
 #include <ATen/Context.h>
 
-#include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 namespace torch_train {
 
@@ -13,14 +13,25 @@ Determinism::Determinism(bool on) : on_(on) {
   at::globalContext().setDeterministicCuDNN(on_);
 }
 
+void Determinism::after_step() {
+  if (std::exchange(has_stepped_, true) || !on_ || opted_out_.empty() || !lacking_.empty()) return;
+  at::globalContext().setDeterministicAlgorithms(true, /*warn_only=*/false);
+  opted_out_.clear();
+}
+
 void Determinism::report(harness::State& state) {
   if (!on_) return;
-  state.counter("nondeterministic_ops", ops_.size(), "", harness::Better::lower);
-  if (ops_.empty()) return;
-  state.finding(
-      harness::Severity::warning,
-      "these ops have no deterministic form, so runs can still differ: " + c10::Join(", ", ops_),
-      "determinism");
+  state.counter("nondeterministic_ops", lacking_.size() + opted_out_.size(), "",
+                harness::Better::lower);
+  const auto list = [&](const char* words, const std::set<std::string>& ops) {
+    if (!ops.empty())
+      state.finding(harness::Severity::warning, words + c10::Join(", ", ops), "determinism");
+  };
+  list("these ops have no deterministic form, so runs can still differ: ", lacking_);
+  list(
+      "these have a deterministic form, which wasn't timed, as PyTorch uses it only where it may "
+      "fail every op that has none: ",
+      opted_out_);
 }
 
 void Determinism::process(const c10::Warning& warning) {
@@ -28,10 +39,13 @@ void Determinism::process(const c10::Warning& warning) {
 }
 
 bool Determinism::note(const std::string& warning) {
-  const std::size_t end = std::min(warning.find(" does not have a deterministic"),
-                                   warning.find(" defaults to a non-deterministic"));
-  if (end != std::string::npos) ops_.insert(warning.substr(0, end));
-  return end != std::string::npos;
+  const auto add_if_it_has = [&](const char* words, std::set<std::string>& ops) {
+    const std::size_t end = warning.find(words);
+    if (end != std::string::npos) ops.insert(warning.substr(0, end));
+    return end != std::string::npos;
+  };
+  return add_if_it_has(" does not have a deterministic", lacking_) ||
+         add_if_it_has(" defaults to a non-deterministic", opted_out_);
 }
 
 }  // namespace torch_train

@@ -9,6 +9,9 @@ namespace torch_train {
 // Skips the case if this machine or this LibTorch doesn't have it.
 c10::Device use_device(harness::State& state);
 
+// Applies `tf32` and `cudnn_benchmark`, and lists what then holds.
+void set_up_cuda(harness::State& state, harness::KeyValues& settings);
+
 // Returns once the device has finished its work.
 void drain(c10::Device device);
 

@@ -4,7 +4,6 @@
 #include <ATen/ops/randint.h>
 #include <c10/util/ScopeExit.h>
 #include <torch/csrc/jit/python/update_graph_executor_opt.h>
-#include <torch/optim/adamw.h>
 
 #include <set>
 
@@ -108,7 +107,7 @@ NamedTensors Model::parameters() const {
 }
 
 void Model::make_optimizer(const Tensors& trainable) {
-  optimizer_ = std::make_unique<torch::optim::AdamW>(trainable, torch::optim::AdamWOptions(1e-4));
+  optimizer_ = std::make_unique<AdamW>(trainable, 1e-4, device_.is_cuda() || device_.is_xpu());
 }
 
 void Model::optimize() {
@@ -120,10 +119,7 @@ Tensors Model::kept() const {
   Tensors all = network_->buffers();
   for (const auto& [name, parameter] : network_->parameters()) all.push_back(parameter);
   if (!optimizer_) return all;
-  for (const auto& entry : optimizer_->state()) {
-    if (const auto* moments = dynamic_cast<torch::optim::AdamWParamState*>(entry.second.get()))
-      all.insert(all.end(), {moments->exp_avg(), moments->exp_avg_sq()});
-  }
+  for (const at::Tensor& moment : optimizer_->state()) all.push_back(moment);
   return all;
 }
 

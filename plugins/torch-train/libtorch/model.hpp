@@ -8,14 +8,11 @@
 #include <optional>
 #include <string>
 
+#include "adamw.hpp"
 #include "annotation.hpp"
 #include "loading.hpp"
 #include "module_ranges.hpp"
 #include "network.hpp"
-
-namespace torch::optim {
-class AdamW;
-}
 
 namespace torch_train {
 
@@ -80,7 +77,7 @@ class Model {
   bool is_built_in_ = false;
   at::ScalarType dtype_ = at::kFloat;
   std::int64_t batch_size_ = 1;
-  std::unique_ptr<torch::optim::AdamW> optimizer_;
+  std::unique_ptr<AdamW> optimizer_;
   int annotated_depth_ = 0;
   std::string step_range_, zero_grad_range_;  // empty for none
   std::optional<ModuleRanges> module_ranges_;

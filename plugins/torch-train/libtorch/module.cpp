@@ -6,21 +6,26 @@
 
 #include <map>
 
+#include "cuda_libraries.hpp"
 #include "overview.hpp"
 #include "stages.hpp"
 
 namespace torch_train {
 namespace {
 
+const char* loaded_libtorch() {
+  Dl_info loaded{};
+  ::dladdr(reinterpret_cast<const void*>(&at::get_num_threads), &loaded);
+  return loaded.dli_fname;
+}
+
 // Another library of the same name could shadow the user's own.
 void expect_own_libtorch() {
 #ifdef HARNESS_LIBTORCH
-  Dl_info loaded{};
-  ::dladdr(reinterpret_cast<const void*>(&at::get_num_threads), &loaded);
   if (std::error_code gone;
-      !std::filesystem::equivalent(loaded.dli_fname, HARNESS_LIBTORCH, gone)) {
+      !std::filesystem::equivalent(loaded_libtorch(), HARNESS_LIBTORCH, gone)) {
     throw harness::Error(
-        c10::str("this module was built for " HARNESS_LIBTORCH ", but ", loaded.dli_fname,
+        c10::str("this module was built for " HARNESS_LIBTORCH ", but ", loaded_libtorch(),
                  " was loaded; take its folder off LD_LIBRARY_PATH, or build again"));
   }
 #endif
@@ -33,6 +38,7 @@ const char* run_on_libtorch(harness_context* context, const Front* front, const 
   static std::string facts;
   const harness_status status = harness::detail::guard(context, [&] {
     expect_own_libtorch();
+    preload_cuda_libraries(loaded_libtorch());
     harness::State state(context);
     state.library("libtorch", TORCH_VERSION);
     const std::string name = stage;

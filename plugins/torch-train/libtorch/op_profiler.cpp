@@ -11,7 +11,7 @@ namespace torch_train {
 namespace {
 
 struct Call {
-  std::string phase, module, shapes;
+  std::size_t number = 0;                                  // among the calls of its op
   std::chrono::steady_clock::time_point entered, started;  // before and after the profiler's work
   harness::Seconds in_children{0};
 };
@@ -37,20 +37,12 @@ std::string shapes_of(const at::RecordFunction& function) {
   return c10::Join(" ", shapes);
 }
 
-void begin(const at::RecordFunction& op, const OpPlace& place) {
-  Call& call = calls().back();
-  call.phase = place.phase;
-  if (place.is_backward) call.phase = place.phase == "loss" ? "loss backward" : "backward";
-  call.module = place.module;
-  call.shapes = shapes_of(op);
-  call.started = std::chrono::steady_clock::now();
-}
-
 }  // namespace
 
 OpProfiler::OpProfiler(std::function<void()> drain)
     : drain_(std::move(drain)),
-      watcher_(begin, [this](const at::RecordFunction& op) { end(op); },
+      watcher_([this](const at::RecordFunction& op, const OpPlace& place) { begin(op, place); },
+               [this](const at::RecordFunction& op) { end(op); },
                {.has_nodes = true, .before = [this] { enter(); }}) {}
 
 void OpProfiler::begin_phase(const char* name) {
@@ -72,17 +64,54 @@ void OpProfiler::enter() {
   calls().push_back({.entered = Clock::now()});
 }
 
+void OpProfiler::begin(const at::RecordFunction& op, const OpPlace& place) {
+  std::string phase = place.phase;
+  if (place.is_backward) phase = place.phase == "loss" ? "loss backward" : "backward";
+  const std::scoped_lock lock(mutex_);
+  std::vector<Place>& places = places_[op.name()];
+  calls().back().number = places.size();
+  places.push_back({std::move(phase), place.module, shapes_of(op)});
+  calls().back().started = Clock::now();
+}
+
+void OpProfiler::add(const std::string& op, const Place& place, Seconds time) {
+  Cost& cost = by_op_and_phase_[{op, place.phase}];
+  cost.time += time;
+  ++cost.calls;
+  cost.by_module_and_shapes[{place.module, place.shapes}] += time;
+}
+
 void OpProfiler::end(const at::RecordFunction& op) {
   drain_();
   const Seconds own = Clock::now() - calls().back().started - calls().back().in_children;
-  const Call call = std::move(calls().back());
+  const Call call = calls().back();
   calls().pop_back();
   const std::scoped_lock lock(mutex_);
-  Cost& cost = by_op_and_phase_[{op.name(), call.phase}];
-  cost.time += own;
-  ++cost.calls;
-  cost.by_module_and_shapes[{call.module, call.shapes}] += own;
+  add(op.name(), places_[op.name()][call.number], own);
   (calls().empty() ? in_ops_ : calls().back().in_children) += Clock::now() - call.entered;
+}
+
+// The trace and this profiler have both seen every call, so an op's nth is the same one in each.
+std::vector<harness::Fields> OpProfiler::use_trace(const GpuTrace& trace, int steps) {
+  by_op_and_phase_.clear();
+  std::map<std::string, int> syncs;
+  for (const auto& [op, places] : places_) {
+    const auto traced = trace.calls.find(op);
+    if (traced == trace.calls.end()) continue;
+    for (std::size_t i = 0; i < std::min(places.size(), traced->second.size()); ++i) {
+      const Place& place = places[i];
+      add(op, place, Seconds(traced->second[i].seconds));
+      if (traced->second[i].syncs > 0 && place.phase != "transfer")
+        syncs[op + " in " + (place.module.empty() ? place.phase : place.module)] += 1;
+    }
+  }
+  std::vector<std::pair<std::string, int>> ranked(syncs.begin(), syncs.end());
+  std::ranges::stable_sort(ranked, std::greater{}, [](const auto& one) { return one.second; });
+  std::vector<harness::Fields> listed;
+  listed.reserve(ranked.size());
+  for (const auto& [place, count] : ranked)
+    listed.push_back({{"place", place}, {"calls", static_cast<double>(count) / steps}});
+  return listed;
 }
 
 std::vector<harness::Fields> OpProfiler::costs(int steps) const {

@@ -1,6 +1,9 @@
 #include "stages.hpp"
 
 #include <chrono>
+#include <optional>
+
+#include "overlapped_loop.hpp"
 
 namespace torch_train {
 namespace {
@@ -25,7 +28,7 @@ Batch batch_of(State& state, Trainer& trainer) {
 
 // `backpropagate` takes one batch through the forward and backward passes.
 void measure_steps(State& state, Trainer& trainer, int accumulate,
-                   const std::function<void()>& backpropagate) {
+                   const std::function<void()>& backpropagate, OverlappedLoop* loop = nullptr) {
   const std::int64_t size = trainer.model().batch_size();
   state.throughput("items", size * accumulate);
   trainer.measure(
@@ -33,7 +36,7 @@ void measure_steps(State& state, Trainer& trainer, int accumulate,
         for (int i = 0; i < accumulate; ++i) backpropagate();
         trainer.optimize();
       },
-      size);
+      size, loop);
 }
 
 // A started loader, whose workers deliver a batch each and then fall silent together.
@@ -50,6 +53,7 @@ class Pipeline {
     state.cycle(loading_.workers);
   }
 
+  [[nodiscard]] int workers() const { return loading_.workers; }
   [[nodiscard]] ImageBatchView next() const { return next_(); }
 
   // Takes what was loaded ahead, which would come faster than the loader can keep up.
@@ -72,7 +76,6 @@ Batch example_of(Trainer& trainer) {
 
 void time_inference(State& state, Trainer& trainer, const Batch& batch) {
   trainer.get_ready_to_infer();
-  state.iterations_per_call(trainer.model().batch_size());
   state.throughput("items", 1);
   trainer.measure([&] { trainer.infer(batch); }, trainer.model().batch_size());
 }
@@ -122,10 +125,13 @@ void iteration(State& state, Trainer& trainer) {
   }
 
   const Pipeline pipeline(state, model);
+  std::optional<OverlappedLoop> loop;
+  if (trainer.device().is_cuda()) loop.emplace(state, trainer.device(), pipeline.workers());
   const auto load_and_backpropagate = [&] {
     ImageBatchView loaded{};
     Batch batch;
-    trainer.phase("data wait", [&] { loaded = pipeline.next(); });
+    const auto fetch = [&] { loaded = pipeline.next(); };
+    trainer.phase("data wait", [&] { loop ? loop->wait_for_data(fetch) : fetch(); });
     trainer.phase("transfer", [&] { batch = model.transfer(loaded); });
     trainer.backpropagate(batch);
   };
@@ -135,7 +141,7 @@ void iteration(State& state, Trainer& trainer) {
     trainer.optimize();
   }
   pipeline.empty_queue();
-  measure_steps(state, trainer, accumulate, load_and_backpropagate);
+  measure_steps(state, trainer, accumulate, load_and_backpropagate, loop ? &*loop : nullptr);
 }
 
 }  // namespace torch_train

@@ -7,7 +7,9 @@
 #include <harness/torch.hpp>
 
 #include "device.hpp"
+#include "kineto.hpp"
 #include "op_profiler.hpp"
+#include "overlapped_loop.hpp"
 #include "tensor_memory.hpp"
 
 namespace torch_train {
@@ -87,6 +89,7 @@ Trainer::Trainer(harness::State& state, const Front& front, bool deterministic)
   }
   facts_["device"] = device_.str();
   settings_.add("device", device_.str()).add("threads", at::get_num_threads());
+  if (device_.is_cuda()) set_up_cuda(state, settings_);
   if (low_precision_) settings_.add("mixed precision", std::string(c10::toString(*low_precision_)));
 }
 
@@ -174,9 +177,14 @@ void Trainer::backward(Tensors& output, const at::Tensor& loss) {
 
 void Trainer::optimize() {
   phase("optimizer", [&] { model_->optimize(); });
+  determinism_.after_step();
 }
 
-void Trainer::get_ready_to_infer() { model_->set_training(false); }
+void Trainer::get_ready_to_infer() {
+  model_->set_training(false);
+  iterations_a_step_ = model_->batch_size();
+  state_.iterations_per_call(iterations_a_step_);
+}
 
 void Trainer::infer(const Batch& batch) {
   const c10::AutoGradMode gradients(false);
@@ -184,33 +192,58 @@ void Trainer::infer(const Batch& batch) {
   phase("forward", [&] { model_->forward(batch); });
 }
 
-void Trainer::measure(const std::function<void()>& body, std::int64_t size) {
+void Trainer::measure(const std::function<void()>& body, std::int64_t size, OverlappedLoop* loop) {
   state_.counter("batch", size);
   state_.section(settings_);
-  state_.measure(body);
+  if (loop == nullptr) {
+    state_.measure(body);
+  } else {
+    state_.measure_calls([&](std::uint64_t count) { loop->run(body, count); });
+    facts_["waits"] = loop->waits();
+  }
   stop_annotating_modules();
   if (first_loss_.defined()) {
     state_.counter("first_loss", first_loss_.item<double>());
     state_.counter("last_loss", last_loss_.item<double>());
   }
   determinism_.report(state_);
-  if (state_.param<bool>("profile") || state_.purpose() == harness::Purpose::profile) profile(body);
+  if (state_.param<bool>("profile") || state_.purpose() == harness::Purpose::profile) {
+    state_.counter("peak_tensor_memory", peak_tensor_memory(device_, model_->kept(), body), "B",
+                   harness::Better::lower);
+    facts_["ops"] = profile_ops(body);
+  } else if (device_.is_cuda() && state_.iterations_before() == 0) {
+    profile_ops(body);
+  }
 }
 
-void Trainer::profile(const std::function<void()>& body) {
+std::vector<harness::Fields> Trainer::profile_ops(const std::function<void()>& body) {
   using Clock = std::chrono::steady_clock;
   constexpr int most_steps = 20;
   constexpr std::chrono::milliseconds enough(300);
 
-  state_.counter("peak_tensor_memory", peak_tensor_memory(device_, model_->kept(), body), "B",
-                 harness::Better::lower);
-  OpProfiler profiler([device = device_] { drain(device); });
-  profiler_ = &profiler;
+  OpProfiler profiler([device = device_] {
+    if (!device.is_cuda()) drain(device);
+  });
   int steps = 0;
-  for (const auto end = Clock::now() + enough; steps < most_steps && Clock::now() < end; ++steps)
-    body();
-  profiler_ = nullptr;
-  facts_["ops"] = profiler.costs(steps);
+  const auto take_steps = [&] {
+    profiler_ = &profiler;
+    for (const auto end = Clock::now() + enough; steps < most_steps && Clock::now() < end; ++steps)
+      body();
+    profiler_ = nullptr;
+    drain(device_);
+  };
+  drain(device_);
+  if (device_.is_cuda()) {
+    const GpuTrace trace = read_trace(record_trace(take_steps));
+    facts_["gpu_use"] = harness::Fields{
+        {"seconds", trace.busy_seconds / steps / static_cast<double>(iterations_a_step_)},
+        {"share_in_trace", trace.busy_share},
+        {"kernels", static_cast<double>(trace.kernels) / steps},
+        {"syncs", profiler.use_trace(trace, steps)}};
+  } else {
+    take_steps();
+  }
+  return profiler.costs(steps);
 }
 
 void Trainer::watch_modules() {

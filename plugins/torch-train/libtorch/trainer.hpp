@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "determinism.hpp"
 #include "model.hpp"
@@ -17,6 +18,7 @@ class TorchEvents;
 namespace torch_train {
 
 class OpProfiler;
+class OverlappedLoop;
 
 class Trainer {
  public:
@@ -24,6 +26,7 @@ class Trainer {
   ~Trainer();
 
   [[nodiscard]] Model& model() { return *model_; }
+  [[nodiscard]] c10::Device device() const { return device_; }
 
   // What the plugin is told at the end, as its facts.hpp describes.
   [[nodiscard]] harness::Fields& facts() { return facts_; }
@@ -42,7 +45,9 @@ class Trainer {
   void infer(const Batch& batch);
 
   // Times `body`, which takes steps on batches of `size`, profiles it if asked, and reports.
-  void measure(const std::function<void()>& body, std::int64_t size);
+  // With a `loop`, that takes the samples.
+  void measure(const std::function<void()>& body, std::int64_t size,
+               OverlappedLoop* loop = nullptr);
 
   // Runs `work` as a range, and keeps LibTorch's C++ backtrace out of its errors.
   void phase(const char* name, const std::function<void()>& work);
@@ -56,7 +61,8 @@ class Trainer {
   at::Tensor surrogate_forward(const Batch& batch, Tensors& output);
   void watch_modules();
   void backward(Tensors& output, const at::Tensor& loss);
-  void profile(const std::function<void()>& body);
+  // Returns the facts' `ops`. On CUDA it sets their `gpu_use` too.
+  std::vector<harness::Fields> profile_ops(const std::function<void()>& body);
 
   harness::State& state_;
   std::unique_ptr<harness::TorchEvents> events_;
@@ -67,6 +73,7 @@ class Trainer {
   harness::KeyValues settings_{"LibTorch"};
   harness::Fields facts_;
   OpProfiler* profiler_ = nullptr;
+  std::int64_t iterations_a_step_ = 1;
   bool annotates_modules_ = false;
   bool watches_modules_ = false;
   at::Tensor first_loss_, last_loss_;

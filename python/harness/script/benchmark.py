@@ -12,7 +12,7 @@ from .launch import in_chosen_python
 from .messages import Settings
 from .problems import Patience
 from .recording import Recorder, Recording, wall
-from .reporting import experiment_data, report_parts, report_timeline
+from .reporting import experiment_data, name_gpus, report_device, report_parts, report_timeline
 from .running import Script
 from .stepping import Stepper
 from .wording import counted, duration
@@ -50,7 +50,9 @@ def say_how_it_ended(
 
 
 def measure_unbroken(state: State, script: Script, wanted: int | None, diagnoses: bool) -> None:
-    recording = Recorder(script, Patience(state.param("patience")), wanted).record(diagnoses)
+    recorder = Recorder(script, Patience(state.param("patience")), wanted)
+    recording = recorder.record(diagnoses, meanwhile=lambda: name_gpus(state, script))
+    name_gpus(state, script)
     say_how_it_ended(state, script, recording, wanted)
     data = experiment_data(script)
     split = Split(script, recording)
@@ -100,6 +102,7 @@ def measure_script(state: State) -> None:
             measure_unbroken(state, start(), wanted, diagnoses)
         else:
             Stepper(state, start, state.param("patience")).measure()
+        report_device(state, started[0])
         state.library("torch", started[0].ranks[0].facts.torch)
     finally:
         for script in started:

@@ -110,6 +110,9 @@ class Facts:
     threads: int = 1
     threads_place: str = ""
     device: str = "cpu"
+    gpu: str = ""  # its id, as the host's use_gpu takes it
+    lacks_gpu: str = ""  # why its PyTorch can use none, if that is known
+    gpu_is_hidden: bool = False
     uses_autocast: bool = False
     cpu_has_bfloat16: bool = False
     forward_place: str = ""
@@ -139,11 +142,30 @@ class Op(NamedTuple):
     calls: float
 
 
+class Sync(NamedTuple):
+    """A line that waits for the GPU."""
+
+    place: str
+    phase: str
+    calls: float  # per step
+
+
+class GpuUse(NamedTuple):
+    """Per step, by the GPU's own timestamps."""
+
+    busy_seconds: float
+    share_in_trace: float  # which it was busy for; without the profiler that is no less
+    by_phase: dict[str, float]  # that launched the work
+    kernels: dict[str, float]  # likewise, with the copies and fills
+    syncs: list[Sync]  # the most frequent first
+
+
 class Inspection(NamedTuple):
     steps: int
     ops: list[Op]
     differentiable: set[tuple[str, int]]  # the user's lines whose ops the loss depends on
     compute_seconds: float  # of the inspected steps' forward and backward passes
+    gpu_use: GpuUse | None = None  # on CUDA
 
 
 # From a probe.

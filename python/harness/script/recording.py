@@ -3,6 +3,7 @@
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..errors import MistakeError
@@ -83,20 +84,25 @@ class Recorder:
         is_late = time.monotonic() - self.began > SECONDS + OVERTIME
         return is_late and len(self.walls) - self.first >= FEWEST_STEPS and script.halt()
 
-    def measure(self) -> bool:
+    def measure(self, meanwhile: Callable[[], None]) -> bool:
+        def watch(script: Script) -> object:
+            meanwhile()
+            return self.patience(script) if self.wanted else self.watch(script)
+
         script = self.script
         self.first, self.began = len(script.steps), time.monotonic()
         if self.wanted:
-            is_alive = script.run_to(self.first + self.wanted, self.patience)
+            is_alive = script.run_to(self.first + self.wanted, watch)
             self.first += slow_first_steps(self.times())
-            return is_alive and script.run_to(self.first + self.wanted, self.patience)
-        is_alive = script.run_to(self.first + FEWEST_STEPS, self.watch)
+            return is_alive and script.run_to(self.first + self.wanted, watch)
+        is_alive = script.run_to(self.first + FEWEST_STEPS, watch)
         while is_alive and self.allow_more():
-            is_alive = script.run_to(script.limit, self.watch)
+            is_alive = script.run_to(script.limit, watch)
         self.first += slow_first_steps(self.times())
         return is_alive
 
-    def record(self, inspects: bool) -> Recording:
+    def record(self, inspects: bool, meanwhile: Callable[[], None]) -> Recording:
+        """`meanwhile` is called a few times a second while the measured steps run."""
         script = self.script
         is_alive = pass_first_steps(script, self.patience, sys.maxsize)
         settled = self.first = len(script.steps)
@@ -107,7 +113,7 @@ class Recorder:
             is_alive = self.inspect()
         is_alive = is_alive and empty_queues(script, self.patience, sys.maxsize)
         self.first = len(script.steps)
-        is_alive = is_alive and self.measure()
+        is_alive = is_alive and self.measure(meanwhile)
         measured = range(self.first, len(script.steps))
         if is_alive and inspects and is_last:
             self.inspect()

@@ -2,6 +2,7 @@
 
 from .. import abi
 from ..host import Host
+from ..state import State
 from . import notes
 from .messages import COLLECTING, EPOCH, SCRIPT, Span
 from .running import Script
@@ -43,6 +44,28 @@ def report_timeline(host: Host, script: Script, number: int) -> None:
         if number < len(rank.steps):
             previous = rank.steps[number - 1] if number > 1 else None
             report_spans(host, rank.facts.rank, number, TimedStep(rank.steps[number], previous))
+
+
+def name_gpus(state: State, script: Script) -> None:
+    """The host reads their state each time."""
+    for gpu in {rank.facts.gpu for rank in script.ranks} - {""}:
+        state.use_gpu(gpu)
+
+
+def report_device(state: State, script: Script) -> None:
+    facts = script.ranks[0].facts
+    if facts.device == "cpu":
+        meant = "the optimizer's parameters are there; move the model and the batches to the GPU. "
+        unmeant = "If the script tries to, `harness doctor` says why PyTorch can't"
+        (state.note if facts.gpu_is_hidden else state.warn)(
+            facts.lacks_gpu or meant + unmeant, "unused-gpu"
+        )
+    elif facts.device != "cuda":
+        state.warn(
+            f"on {facts.device} the parts of a step are the host's times, so the GPU's work counts "
+            "wherever the script next waits for it",
+            "profile",
+        )
 
 
 def experiment_data(script: Script) -> dict[str, object]:

@@ -1,25 +1,24 @@
 """A script as an ordinary body: each call lets it take so many steps, and then it waits."""
 
-import math
 import sys
 import time
 from collections.abc import Callable
 
 from .. import abi
 from ..errors import MistakeError
+from ..gpu.overlap import steps_in_a_sample
 from ..state import State
 from .diagnosis.attribution import Attribution
 from .diagnosis.flame import profile_for_culprits
 from .messages import FETCH
 from .problems import Patience, check_exit
-from .reporting import experiment_data, report_parts, report_timeline
+from .reporting import experiment_data, name_gpus, report_parts, report_timeline
 from .running import Script
 from .sizing import workers_of
 from .startup import empty_queues, pass_first_steps
 from .steps import TimedStep, timed
 from .wording import counted
 
-STEPS_ON_A_GPU = 4  # in a sample, at least
 # What using up the workers' lead may take. The steps go several at once, or pauses would renew it.
 LEAD_STEPS, LEAD_SECONDS, AT_ONCE = 48, 2, 4
 
@@ -147,7 +146,8 @@ class Stepper:
     def measure(self) -> None:
         # Workers hand their batches over in rounds, so a sample takes a whole one.
         cycle = max(1, workers_of(self.script.ranks[0].facts))
-        cycle *= math.ceil(STEPS_ON_A_GPU / cycle) if self.is_on_gpu() else 1
+        cycle = steps_in_a_sample(cycle) if self.is_on_gpu() else cycle
+        name_gpus(self.state, self.script)
         self.state.measure(
             self.run, cycle=cycle if cycle > 1 else 0, varies=True, is_elsewhere=True
         )

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import torch
 from torch.autograd.profiler import profile, record_function
 
+from ..gpu.trace import USER_SCOPE, drop_repeated_kernels
 from ..ranges import modules
 
 PHASE, MODULE = "harness phase: ", "harness module: "
 EVALUATING = "autograd::engine::evaluate_function"
-USER_SCOPE = 7  # at::RecordScope's
 MOST_STEPS = 20
 ENOUGH_SECONDS = 0.3
 
@@ -60,7 +60,7 @@ class Tally:
             origin = self.made_in.get((event.fwd_thread, event.sequence_nr), self.last_backward)
             place = self.last_backward = origin._replace(is_backward=True)
         elif event.scope != USER_SCOPE:
-            is_op = not name.startswith(("profiler::", "cuda"))
+            is_op = not name.startswith(("profiler::", "cuda", "cuLaunch"))
             is_node = event.cpu_parent and event.cpu_parent.name.startswith(EVALUATING)
             if event.sequence_nr >= 0 and not is_node:
                 self.made_in[event.thread, event.sequence_nr] = place
@@ -92,6 +92,15 @@ class Tally:
         return rows
 
 
+def take_a_few(step: Callable[[], None]) -> int:
+    """Returns how many."""
+    steps, end = 0, time.monotonic() + ENOUGH_SECONDS
+    while steps < MOST_STEPS and time.monotonic() < end:
+        step()
+        steps += 1
+    return steps
+
+
 def ops(
     model: torch.nn.Module, device: torch.device, step: Callable[[], None]
 ) -> list[dict[str, Any]]:
@@ -106,16 +115,13 @@ def ops(
         lambda: scopes and scopes.pop().__exit__(None, None, None),
     )
     on_cuda = device.type == "cuda"
-    steps = 0
     with profile(
         record_shapes=True, use_kineto=True, use_device="cuda" if on_cuda else None
     ) as seen:
-        end = time.monotonic() + ENOUGH_SECONDS
-        while steps < MOST_STEPS and time.monotonic() < end:
-            step()
-            steps += 1
+        steps = take_a_few(step)
     for hook in hooks:
         hook.remove()
+    drop_repeated_kernels(seen.function_events)
     tally = Tally(on_cuda)
     for event in seen.function_events:
         if event.cpu_parent is None and event.device_type == torch.autograd.DeviceType.CPU:

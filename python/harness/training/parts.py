@@ -76,9 +76,10 @@ def offer_parameters(state: State, function: Function, device: torch.device) -> 
 
 
 class Parts:
-    def __init__(self, state: State, device: torch.device, takes_input: bool) -> None:
+    def __init__(
+        self, state: State, function: Function, device: torch.device, takes_input: bool
+    ) -> None:
         self.device = device
-        function = Function(state, "model")
         offer_parameters(state, function, device)
         random.seed(torch.initial_seed())
         if numpy := sys.modules.get("numpy"):

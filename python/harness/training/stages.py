@@ -1,15 +1,16 @@
 """The benchmarks. Each adds one thing to the one before, so their differences say what costs."""
 
-import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, closing, nullcontext
+from contextlib import closing
 from typing import Any
 
 import torch
 
+from ..gpu.overlap import steps_in_a_sample
 from ..state import State
 from . import batches, loading_profile, overview, stalls
 from .batches import Batches
+from .loop import Loop
 from .pipeline import Pipeline
 from .trainer import Trainer
 
@@ -104,41 +105,6 @@ def dataload(trainer: Trainer) -> None:
         trainer.facts["transforms"] = loading_profile.transforms(source)
 
 
-class Loop:
-    """The whole loop. It times its own waits for data, as ranges cover only a few steps."""
-
-    def __init__(self, trainer: Trainer, pipeline: Pipeline, take: Callable[[Any], None]) -> None:
-        self.trainer, self.pipeline, self.take = trainer, pipeline, take
-        self.optimizes = take != trainer.own_step
-        self.fetch = pipeline.next_noted
-        self.waited = 0.0
-        self.waits: dict[int, list[float]] = {}  # of the steps of each timed sample
-        self.busy: list[float] = []  # the rest of each timed step
-
-    def step(self, around: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
-        trainer = self.trainer
-        self.waited = 0
-        for _ in range(self.pipeline.batches_a_step):
-            began = time.perf_counter()
-            batch = trainer.phase("data wait", self.fetch)
-            self.waited += time.perf_counter() - began
-            with around():
-                self.take(trainer.phase("transfer", trainer.parts.transfer, batch))
-        if self.optimizes:
-            with around():
-                trainer.optimize()
-
-    def run(self, count: int) -> None:
-        host = self.trainer.state.host
-        waits = self.waits.setdefault(host.sample.value, []) if host.is_timing() else None
-        for _ in range(count):
-            began = time.perf_counter()
-            self.step()
-            if waits is not None:
-                waits.append(self.waited)
-                self.busy.append(time.perf_counter() - began - self.waited)
-
-
 def iteration(trainer: Trainer) -> None:
     state, parts = trainer.state, trainer.parts
     take = trainer.own_step if parts.has("step") else trainer.backpropagate
@@ -157,9 +123,8 @@ def iteration(trainer: Trainer) -> None:
             loop.step()
         pipeline.empty_queue()
         loop.fetch = pipeline.next
-        trainer.measure(
-            loop.step, loop.run, cycle=pipeline.workers, varies=len(pipeline.shapes) > 1
-        )
+        cycle = steps_in_a_sample(pipeline.workers) if loop.is_on_cuda else pipeline.workers
+        trainer.measure(loop.step, loop.run, cycle=cycle, varies=len(pipeline.shapes) > 1)
         trainer.facts["waits"] = [sum(waits) / len(waits) for waits in loop.waits.values()]
         if loop.busy and state.param("profile") and state.iterations_before() == 0:
             trainer.facts["stall"] = stalls.locate(loop.busy, loop.step)

@@ -1,6 +1,5 @@
 """A model on its device, under the settings that the stages share, and the phases of its step."""
 
-import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property, partial
@@ -12,38 +11,16 @@ from torch.autograd.profiler import record_function
 
 from .. import abi, events, ranges
 from ..errors import MistakeError
-from ..events.warning_hook import on_warning
+from ..functions import Function
 from ..nested import tensors_in
 from ..ranges import modules
 from ..state import State
-from . import op_profile
+from . import gpu_use, op_profile
 from .annotation import Annotation
+from .determinism import Determinism
+from .device import apply_cuda_settings, choose_device, cuda_settings, drain_of, prefer_device
 from .loading import Data
 from .parts import DEFAULT_BATCH, Parts
-
-NONDETERMINISTIC = r"(?s)(.*?) (does not have a deterministic|defaults to a non-deterministic)"
-
-
-def choose_device(state: State) -> torch.device:
-    name = state.param("device")
-    if name == "auto":
-        name = (
-            "cuda"
-            if torch.cuda.is_available()
-            else "mps"
-            if torch.backends.mps.is_available()
-            else "cpu"
-        )
-    device = torch.device("cuda:0" if name == "cuda" else name)
-    if device.type == "cuda":
-        if device.index >= torch.cuda.device_count():
-            state.skip(f"this PyTorch can't find {name}")
-        torch.cuda.set_device(
-            device
-        )  # so that a plain "cuda" in the user's code means this one too
-    elif device.type == "mps" and not torch.backends.mps.is_available():
-        state.skip(f"this PyTorch can't find {name}")
-    return device
 
 
 def surrogate_loss(output: Any) -> torch.Tensor:
@@ -66,9 +43,10 @@ class Trainer:
     def __init__(self, state: State, stage: str, usable_memory: int) -> None:
         self.state = state
         self.usable_memory = usable_memory
-        self.is_deterministic = stage in ("loss", "iteration") and state.param("deterministic")
+        self.determinism = Determinism(
+            stage in ("loss", "iteration") and state.param("deterministic")
+        )
         self.input = None if stage == "dataload" else state.param("input")
-        self.nondeterministic_ops: set[str] = set()
         self.annotation = Annotation(state.param("annotate") or {})
         self.watches_modules = self.is_profiling = False
         self.optimizer: Any = None
@@ -77,14 +55,13 @@ class Trainer:
         self.last_loss: torch.Tensor | None = None
 
         self.watcher = events.watch_torch(state.host, torch, names_lines=False)
-        if self.is_deterministic:
-            os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # before cuBLAS starts
-        self.device = choose_device(state)
+        prefer_device(state)
         self.apply_settings()
         torch.manual_seed(state.param("seed"))
-        self.parts: Parts = self.phase("loading", Parts, state, self.device, self.input is not None)
+        self.parts: Parts = self.phase("loading", self.load)
+        self.device = self.parts.device
         self.apply_settings()  # the user's code may have had other ideas
-        on_warning(NONDETERMINISTIC, lambda found: self.nondeterministic_ops.add(found[1]))
+        self.determinism.listen()
 
         if rows := self.annotation.add_to_model(self.parts.model):
             state.rows("Annotated modules", ["Range", "Module"], rows)
@@ -95,6 +72,9 @@ class Trainer:
 
         self.facts: dict[str, Any] = {"device": str(self.device)}
         self.settings = {"device": str(self.device), "threads": torch.get_num_threads()}
+        if self.device.type == "cuda":
+            apply_cuda_settings(state)
+            self.settings |= cuda_settings()
         self.autocast: Callable[[], AbstractContextManager[Any]] = nullcontext
         if (amp := str(state.param("amp")).lower()) != "false":
             is_bf16 = amp == "bf16" or (amp == "true" and self.device.type == "cpu")
@@ -102,13 +82,14 @@ class Trainer:
             self.autocast = partial(torch.autocast, self.device.type, dtype)
             self.settings["mixed precision"] = "BFloat16" if is_bf16 else "Half"
 
+    def load(self) -> Parts:
+        function = Function(self.state, "model")  # its file may choose which GPUs are visible
+        return Parts(self.state, function, choose_device(self.state), self.input is not None)
+
     def apply_settings(self) -> None:
         if threads := self.state.param("threads") or self.state.threads():
             torch.set_num_threads(threads)
-        # The public function would import the compiler, which takes seconds.
-        if self.is_deterministic or torch.are_deterministic_algorithms_enabled():
-            torch.use_deterministic_algorithms(self.is_deterministic, warn_only=True)
-        torch.backends.cudnn.deterministic = self.is_deterministic
+        self.determinism.apply()
 
     @cached_property
     def data(self) -> Data:
@@ -242,9 +223,11 @@ class Trainer:
 
     def own_step(self, batch: Any) -> None:
         self.phase("step", self.parts.step, batch)
+        self.determinism.after_step()
 
     def optimize(self) -> None:
         self.phase("optimizer", self.step_optimizer)
+        self.determinism.after_step()
 
     def step_optimizer(self) -> None:
         self.optimizer.step()
@@ -261,11 +244,6 @@ class Trainer:
             *tensors_in(getattr(self.optimizer, "state", None)),
         ]
 
-    def drain(self) -> Callable[[], None] | None:
-        if self.device.type == "cuda":
-            return partial(torch.cuda.synchronize, self.device)
-        return torch.mps.synchronize if self.device.type == "mps" else None
-
     def measure(
         self, step: Callable[[], None], run: Callable[[int], None] | None = None, **options: Any
     ) -> None:
@@ -277,22 +255,16 @@ class Trainer:
 
         state = self.state
         state.key_values("LibTorch", self.settings)
-        state.measure(run or take_steps, sync=self.drain(), **options)
+        state.measure(run or take_steps, sync=drain_of(self.device), **options)
         self.stop_annotating_modules()
         if self.first_loss is not None and self.last_loss is not None:
             state.counter("first_loss", self.first_loss.item())
             state.counter("last_loss", self.last_loss.item())
-        if self.is_deterministic:
-            self.report_determinism()
+        self.determinism.report(state)
+        if self.device.type == "cuda" and state.iterations_before() == 0:
+            self.facts["gpu_use"] = gpu_use.measure(step, options.get("iterations_per_call", 1))
         if state.param("profile") or state.is_profiled():
             self.profile(step)
-
-    def report_determinism(self) -> None:
-        ops = sorted(self.nondeterministic_ops)
-        self.state.counter("nondeterministic_ops", len(ops), better=abi.LOWER)
-        if ops:
-            message = "these ops have no deterministic form, so runs can still differ: "
-            self.state.warn(message + ", ".join(ops), "determinism")
 
     def profile(self, step: Callable[[], None]) -> None:
         peak = op_profile.peak_tensor_memory(self.device, self.kept(), step)
@@ -302,7 +274,6 @@ class Trainer:
         self.is_profiling = True
         self.facts["ops"] = op_profile.ops(self.parts.model, self.device, step)
         self.is_profiling = False
-        if self.device.type == "mps":
-            self.state.warn(
-                "on MPS the profile has the time to launch each op, not to run it", "profile"
-            )
+        if self.device.type not in ("cpu", "cuda"):
+            message = f"on {self.device} the profile has the time to launch each op, not to run it"
+            self.state.warn(message, "profile")

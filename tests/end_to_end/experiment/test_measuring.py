@@ -216,21 +216,12 @@ def test_the_run_records_where_it_was_made(harness):
     assert (probe["version"], probe["libraries"]) == ("1.2", {"probelib": "3.4"})
 
 
-def test_a_gpu_and_its_other_users_are_reported(harness):
-    mock = script(
-        "bin/nvidia-smi",
-        """
-        case $1 in
-          *memory.total) echo 'Mock GPU, 555.42, 81559' ;;
-          *utilization.gpu) echo 'Mock GPU, 97' ;;
-          --query-compute-apps=*) echo '4242, /usr/bin/python --token=abc' ;;
-        esac
-        """,
-    )
-    run = harness.one("use: probe/skips", env={"PATH": f"{mock.parent}:{os.environ['PATH']}"})
+def test_nvidia_smi_names_the_gpus_where_nvml_is_out_of_reach(harness):
+    mock = script("bin/nvidia-smi", "echo 'Mock GPU, 555.42, 81559'")
+    hidden = write("lib/libnvidia-ml.so.1", "no library").resolve().parent
+    env = {"PATH": f"{mock.parent}:{os.environ['PATH']}", "LD_LIBRARY_PATH": str(hidden)}
     gpu = {"name": "Mock GPU", "driver": "nvidia 555.42", "memory": 81559 << 20}
-    assert run.results["machine"]["gpus"][0] == gpu
-    assert "Mock GPU is 97% busy, python (pid 4242);" in messages(run.results, "busy-gpu")[0]
+    assert harness.one("use: probe/skips", env=env).results["machine"]["gpus"][0] == gpu
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can tell")

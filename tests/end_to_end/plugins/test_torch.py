@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, BUILD, brief, items, messages, needs_libtorch, script, table, write
+from driver import BRIEF, BUILD, brief, items, messages, needs_libtorch, table, write
 
 SMALL = "batch: 2, imgsz: 64, threads: 1"
 
@@ -93,12 +93,6 @@ class TestTorch:
     def test_a_missing_device_skips(self, harness):
         assert brief(harness, "torch-train/compute", "device: 'cuda:63'")["status"] == "skipped"
 
-    def test_auto_warns_of_a_gpu_that_it_cannot_use(self, harness):
-        folder = script("bin/nvidia-smi", '[ "$1" = -L ] && echo "GPU 0"').parent
-        entry = f"use: torch-train/infer, params: {{{SMALL}}}"
-        case = harness.one(entry, *BRIEF, env={"PATH": f"{folder}:{os.environ['PATH']}"}).case
-        assert len(messages(case, "unused-gpu")) == (items(case)["device"] == "cpu")
-
     @pytest.mark.parametrize(
         ("stage", "amp"), [("compute", "false"), ("loss", "false"), ("loss", "bf16")]
     )
@@ -144,7 +138,7 @@ class TestTorch:
 def test_the_native_loss_and_its_gradient_match_pytorchs(ignored):
     torch = pytest.importorskip("torch")
     functional = torch.nn.functional
-    torch.ops.load_library(BUILD / "tests/libloss_op.so")
+    torch.ops.load_library(BUILD / "tests/libnative_ops.so")
     torch.manual_seed(0)
     logits = [torch.randn(3, 5, side, side + 1, requires_grad=True) for side in (4, 2)]
     masks = torch.randint(4, (3, 16, 20)).masked_fill(torch.rand(3, 16, 20) < ignored, 255)

@@ -42,6 +42,35 @@ def test_deterministic_mode_lists_what_it_cannot_make_so_and_the_loss_falls(harn
     assert any(row["Costliest in"].startswith("body.") for row in table(case, "Top ops"))
 
 
+@pytest.mark.parametrize(
+    ("also", "is_strict"), [("0", True), ("b[0].put_(index, torch.ones(1))", False)]
+)
+def test_attention_gets_its_deterministic_kernel_if_no_op_lacks_one(harness, also, is_strict):
+    """PyTorch's attention warns so, on CUDA, and keeps its other kernel."""
+    write(
+        "train.py",
+        f"""
+        import torch, warnings
+
+        def forward(model, b, index=torch.tensor([0])):
+            only_warns = torch.is_deterministic_algorithms_warn_only_enabled()
+            print(only_warns, file=open("log", "w"))
+            if only_warns:
+                warnings.warn("Flash Attention defaults to a non-deterministic algorithm.")
+            {also}
+            return model(b[0])
+
+        def build():
+            parts = dict(model=torch.nn.Linear(2, 2), batch=[torch.ones(3, 2)])
+            return dict(parts, forward=forward, loss=lambda y, b: y.sum())
+        """,
+    )
+    case = brief(harness, "torch-train/loss", "model: train.py, deterministic: true")
+    assert Path("log").read_text() == f"{not is_strict}\n"
+    said = [one.rpartition(": ")[2] for one in messages(case, "determinism")]
+    assert said == ([] if is_strict else ["put_", "Flash Attention"])
+
+
 def test_the_profile_keeps_a_checkpoints_backward_pass_from_the_loss(harness):
     forward = "lambda m, b: checkpoint(m, b[0].requires_grad_(), use_reentrant=True)"
     source = model(

@@ -1,7 +1,7 @@
 if(NOT TARGET onnx_gpu_plan)
   return()
 endif()
-target_sources(unit_tests PRIVATE difference_test.cpp plan_test.cpp)
+target_sources(unit_tests PRIVATE device_test.cpp difference_test.cpp plan_test.cpp)
 target_link_libraries(unit_tests PRIVATE onnx_gpu_plan)
 
 find_package(Vulkan REQUIRED)

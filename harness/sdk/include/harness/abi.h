@@ -299,7 +299,8 @@ typedef struct harness_host {
   /* [any] Logs at a HARNESS_LOG_* level. Levels below warning show only under -v. */
   void (*log)(uint32_t level, const char* message);
   /* [any] Reports a finding of HARNESS_INFO, _WARNING or _ERROR severity; an error fails the gate.
-   * `check` names its kind, and NULL stands for the component's name. */
+   * `check` names its kind, and NULL stands for the component's name. A benchmark's "unused-gpu"
+   * says why it ran on the CPU, and the way out. It is dropped unless a GPU did go unused. */
   void (*finding)(harness_context* context, uint32_t severity, const char* check,
                   const char* message);
   /* [any] Adds a table or list to the reports, as JSON text in the results' `section` format.
@@ -407,6 +408,14 @@ typedef struct harness_host {
   /* [main] From the body's `run`: these replace the host's own figures. Times add up over a sample.
    */
   harness_status (*report_usage)(harness_context* context, const harness_usage* usage);
+  /* [main] Names a GPU that the benchmark uses, by its UUID as nvidia-smi writes it, or else by any
+   * name. One on which this process has a CUDA context is found without this. The host reads the
+   * GPU's state at each call, so a body whose work is recorded calls it as that goes on. */
+  harness_status (*use_gpu)(harness_context* context, const char* id);
+  /* [main] Once CUDA has started: what one iteration moves and computes, or 0. They are reported as
+   * rates, and as shares of the GPU's peaks. `precision` is fp64, fp32, tf32, fp16 or bf16. */
+  harness_status (*gpu_work)(harness_context* context, double bytes, double flops,
+                             const char* precision);
 } harness_host;
 
 /* Component flag: the reporter starts with the run and receives updates. */

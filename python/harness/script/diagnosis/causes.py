@@ -15,6 +15,7 @@ from .hot_spots import HotSpot, describe, hot_spots, quoted
 from .split import RankSplit, Split
 
 SMALL_OP = 40e-6
+SLOWEST_LAUNCH = 100e-6  # of the host's time for a kernel, with its op and the Python around that
 # The backward pass of each of these fills a tensor as large as the one that was indexed.
 INDEXING = re.compile(r"::(select|slice|narrow|index)$")
 LOOP = 16  # calls of one op on one line, in a step
@@ -159,7 +160,7 @@ def op_text(op: Op, total: float) -> str:
 
 def compute_cause(_split: Split, rank: RankSplit) -> Cause:
     facts, inspection = rank.facts, rank.rank.inspection
-    ops = inspection.ops if inspection else []
+    ops = [op for op in inspection.ops if op.seconds > 0] if inspection else []
     in_ops = sum(op.seconds for op in ops)
     whole = max(in_ops, inspection.compute_seconds if inspection else 0)
     calls = sum(op.calls for op in ops)
@@ -167,7 +168,7 @@ def compute_cause(_split: Split, rank: RankSplit) -> Cause:
     # What only calls the backward pass says nothing of it. Hooks and custom functions have lines.
     own = [spot for spot in spots if not spot.line or spot.line.place != facts.backward_place]
     what, place = naming(own or spots, rank.area("compute"), "it", rank)
-    if calls > 200 and in_ops / calls < SMALL_OP:
+    if calls > 200 and in_ops / calls < SMALL_OP and not rank.gpu_use():
         remedy = (
             "replace the Python loop with one op on whole tensors, use a larger batch, "
             "or call torch.compile"
@@ -194,6 +195,27 @@ def compute_cause(_split: Split, rank: RankSplit) -> Cause:
     return Cause(
         what, place, f"give that op less to do, with a smaller layer or input{others}", tried
     )
+
+
+def launch_cause(_split: Split, rank: RankSplit) -> Cause:
+    use, idle = rank.gpu_use(), rank.gpu_idle_in_compute()
+    kernels = sum(use.kernels.get(phase, 0) for phase in (FORWARD, BACKWARD)) if use else 0
+    spots = rank.spots(FORWARD, BACKWARD)
+    own = [spot for spot in spots if not spot.line or spot.line.place != rank.facts.backward_place]
+    what, place = naming(own or spots, rank.area("compute"), "the passes", rank)
+    place = place or rank.facts.forward_place
+    if kernels * SLOWEST_LAUNCH < idle:
+        what = f"With only {kernels:,.0f} kernels a step, the host has other work. {what}"
+        return Cause(what.strip(". "), place, "make that line cheaper, or take it out of the model")
+    each = duration((rank.area("compute") - idle) / max(1, kernels))
+    what = f"The passes launch {kernels:,.0f} kernels a step, of {each} each. {what}"
+    remedy = (
+        "launch fewer and larger kernels: use a larger batch, "
+        'torch.compile(mode="reduce-overhead") '
+        "or a CUDA graph. Mixed precision and smaller layers won't help"
+    )
+    is_compiled = any(step.compilations for step in rank.rank.steps)
+    return Cause(what.strip(". "), place, remedy, () if is_compiled else ("compile",))
 
 
 def optimizer_cause(_split: Split, rank: RankSplit) -> Cause:
@@ -303,6 +325,7 @@ def host_cause(_split: Split, rank: RankSplit) -> Cause:
 CAUSES: dict[str, Callable[[Split, RankSplit], Cause]] = {
     "input": input_cause,
     "compute": compute_cause,
+    "launch": launch_cause,
     "optimizer": optimizer_cause,
     "communication": communication_cause,
     "host": host_cause,

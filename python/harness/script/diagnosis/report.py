@@ -87,6 +87,15 @@ def report_ops(state: State, rank: RankSplit) -> None:
         table(state, "Ops in a step, under PyTorch's profiler", columns, rows)
 
 
+def report_gpu_use(state: State, rank: RankSplit) -> None:
+    if (share := rank.busy_share()) is not None:
+        state.counter("gpu_busy", share, "ratio", abi.HIGHER)
+    inspection = rank.rank.inspection
+    if inspection and inspection.gpu_use and (syncs := inspection.gpu_use.syncs):
+        columns = [("Line", ""), ("Phase", ""), ("Calls a step", "")]
+        table(state, "Waits for the GPU", columns, [list(one) for one in syncs[:MOST_OPS]])
+
+
 def parts_over_time(rank: RankSplit) -> dict[str, Any]:
     """As results/parts.hpp describes it."""
     length = math.ceil(len(rank.series) / MOST_BARS)
@@ -113,6 +122,7 @@ def report_diagnosis(state: State, split: Split) -> dict[str, Any]:
     """Returns its part of the process's data `script`."""
     report_split(state, split)
     report_ops(state, split.blamed)
+    report_gpu_use(state, split.blamed)
     for kind, rate in split.blamed.growth().items():
         state.counter(f"{kind.lower().replace(' ', '_')}_growth", rate, "B", abi.LOWER)
     state.data("profile", profile_for_flame_graph(split))

@@ -6,7 +6,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..messages import BACKWARD, COLLECTING, EPOCH, FORWARD, OPTIMIZER, SCRIPT, Loading, Stack
+from ..messages import (
+    BACKWARD,
+    COLLECTING,
+    EPOCH,
+    FORWARD,
+    OPTIMIZER,
+    SCRIPT,
+    GpuUse,
+    Loading,
+    Stack,
+)
 from ..recording import Recording
 from ..running import Rank, Script
 from ..steps import COMMUNICATION, DATA_WAIT, PARTS, TRANSFER, TimedStep, part_of, timed
@@ -58,6 +68,26 @@ class RankSplit:
 
     def area(self, name: str) -> float:
         return sum(self.parts[part] for part in AREAS[name])
+
+    def gpu_use(self) -> GpuUse | None:
+        """None if the profiler saw no kernel, as when another tool has CUPTI."""
+        use = self.rank.inspection.gpu_use if self.rank.inspection else None
+        return use if use and use.kernels else None
+
+    def busy_share(self) -> float | None:
+        use = self.gpu_use()
+        return min(1, max(use.busy_seconds / self.seconds, use.share_in_trace)) if use else None
+
+    def gpu_idle_in_compute(self) -> float:
+        """The time in the forward and backward passes in which the GPU has nothing to run.
+
+        The script's own kernels are taken off too, as they may be those of a loss. The inspected
+        steps may have had smaller batches than the rest, so their own idle share is the limit.
+        """
+        if not (use := self.gpu_use()):
+            return 0
+        busy = sum(use.by_phase.get(phase, 0) for phase in (FORWARD, BACKWARD, SCRIPT))
+        return max(0, min(self.area("compute") - busy, (1 - use.share_in_trace) * self.seconds))
 
     def spots(self, *parts: str) -> list[HotSpot]:
         return hot_spots((cost.stack, cost.seconds) for cost in self.attribution.of(*parts))

@@ -18,6 +18,7 @@ APART_FROM = 0.01
 SUBJECTS = {
     "input": "waiting for data takes",
     "compute": "the forward and backward passes take",
+    "launch": "the GPU's waiting for the host to give it kernels takes",
     "optimizer": "the optimizer takes",
     "communication": "communication between the ranks takes",
     "host": "the script's own code takes",
@@ -53,7 +54,10 @@ def is_clearly_larger(larger: list[float], smaller: list[float], period: int) ->
 def split_line(rank: RankSplit) -> str:
     shares = [(part, rank.parts[part] / rank.seconds) for part in PARTS]
     listed = ", ".join(f"{part} {share:.0%}" for part, share in shares if share >= 0.005)
-    return f"The mean of {counted(len(rank.steps), 'step')}: {listed}."
+    busy = (
+        "" if (share := rank.busy_share()) is None else f" The GPU is busy for {share:.0%} of it."
+    )
+    return f"The mean of {counted(len(rank.steps), 'step')}: {listed}.{busy}"
 
 
 def apart_line(split: Split) -> str:
@@ -115,9 +119,18 @@ def capital(text: str) -> str:
     word = text.partition(" ")[0]
     return (
         text[:1].upper() + text[1:]
-        if word in ("another", "autograd's", "library", "memory", "passes")
+        if word in ("another", "autograd's", "library", "memory", "passes", "the")
         else text
     )
+
+
+def how_to_see_the_gpu(split: Split) -> str:
+    if split.blamed.rank.inspection:
+        return "PyTorch's profiler saw no kernel, so profile again where no other tool has CUPTI"
+    if split.recording.has_ended:
+        steps = max(1, len(split.blamed.steps) // 2)
+        return f"the kernels are traced after the measured steps, so give --steps {steps}"
+    return "turn the script's own profiler off, or give --steps, so that its kernels can be traced"
 
 
 class Judge:
@@ -131,6 +144,9 @@ class Judge:
         pairs = zip(self.times["input"], self.times["compute"], strict=True)
         self.times["input"] = [waiting + moved * computing for waiting, computing in pairs]
         self.times["compute"] = [(1 - moved) * computing for computing in self.times["compute"]]
+        idle = self.rank.gpu_idle_in_compute() / max(self.rank.area("compute"), 1e-9)
+        self.times["launch"] = [idle * computing for computing in self.times["compute"]]
+        self.times["compute"] = [(1 - idle) * computing for computing in self.times["compute"]]
         self.shares = {area: statistics.fmean(one) / self.whole for area, one in self.times.items()}
 
     def leading_areas(self) -> tuple[str, str, bool]:
@@ -148,6 +164,11 @@ class Judge:
         return first, second if is_clear else rival, is_clear
 
     def cause_of(self, area: str) -> Cause:
+        if area == "launch":  # what slows the host in the passes leaves the GPU waiting
+            self.wastes = [
+                one._replace(area=area) if one.area == "compute" and one.is_outside_ops else one
+                for one in self.wastes
+            ]
         return with_waste(CAUSES[area](self.split, self.rank), self.wastes, area)
 
     def share_of(self, area: str) -> str:
@@ -174,6 +195,9 @@ class Judge:
         if thread:
             headline = f"unclear: {self.share_of(first)}, but {sentence(thread)}."
             cause = cause._replace(remedy=f"{thread.remedy}, and profile again", experiments=())
+        elif first == "compute" and self.rank.facts.device == "cuda" and not self.rank.gpu_use():
+            headline = f"unclear: {self.share_of(first)}, but the GPU may be computing or waiting."
+            cause = cause._replace(remedy=how_to_see_the_gpu(self.split), experiments=())
         elif is_clear:
             place = f", at {cause.place}" if cause.place else ""
             headline = f"{first}: {self.share_of(first)}{place}."

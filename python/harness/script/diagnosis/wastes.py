@@ -4,13 +4,15 @@ import statistics
 from collections import defaultdict
 from typing import NamedTuple
 
-from ..messages import EVAL, OPTIMIZER, Compilation
+from ..messages import BACKWARD, EVAL, FORWARD, OPTIMIZER, Compilation
 from ..sizing import threads_for, workers_for, workers_of
 from ..startup import USUAL_COMPILATIONS
 from ..steps import COMMUNICATION
 from ..wording import counted, duration, size
 from .attribution import users_line
 from .split import RankSplit, Split
+
+ROUND_TRIP = 20e-6  # of a value from the GPU
 
 
 class Waste(NamedTuple):
@@ -178,6 +180,31 @@ def busy_thread(rank: RankSplit) -> Waste | None:
     )
 
 
+def forced_syncs(rank: RankSplit) -> Waste | None:
+    """They cost nothing while the GPU stays busy. A few in the model don't explain its idling."""
+    use = rank.gpu_use()
+    if not use or not use.syncs or use.busy_seconds > 0.9 * rank.seconds:
+        return None
+    passes = FORWARD, BACKWARD
+    in_model = [one for one in use.syncs if one.phase in passes]
+    kernels = sum(use.kernels.get(phase, 0) for phase in passes)
+    calls = sum(one.calls for one in in_model)
+    # Without them the host would launch while the GPU works, and be spared each one's round trip.
+    saving = sum(use.by_phase.get(phase, 0) for phase in passes) + calls * ROUND_TRIP
+    explains = bool(in_model) and calls >= kernels / 50 and saving >= rank.gpu_idle_in_compute() / 2
+    first, *others = in_model if explains else use.syncs
+    more = f", as do {', '.join(one.place for one in others[:3])}" if others else ""
+    return Waste(
+        "launch" if explains else "",
+        f"the host waits for the GPU {counted(max(1, round(first.calls)), 'time')} a step at "
+        f"{first.place}{more}, and then the GPU has nothing queued",
+        first.place if explains else "",
+        "keep values on the GPU: call .item(), .cpu() or `if tensor` only every so many steps, use "
+        "torch.where for masks, and copy from pinned memory with non_blocking=True",
+        is_outside_ops=True,
+    )
+
+
 def growing_memory(split: Split) -> list[Waste]:
     rates: defaultdict[str, float] = defaultdict(float)
     for rank in split.ranks:
@@ -203,9 +230,11 @@ def wastes_of(split: Split) -> list[Waste]:
         padding(rank),
         repeated_all_reduce(rank),
         unfused_optimizer(rank),
+        forced_syncs(rank),
     )
     return [*filter(None, found), *growing_memory(split)]
 
 
 def sentence(waste: Waste) -> str:
-    return f"{waste.what} ({waste.place})" if waste.place else waste.what
+    is_said = not waste.place or waste.place in waste.what
+    return waste.what if is_said else f"{waste.what} ({waste.place})"

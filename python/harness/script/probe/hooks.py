@@ -16,6 +16,7 @@ from torch.nn.parallel import DistributedDataParallel
 from torch.optim import optimizer as optimizers
 
 from ...events import watch_torch
+from ...gpu.devices import id_of, torch_build_lacks_gpu
 from ...places import users_line
 from ..messages import (
     ALL_REDUCE,
@@ -192,6 +193,12 @@ class OptimizerHooks:
         if weight := [one for group in groups for one in group["params"][:1]]:
             self.trainer.device = weight[0].device
             facts.device = weight[0].device.type
+            if facts.device != "cpu":
+                facts.gpu = id_of(torch, weight[0].device)
+            elif torch.cuda.is_initialized() and torch.cuda.memory_allocated() > 0:
+                facts.gpu = id_of(torch, torch.device("cuda"))  # only the optimizer is offloaded
+            elif cause := torch_build_lacks_gpu(torch):
+                facts.lacks_gpu, facts.gpu_is_hidden = cause
         could_be_fused = any("fused" in group and not group["fused"] for group in groups)
         described = Optimizer(type(optimizer).__name__, place, could_be_fused)
         if described not in facts.optimizers:

@@ -4,18 +4,28 @@ import bisect
 import time
 import warnings
 from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
 from torch.autograd.profiler import profile, record_function
 
+from ...gpu.syncs import watching_syncs
+from ...gpu.trace import (
+    USER_SCOPE,
+    Activity,
+    activities_in,
+    busy_seconds,
+    busy_share,
+    drop_repeated_kernels,
+)
 from ...places import Frame
-from ..messages import BACKWARD, FORWARD, SCRIPT, Inspection, Op, Stack, Step
+from ..messages import BACKWARD, FORWARD, SCRIPT, GpuUse, Inspection, Op, Stack, Step, Sync
 
 MARKER = "harness clock"
 EVALUATING = "autograd::engine::evaluate_function"
-USER_SCOPE = 7  # at::RecordScope's
 LATENESS = 150e-6  # of a sample that was taken as an op ended
 MOST_OPS = 200
 
@@ -29,7 +39,9 @@ class Cost:
 
 
 def is_op(event: Any) -> bool:
-    return event.scope != USER_SCOPE and not event.name.startswith(("profiler::", "cuda", "Torch"))
+    return event.scope != USER_SCOPE and not event.name.startswith(
+        ("profiler::", "cuda", "cuLaunch", "Torch")
+    )
 
 
 def outermost_ops(events: list[Any]) -> list[Any]:
@@ -46,7 +58,7 @@ def node_numbers(event: Any) -> set[int]:
 
 
 class Inspector:
-    def __init__(self, on_cuda: bool) -> None:
+    def __init__(self, on_cuda: bool, current_phase: Callable[[], str]) -> None:
         self.on_cuda = on_cuda
         self.steps: list[Step] = []
         device = "cuda" if on_cuda else None
@@ -56,15 +68,24 @@ class Inspector:
             pass
         with record_function(MARKER):  # the first is slow
             self.marked_at = time.monotonic()
+        self.syncs: Counter[tuple[str, str]] = Counter()
+        self.watching = ExitStack()
+        if on_cuda:
+            self.watching.enter_context(
+                watching_syncs(torch, lambda place: self.syncs.update([(place, current_phase())]))
+            )
 
-    def finish(self, stacks: dict[int, Stack]) -> Inspection | None:
+    def finish(self, stacks: dict[int, Stack], is_ddp: bool) -> Inspection | None:
+        self.watching.close()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             self.profiler.__exit__(None, None, None)
             events = self.profiler.function_events
         if not self.steps:
             return None
-        marker = [event for event in events if event.name == MARKER][-1]
+        drop_repeated_kernels(events)
+        on_host = torch.autograd.DeviceType.CPU
+        marker = [one for one in events if one.name == MARKER and one.device_type == on_host][-1]
         self.origin = self.marked_at - marker.time_range.start / 1e6
         self.spans = [span for step in self.steps for span in step.spans]
         self.samples = sorted(
@@ -73,14 +94,34 @@ class Inspector:
             for sample in step.samples
             if (line := next((one for one in reversed(stacks[sample.stack]) if one.is_users), None))
         )
-        on_host = torch.autograd.DeviceType.CPU
         roots = [one for one in events if one.cpu_parent is None and one.device_type == on_host]
-        return self.tally(sorted(outermost_ops(roots), key=lambda one: one.time_range.start))
+        found = self.tally(sorted(outermost_ops(roots), key=lambda one: one.time_range.start))
+        if not self.on_cuda:
+            return found
+        # DDP's kernels spin beside the backward pass until the other ranks come, and would hide an
+        # idle GPU. Those of other schemes, such as FSDP, are work that the passes wait for.
+        return found._replace(gpu_use=self.gpu_use(activities_in(events, with_nccl=not is_ddp)))
+
+    def phase_at(self, seconds: float) -> str:
+        """Since the profiler started."""
+        index = bisect.bisect(self.spans, self.origin + seconds, key=lambda span: span.start)
+        return self.spans[max(0, index - 1)].phase
 
     def phase_of(self, event: Any) -> str:
-        start = self.origin + event.time_range.start / 1e6
-        index = bisect.bisect(self.spans, start, key=lambda span: span.start)
-        return self.spans[max(0, index - 1)].phase
+        return self.phase_at(event.time_range.start / 1e6)
+
+    def gpu_use(self, activities: list[Activity]) -> GpuUse:
+        launched: defaultdict[str, list[Activity]] = defaultdict(list)
+        for one in activities:
+            launched[self.phase_at(one.launched_at)].append(one)
+        count = len(self.steps)
+        return GpuUse(
+            busy_seconds(activities) / count,
+            busy_share(activities, sum(span.host_seconds for span in self.spans)),
+            {phase: busy_seconds(some) / count for phase, some in launched.items()},
+            {phase: len(some) / count for phase, some in launched.items()},
+            [Sync(*where, calls / count) for where, calls in self.syncs.most_common()],
+        )
 
     def lines_during(self, event: Any) -> Counter[Frame]:
         start, end = (

@@ -199,13 +199,14 @@ class Trainer:
             return
         self.limit, self.events = message.limit, message.events
         if message.inspects and not torch.autograd._profiler_enabled():  # the script's own
-            self.inspector = Inspector(self.facts.device == "cuda")
+            self.inspector = Inspector(self.facts.device == "cuda", lambda: self.timeline.phase)
             self.sampler.inspect()
 
     def end_inspection(self) -> Inspection | None:
         inspector, self.inspector = self.inspector, None
         self.sampler.is_inspecting = False
-        return inspector.finish(self.sampler.stacks.known) if inspector else None
+        is_ddp = self.facts.gradients is not None
+        return inspector.finish(self.sampler.stacks.known, is_ddp) if inspector else None
 
     def send(self, waits: bool = False, **more: Any) -> None:
         facts, now = self.facts, time.monotonic()

@@ -88,10 +88,16 @@ class State : public Context {
   // Warms up and times `body`, keeping what it returns. Call this once, after set-up.
   template <class Body>
   void measure(Body&& body) {
+    measure_calls([&body](std::uint64_t calls) { repeat(body, calls); });
+  }
+
+  // The same for a function that is told how many calls of the body to make in a row.
+  template <class Calls>
+  void measure_calls(Calls&& calls) {
     struct Call {
       State& state;
-      Body& body;
-    } call{*this, body};
+      Calls& calls;
+    } call{*this, calls};
 
     harness_body table{};
     table.size = sizeof table;
@@ -102,8 +108,7 @@ class State : public Context {
     table.flags = flags_;
     table.run = [](void* user, std::uint64_t iterations) {
       auto& [state, work] = *static_cast<Call*>(user);
-      return detail::guard(state.handle(),
-                           [&inner = work, iterations] { repeat(inner, iterations); });
+      return detail::guard(state.handle(), [&inner = work, iterations] { inner(iterations); });
     };
     if (sync_) {
       table.sync = [](void* user) {
@@ -156,6 +161,12 @@ class State : public Context {
   template <class Number>
   void throughput(const std::string& name, Number amount, const std::string& unit = "1/s") {
     set_counter(name, static_cast<double>(amount), unit, Better::higher, true);
+  }
+
+  // Names a GPU that it uses, other than through CUDA in this process, so that the results have
+  // that GPU's state. The id of one of NVIDIA's is its UUID, as nvidia-smi writes it.
+  void use_gpu(const std::string& id) {
+    detail::require(detail::host->use_gpu(handle(), id.c_str()));
   }
 
   // Has every report say that the input is a generated sample, not the user's.

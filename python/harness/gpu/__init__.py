@@ -1,0 +1,1 @@
+"""Timing on a GPU, and finding out how it was used. Nothing here imports a runtime unasked."""
