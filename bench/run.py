@@ -10,6 +10,7 @@ from gate import relative
 from history import parts as history
 from in_python import parts as in_python
 from inference import parts as inference
+from latency import parts as latency
 from overhead import growth
 from overhead import parts as overhead
 from profiling import parts as profiling
@@ -25,6 +26,7 @@ BENCHES: dict[str, tuple[str, Parts]] = {
     "profile": (profiling.HEADER, profiling.PARTS),
     "python": (HEADER, in_python.PARTS),
     "onnx": (HEADER, inference.PARTS),
+    "load": (latency.HEADER, latency.PARTS),
     "video": (HEADER, video.PARTS),
     "gate": (gate.HEADER, gate.PARTS),
     "history": (history.HEADER, history.PARTS),

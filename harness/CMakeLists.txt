@@ -59,7 +59,8 @@ harness_add_part(suite
 target_compile_definitions(harness_suite PRIVATE HARNESS_YAML_VERSION="${yaml-cpp_VERSION}")
 
 harness_add_part(worker
-  SOURCES arguments.cpp channel.cpp compilations.cpp context.cpp destination.cpp event_bus.cpp
+  SOURCES arguments.cpp arrivals.cpp channel.cpp compilations.cpp context.cpp destination.cpp
+          event_bus.cpp rate_search.cpp
           gpu_watch.cpp gpu_work.cpp heap_layout.cpp jobs.cpp ledger.cpp measurement.cpp
           memory_trace.cpp range_recorder.cpp range_tree.cpp runtime.cpp sampler.cpp services.cpp
           stages.cpp system_counters.cpp warm_up.cpp watched.cpp

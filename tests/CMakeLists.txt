@@ -34,6 +34,7 @@ add_executable(unit_tests
   results/case_test.cpp
   results/units_test.cpp
   stats/stats_test.cpp
+  worker/arrivals_test.cpp
   worker/sampler_test.cpp)
 target_include_directories(unit_tests PRIVATE . ../plugins ../plugins/support)
 target_link_libraries(unit_tests
@@ -128,9 +129,9 @@ endif()
 # These judge no time, so they may run beside each other. The rest have the machine to themselves.
 set(untimed annotate architecture axes checkers checkouts compare compatibility completion console csv
             debug dev docs gbench html image_sets install like_for_like limits locale mistakes onnx
-            device_clock onnx_kernels onnx_standard overview plugin_limits pytest python_call pythons real_parts
+            device_clock onnx_kernels onnx_rewrites onnx_standard onnx_tuning overview plugin_limits pytest python_call pythons real_parts
             reports sample_cache sdk shards strict suites torch torch_python tracers wheel workloads
-            bisect ci history layouts refs native_parts state unused)
+            bisect ci history layouts refs native_parts state unused load)
 list(TRANSFORM untimed PREPEND test_)
 set(folder "${CMAKE_CURRENT_SOURCE_DIR}/end_to_end")
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")

@@ -1,5 +1,6 @@
 #include <harness/plugin.hpp>
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,15 @@ void chain(harness::State& state) {
 HARNESS_BENCHMARK(chain<tiny>).name("tiny").param("copy", 0, "Tells cases apart");
 HARNESS_BENCHMARK(chain<small>).name("small");
 HARNESS_BENCHMARK(chain<large>).name("large");
+
+void spin(harness::State& state) {
+  state.measure([] {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
+    while (std::chrono::steady_clock::now() < end) {
+    }
+  });
+}
+HARNESS_BENCHMARK(spin);
 
 // With no work beside it, so that none of its cost can hide.
 void range(harness::State& state) {

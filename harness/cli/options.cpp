@@ -78,7 +78,7 @@ void GateOptions::add_metrics_to(Command& command) {
   command.option("--threshold", "PERCENT", threshold,
                  "The change that matters, where the base sets none (3%)");
   command.option("--metric", "NAME", metrics,
-                 "Gate on peak_memory, cpu_time, setup_time, first_call_time or "
+                 "Gate on p90, p99, peak_memory, cpu_time, setup_time, first_call_time or "
                  "counters.NAME[:lower|:higher|:equal] too");
 }
 

@@ -96,13 +96,16 @@ void explain_slower(results::Compared& row, const Both<const TriedCase*>& sides,
                     const Both<Seconds>& cpu_times, const supervisor::Workers& workers,
                     const supervisor::LaunchSettings& settings) try {
   const results::Change& change = row.by_mean && row.mean ? *row.mean : row.change;
-  const Both<double> times{change.before.value_or(0), change.after.value_or(0)};
+  Both<double> times{change.before.value_or(0), change.after.value_or(0)};
+  // Under a rate those include the queue, which is no function's doing.
+  if (sides[1]->spec.rules.rate) times = {cpu_times[0].count(), cpu_times[1].count()};
   Both<Recording> recordings;
   for (const std::size_t side : {0U, 1U}) {
     const protocol::Plan plan{.purpose = protocol::Purpose::profile,
                               .length = length_for(row, times.at(side))};
-    recordings.at(side) =
-        record({workers, sides.at(side)->spec, sides.at(side)->folder, settings, {}, plan});
+    suite::Case unpaced = sides.at(side)->spec;
+    unpaced.rules.rate.reset();
+    recordings.at(side) = record({workers, unpaced, sides.at(side)->folder, settings, {}, plan});
   }
   const auto names_one = [&](Both<Profile> profiles) {
     scale(profiles, times, cpu_times);

@@ -41,6 +41,7 @@ std::vector<Setting> settings_of(const suite::Case& spec,
   }
   for (const auto& [metric, is_minimum, limit] : spec.budgets)
     budgets.emplace_back(List{metric, is_minimum, limit.number, limit.unit});
+  const bool searches = spec.rules.rate && spec.rules.rate->is_max();
   return {{"benchmarks", spec.benchmark.use, {identify(spec.benchmark)}},
           {"parameters", spec.benchmark.shown, {}},  // the benchmark's identity has them
           {"measuring rules", encode(spec.rules), {encode_json(spec.rules)}},
@@ -50,7 +51,7 @@ std::vector<Setting> settings_of(const suite::Case& spec,
           {"checkers", checkers, exact_checkers},
           {"baselines", encode(spec.baseline), spec.baseline ? List{*spec.baseline} : List{}},
           {"thresholds", encode(spec.threshold), {}},
-          {"budgets", budgets, {}}};
+          {"budgets", budgets, searches ? budgets : List{}}};
 }
 
 }  // namespace

@@ -148,9 +148,24 @@ protocol::Plan PairedCase::plan_for(const Arm& /*arm*/) const {
   protocol::Plan plan{.purpose = protocol::Purpose::turns};
   const bool tracks_memory = rule_.find("peak_memory") != nullptr;
   if (tracks_memory) plan.calls = calls_a_turn_;  // or the faster side would make more
+  if (const double percentile = highest_percentile(); percentile > 0) {
+    // Each process's own percentile should have two samples beyond it.
+    plan.samples = static_cast<std::uint64_t>(std::lround(2 / (1 - percentile)));
+    const results::Rules& rules = arms_.front().spec().rules;
+    plan.length = (rules.has_own_max_time ? rules.max_time : gate::default_case_time) / 24;
+  }
   if (rule_.next() == gate::PairRule::Next::long_pair) plan = long_plan().value_or(plan);
   plan.tracks_memory = tracks_memory;
   return plan;
+}
+
+// Of those that are gated, or that the new side has a budget on. 0 if there is none.
+double PairedCase::highest_percentile() const {
+  double highest =
+      results::tail_budget(arms_.back().spec().budgets).value_or(results::TailBudget{}).percentile;
+  for (const gate::Metric& metric : settings_.policy.metrics)
+    highest = std::max(highest, results::tail_percentile(metric.name).value_or(0));
+  return highest;
 }
 
 std::optional<protocol::Plan> PairedCase::long_plan() const {
@@ -245,7 +260,9 @@ gate::Pair PairedCase::figures_of(const Replicate& pair, std::size_t first) cons
       .is_long = is.outcome.process.is_long == true, .spent = pair.spent, .elapsed = pair.elapsed};
   for (const gate::Metric& metric : settings_.policy.metrics) {
     const std::string& name = metric.name;
-    if (name == "time") {
+    if (name == "time" && (was.outcome.process.service_time || is.outcome.process.service_time)) {
+      all.figures[name] = gate::latencies_of(was.outcome.process, is.outcome.process);
+    } else if (name == "time") {
       all.figures[name] = gate::times_of(was.blocks, is.blocks);
     } else if (name == "peak_memory") {
       all.figures[name] = gate::peaks_of(was.outcome, is.outcome);

@@ -50,6 +50,7 @@ class PairedCase final : public Group {
  private:
   [[nodiscard]] protocol::Plan plan_for(const Arm& arm) const override;
   [[nodiscard]] std::optional<protocol::Plan> long_plan() const;
+  [[nodiscard]] double highest_percentile() const;
   void add_measurements(Replicate replicate) override;
   void add_pair(Replicate pair);
   bool repeats_for_throttling(const Replicate& pair);

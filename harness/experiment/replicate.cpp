@@ -172,7 +172,13 @@ class Turns {
       if (const auto own = member.warmed.exact_samples)
         exact = std::min(*own, exact.value_or(*own));
     }
-    return {.samples = exact ? exact : arms_[0].spec().rules.samples.fixed, .length = length()};
+    if (!exact) exact = arms_[0].spec().rules.samples.fixed;
+    std::optional<std::uint64_t> wanted;
+    for (const Member& member : batch_) {
+      if (const auto own = member.warmed.wanted_samples)
+        wanted = std::min(*own, wanted.value_or(*own));
+    }
+    return {.samples = exact ? exact : wanted, .length = length()};
   }
 
   // What the arm would take if it ran alone. Untimed calls would break a series that must be whole.
@@ -183,6 +189,7 @@ class Turns {
     Quota quota{warmed.exact_samples, rules.span, length(),
                 warmed.own_samples ? Seconds(0) : needs_no_rewarming};
     if (!quota.samples) quota.samples = rules.samples.fixed;
+    if (!quota.samples) quota.samples = warmed.wanted_samples;
     if (!quota.samples) quota.samples = warmed.own_samples;
     return quota;
   }

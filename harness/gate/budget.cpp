@@ -30,12 +30,31 @@ std::optional<std::string> breach(const results::Case& result, const results::Bu
     return fmt::format("{} is {}, which can't be held against its budget of {}", budget.metric,
                        shown, results::format(budget.limit.number, budget.limit.unit));
   }
+  const bool is_latency = measured->unit == "s" && !budget.metric.ends_with("_time") &&
+                          !budget.metric.starts_with(results::counter_prefix);
+  if (is_latency && !budget.is_minimum && results::is_overloaded(result))
+    return fmt::format("{} can't keep its budget, as it grows for as long as that rate lasts",
+                       budget.metric);
   const bool holds = budget.is_minimum ? measured->number >= budget.limit.number
                                        : measured->number <= budget.limit.number;
   if (holds) return std::nullopt;
   return fmt::format("{} is {}, {} its budget of {}", budget.metric, shown,
                      budget.is_minimum ? "below" : "above",
                      results::format(budget.limit.number, measured->unit));
+}
+
+// Of a budget that holds.
+std::optional<std::string> doubt(const results::Case& result, const results::Budget& budget) {
+  const auto percentile = results::tail_percentile(budget.metric);
+  if (!percentile || budget.is_minimum) return std::nullopt;
+  std::uint64_t samples = 0;
+  for (const results::Process& process : result.processes) samples += process.samples.size();
+  const std::uint64_t needed = results::samples_to_support(*percentile);
+  if (samples >= needed) return std::nullopt;
+  return fmt::format(
+      "{} keeps its budget on only {} samples, and it takes {} to show that; raise {}",
+      budget.metric, samples, needed,
+      result.rules.samples.fixed ? "'samples'" : "'max_time', or set 'samples'");
 }
 
 }  // namespace
@@ -47,6 +66,8 @@ std::vector<results::Finding> check_budgets(const results::Case& result,
   for (const results::Budget& budget : budgets) {
     if (auto message = breach(result, budget)) {
       findings.push_back({"budget", results::Severity::error, std::move(*message)});
+    } else if (auto why = doubt(result, budget)) {
+      findings.push_back({"few-samples", results::Severity::warning, std::move(*why)});
     }
   }
   return findings;

@@ -164,6 +164,7 @@ std::map<std::string, std::string> work_differences(const results::Case& was,
       if (const value::Value* after = is.params.find(name)) add(name, before, *after);
     }
   }
+  add("rate", value::encode(was.rules.rate), value::encode(is.rules.rate));
   add("iterations", to_value(was.rules.iterations), to_value(is.rules.iterations));
   return found;
 }

@@ -38,6 +38,11 @@ results::PairFigures times_of(std::span<const Block> before, std::span<const Blo
           mean_of(before, after), mean_of(after, before)};
 }
 
+results::PairFigures latencies_of(const results::Process& before, const results::Process& after) {
+  return {stats::median(before.samples), stats::median(after.samples), stats::mean(before.samples),
+          stats::mean(after.samples)};
+}
+
 bool is_undisturbed(std::span<const Block> before, std::span<const Block> after) {
   const std::size_t count = std::min(before.size(), after.size());
   std::size_t known = 0;

@@ -23,4 +23,7 @@ bool is_undisturbed(std::span<const results::Block> before, std::span<const resu
 // The two peaks after the most calls that both sides made, since a leak grows with the calls.
 results::PairFigures peaks_of(const results::Outcome& before, const results::Outcome& after);
 
+// Under a rate, where a block's fastest sample is only a call that found no queue.
+results::PairFigures latencies_of(const results::Process& before, const results::Process& after);
+
 }  // namespace harness::gate

@@ -66,7 +66,9 @@ void weigh(const Case& was, const Case& is, const Metric& metric, const PairRule
     row.mean = estimate(mean, row.confidence);
   if (row.verdict != Verdict::slower) return;
   row.by_mean = judgement.basis != Basis::value;
-  row.ranges = moved_ranges(was, is, figures.of(judgement.basis), judgement.basis, row.threshold);
+  // A latency is more than the sum of its ranges, so they can't be taken as shares of it.
+  row.ranges = moved_ranges(was, is, is.rules.rate ? Sides{} : figures.of(judgement.basis),
+                            judgement.basis, row.threshold);
 }
 
 // A checksum has no noise, so one process that differs is enough.
@@ -97,6 +99,21 @@ void add_growth(const Case& was, const Case& is, Compared& row) {
   if (*after <= *before * 1.1) return;
   add_reason(row, fmt::format("it grows by {} a call, and on the base by {}",
                               results::format(*after, "B"), results::format(*before, "B")));
+}
+
+// A process that has no sample beyond the percentile can't show that it stayed the same.
+void doubt_tail(const Case& was, const Case& is, double percentile, Compared& row) {
+  const auto needed = static_cast<std::size_t>(std::lround(1 / (1 - percentile)));
+  std::size_t fewest = needed;
+  for (const Case* side : {&was, &is}) {
+    for (const results::Process& process : side->processes)
+      fewest = std::min(fewest, process.samples.size());
+  }
+  if (row.verdict != Verdict::same || fewest == needed) return;
+  row.verdict = Verdict::inconclusive;
+  add_reason(row, fmt::format(
+                      "a process took only {} samples, and this percentile needs {}; set 'samples'",
+                      fewest, needed));
 }
 
 // The verdict on a case that wasn't measured on both sides, if it is one.
@@ -142,6 +159,15 @@ std::optional<std::string> why_uncompared(const Case* was, const Case* is, const
   return fmt::format("the sides do different work: {}", fmt::join(changes, ", "));
 }
 
+// An overloaded queue's latency says only how long it ran, and `rate: max` gives each side its own.
+bool has_incomparable_latency(const Case& was, const Case& is, const std::string& metric) {
+  if ((metric != "time" && !results::tail_percentile(metric)) || !was.rules.rate || !is.rules.rate)
+    return false;
+  if (values_of(was, "service_time").empty() || values_of(is, "service_time").empty()) return false;
+  return was.rules.rate->is_max() || is.rules.rate->is_max() || results::is_overloaded(was) ||
+         results::is_overloaded(is);
+}
+
 void fill_in(const Case* was, const Case* is, const Metric& metric, const PairRule* pairs,
              Compared& row) {
   if (const auto judgement = one_sided(was, is, metric.name)) {
@@ -151,8 +177,16 @@ void fill_in(const Case* was, const Case* is, const Metric& metric, const PairRu
   }
   if (const auto quantity = read_metric(*is, metric.name)) row.unit = quantity->unit;
   if (metric.must_equal) return weigh_equality(*was, *is, metric, row);
+  if (has_incomparable_latency(*was, *is, metric.name)) {
+    weigh(*was, *is, {.name = "service_time", .better = results::Better::lower}, nullptr, row);
+    return add_reason(
+        row,
+        "this is a call's own time, as latencies under overload or `rate: max` can't be compared");
+  }
   weigh(*was, *is, metric, pairs, row);
   if (metric.name == "peak_memory") add_growth(*was, *is, row);
+  if (const auto percentile = results::tail_percentile(metric.name))
+    doubt_tail(*was, *is, *percentile, row);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "protocol/description.hpp"
+#include "results/metrics.hpp"
 #include "results/outcome.hpp"
 #include "results/rules.hpp"
 
@@ -90,6 +91,8 @@ struct Plan {
   std::uint64_t calls = 0;  // of a long run, or of each turn of a body that repeats its work
   Seconds length{0};        // what that or a profile should take
   bool tracks_memory = false;
+  // For a percentile: the samples that it should take at least, if they fit in `length`.
+  std::uint64_t samples = 0;
   std::optional<std::uint32_t> layout;  // a seed for where its stack and heap begin
 
   [[nodiscard]] bool is_long() const { return purpose == Purpose::long_run; }
@@ -99,6 +102,7 @@ struct Plan {
     field("calls", self.calls);
     field("length", self.length);
     field("tracks_memory", self.tracks_memory);
+    field("samples", self.samples);
     field("layout", self.layout);
   }
 };
@@ -111,6 +115,7 @@ struct Task {
   std::vector<Call> tracers;
   bool serial = false;
   results::Rules rules;
+  std::optional<results::TailBudget> tail_budget;
   std::optional<std::filesystem::path> output;  // a report's file; else standard output
   std::string case_id;
   std::filesystem::path python;  // the case's, whether or not this worker runs inside it
@@ -126,6 +131,7 @@ struct Task {
     field("tracers", self.tracers);
     field("serial", self.serial);
     field("rules", self.rules);
+    field("tail_budget", self.tail_budget);
     field("output", self.output);
     field("case_id", self.case_id);
     field("python", self.python);
@@ -179,6 +185,7 @@ struct BlockDone {
   std::optional<std::uint64_t> exact_samples;  // if the benchmark insists on so many in a process
   // These answer only a request for no samples.
   std::optional<std::uint64_t> own_samples;  // its share of a total, or enough of work that varies
+  std::optional<std::uint64_t> wanted_samples;  // for a rate or a percentile
   Bytes memory;
   std::uint64_t calls = 0;         // made so far
   bool body_repeats = false;       // as HARNESS_BODY_REPEATS says
@@ -189,6 +196,7 @@ struct BlockDone {
     field("sample_cost", self.sample_cost);
     field("exact_samples", self.exact_samples);
     field("own_samples", self.own_samples);
+    field("wanted_samples", self.wanted_samples);
     field("memory", self.memory);
     field("calls", self.calls);
     field("body_repeats", self.body_repeats);

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "results/metrics.hpp"
 #include "stats/series.hpp"
 
 namespace harness::report {
@@ -159,10 +160,35 @@ Message leaks(const Evidence& seen) {
       format(growth, "B"));
 }
 
-// Samples of different work are meant to differ.
+Message overloaded(const Evidence& seen) {
+  const auto found = seen.result.counters.find(results::utilization_counter);
+  if (!seen.result.rules.rate || found == seen.result.counters.end()) return {};
+  const double utilization = found->second;
+  if (utilization < 1) {
+    const std::uint64_t needed = results::calls_to_settle(utilization);
+    const std::size_t calls = seen.result.processes.front().samples.size();
+    // A search's trial ends early once it has broken the budget.
+    if (calls >= needed || (seen.result.rules.rate->is_max() && !seen.result.rules.samples.fixed))
+      return {};
+    return fmt::format(
+        "it is busy for {} of the time, so its queue takes about {} calls to settle. A process "
+        "made {}, "
+        "which understates the latency; raise 'samples'",
+        format(Ratio{utilization}), needed, calls);
+  }
+  const auto rate = seen.result.rules.rate->per_second;
+  if (!rate) return {};
+  return fmt::format(
+      "it can't sustain {}, but at most {}; its queue grows without end, so the times only say how "
+      "long it ran",
+      format(*rate, "1/s"), format(*rate / utilization, "1/s"));
+}
+
+// Samples of different work are meant to differ, and so are waits in a queue.
 template <Rule Spread>
 Message if_work_repeats(const Evidence& seen) {
-  return seen.result.processes.front().work_varies == true ? Message() : Spread(seen);
+  const bool differs = seen.result.processes.front().work_varies == true || seen.result.rules.rate;
+  return differs ? Message() : Spread(seen);
 }
 
 // "sizes" for "sizes.3", and nothing unless the last step is an index.
@@ -201,6 +227,7 @@ std::vector<results::Finding> measurement_warnings(const results::Case& result, 
                                     {"noise", if_work_repeats<noisy>},
                                     {"drift", if_work_repeats<drifting>},
                                     {"outliers", if_work_repeats<has_outliers>},
+                                    {"overloaded", overloaded},
                                     {"decay", decays},
                                     {"leak", leaks}}) {
     if (is_compared && std::string_view(check) == "noise") continue;

@@ -1,5 +1,8 @@
 #include "results/metrics.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace harness::results {
 
 std::map<std::string, Quantity, std::less<>> metrics_of(const Case& result) {
@@ -38,6 +41,35 @@ std::optional<Quantity> read_metric(const Case& result, std::string_view metric)
   const auto metrics = metrics_of(result);
   const auto found = metrics.find(metric);
   return found == metrics.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool is_overloaded(const Case& result) {
+  const auto utilization = result.counters.find(utilization_counter);
+  return result.rules.rate && utilization != result.counters.end() && utilization->second >= 1;
+}
+
+std::uint64_t calls_to_settle(double utilization) {
+  return static_cast<std::uint64_t>(
+      std::min(1e12, 10 * utilization / std::pow(1 - utilization, 2)));
+}
+
+std::optional<double> tail_percentile(std::string_view metric) {
+  if (metric == "p90") return 0.9;
+  return metric == "p99" ? std::optional(0.99) : std::nullopt;
+}
+
+std::uint64_t samples_to_support(double percentile) {
+  return static_cast<std::uint64_t>(std::ceil(std::log(0.01) / std::log(percentile)));
+}
+
+std::optional<TailBudget> tail_budget(const std::vector<Budget>& budgets) {
+  std::optional<TailBudget> highest;
+  for (const auto& [metric, is_minimum, limit] : budgets) {
+    const auto percentile = tail_percentile(metric);
+    if (percentile && !is_minimum && (!highest || *percentile > highest->percentile))
+      highest = {*percentile, Seconds(limit.number)};
+  }
+  return highest;
 }
 
 }  // namespace harness::results

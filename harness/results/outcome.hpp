@@ -70,9 +70,10 @@ struct Process {
   std::vector<double> samples;  // seconds per iteration
   std::vector<double> warmup;   // likewise, thinned evenly
   std::uint64_t warmup_calls = 0;
-  std::optional<bool> settled;      // under `warmup: auto`
-  std::optional<bool> work_varies;  // from sample to sample
-  std::optional<bool> is_long;      // it made many calls in a row, to meet rare stalls
+  std::optional<bool> settled;          // under `warmup: auto`
+  std::optional<bool> work_varies;      // from sample to sample
+  std::optional<bool> is_long;          // it made many calls in a row, to meet rare stalls
+  std::optional<Seconds> service_time;  // under a rate: an iteration's median, with no queueing
   Seconds setup_time{0};
   Seconds first_call_time{0};
   Seconds cpu_time{0};  // per iteration, child processes included
@@ -101,6 +102,7 @@ struct Process {
     field("settled", self.settled);
     field("work_varies", self.work_varies);
     field("long", self.is_long);
+    field("service_time", self.service_time);
     field("setup_time", self.setup_time);
     field("first_call_time", self.first_call_time);
     field("cpu_time", self.cpu_time);

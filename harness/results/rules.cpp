@@ -13,6 +13,14 @@ value::Value to_value(const Warmup& warmup) {
   return to_value(Count{warmup.calls});
 }
 
+value::Value to_value(const Rate& rate) {
+  return rate.per_second ? value::Value(*rate.per_second) : value::Value("max");
+}
+
+void from_value(const value::Value& value, Rate& rate) {
+  if (value != "max") decode_into(value, rate.per_second);
+}
+
 void from_value(const value::Value& value, Count& count) {
   if (value != "auto") decode_into(value, count.fixed);
 }

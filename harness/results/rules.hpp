@@ -35,6 +35,13 @@ struct Warmup {
   [[nodiscard]] bool is_off() const { return calls == 0; }
 };
 
+// Of calls that arrive at random times, whether or not the last has ended.
+struct Rate {
+  std::optional<double> per_second;  // unset for `max`, which is searched for
+
+  [[nodiscard]] bool is_max() const { return !per_second; }
+};
+
 enum class Sync : std::uint8_t { sample, iteration, none };
 constexpr auto names(Sync) {
   return std::to_array<std::string_view>({"sample", "iteration", "none"});
@@ -49,6 +56,7 @@ struct Rules {
   Count iterations;
   Count samples;
   std::optional<Seconds> span;  // of each process's samples, under `samples: auto`
+  std::optional<Rate> rate;
   Count processes;
   Sync sync = Sync::sample;
   Ratio precision{0.02};
@@ -76,6 +84,7 @@ struct Rules {
     field("iterations", self.iterations);
     field("samples", self.samples);
     field("span", self.span);
+    field("rate", self.rate);
     field("processes", self.processes);
     field("sync", self.sync);
     field("precision", self.precision);
@@ -90,7 +99,9 @@ struct Rules {
 
 value::Value to_value(const Count& count);
 value::Value to_value(const Warmup& warmup);
+value::Value to_value(const Rate& rate);
 void from_value(const value::Value& value, Count& count);
 void from_value(const value::Value& value, Warmup& warmup);
+void from_value(const value::Value& value, Rate& rate);
 
 }  // namespace harness::results

@@ -8,6 +8,7 @@ DryRun dry_run(const supervisor::CaseLaunch& launch, const std::filesystem::path
   if (launch.spec.skip_reason) return {.outcome = *launch.spec.skip_reason};
   suite::Case once = launch.spec;
   once.rules.warmup = {.calls = 0};
+  once.rules.rate.reset();
   once.rules.iterations = once.rules.samples = {1};
   const supervisor::CaseLaunch brief{launch.workers,  once, launch.folder,
                                      launch.settings, {},   {.purpose = protocol::Purpose::turns}};

@@ -142,7 +142,8 @@ std::vector<Case> Entries::read() {
 
 void Entries::read_entry(const Node& entry) {
   diagnostics_.check_keys(entry, entry_keys(), "a benchmark's entry");
-  const Node axes = variables_.expand(entry["matrix"]);
+  Node axes = variables_.expand(entry["matrix"]);
+  add_rate_axis(entry, axes);
   Node series = axes;
   Diagnostics reported_later;
   for (Node& axis : series.children) expand_series(axis, reported_later);
@@ -166,9 +167,10 @@ void Entries::read_entry(const Node& entry) {
       overridden_axes_.push_back(axis.key);
   }
   const std::size_t first_case = cases_.size();
-  const bool rules_vary = std::ranges::any_of(axes.children, [&](const Node& axis) {
-    return mentions(entry["measure"], axis.key) || mentions(defaults_["measure"], axis.key);
-  });
+  const bool rules_vary =
+      has_rate_axis_ || std::ranges::any_of(axes.children, [&](const Node& axis) {
+        return mentions(entry["measure"], axis.key) || mentions(defaults_["measure"], axis.key);
+      });
   matrix.for_each(max_cases - std::min(max_cases, cases_.size()), [&](const Node& combination) {
     const std::string use = read_use(entry, combination).shown();
     if (!commons.contains(use)) commons.emplace(use, read_common(entry, combination));
@@ -208,10 +210,62 @@ results::Rules Entries::read_rules(const Node& entry, const Node& combination,
     apply_measure(to_node(value::encode(benchmark->component->measure), place), rules,
                   diagnostics_);
   }
-  for (const Node* level : {&defaults_, &entry})
-    apply_measure(expand_for_case((*level)["measure"], entry, combination), rules, diagnostics_);
-  for (const Node& level : measure_overrides_) apply_measure(level, rules, diagnostics_);
+  for (Node& level : measure_levels(entry, combination)) {
+    if (Node* rate = level.find("rate"); rate != nullptr && rate->is(Kind::list))
+      rate->take_value(has_rate_axis_ ? combination["rate"] : to_node("none", rate->place));
+    apply_measure(level, rules, diagnostics_);
+  }
   return rules;
+}
+
+// From the weakest to the strongest.
+std::vector<Node> Entries::measure_levels(const Node& entry, const Node& combination) {
+  std::vector<Node> levels;
+  for (const Node* level : {&defaults_, &entry})
+    levels.push_back(expand_for_case((*level)["measure"], entry, combination));
+  levels.insert(levels.end(), measure_overrides_.begin(), measure_overrides_.end());
+  return levels;
+}
+
+// A list of rates makes a case of each, as an axis of the matrix would.
+void Entries::add_rate_axis(const Node& entry, Node& axes) {
+  Node series = axes;
+  Diagnostics reported_later;
+  for (Node& axis : series.children) expand_series(axis, reported_later);
+  Node rates;
+  for (const Node& level : measure_levels(entry, first_of(series))) {
+    if (const Node* rate = level.find("rate")) rates = *rate;
+  }
+  has_rate_axis_ = rates.is(Kind::list) && (axes.is(Kind::null) || axes.is(Kind::map));
+  if (!has_rate_axis_) return;
+  if (axes.find("rate") != nullptr) {
+    diagnostics_.add(rates.key_place,
+                     "a list of rates makes the axis 'rate', which the matrix has already");
+    has_rate_axis_ = false;
+    return;
+  }
+  axes.kind = Kind::map;
+  axes.children.push_back(std::move(rates));
+}
+
+void Entries::check_rate(const Place& place, const Case& result) {
+  const auto& rate = result.rules.rate;
+  if (!rate) return;
+  if (result.rules.sync == results::Sync::none)
+    diagnostics_.add(place, "under a 'rate' a call lasts to its end, so 'sync' can't be none");
+  if (rate->is_max() && result.baseline)
+    diagnostics_.add(place, "`rate: max` can't take turns with a baseline; give a rate");
+  const double calls = static_cast<double>(result.rules.samples.fixed.value_or(20));
+  if (rate->per_second && Seconds(calls / *rate->per_second) > result.rules.timeout) {
+    diagnostics_.add(
+        place,
+        fmt::format("at this 'rate', a process's {} calls take longer than its 'timeout'", calls));
+  }
+  if (rate->is_max() && !results::tail_budget(result.budgets)) {
+    diagnostics_.add(place,
+                     "`rate: max` finds the highest rate that keeps a budget; give one on p99 or "
+                     "p90, such as `budgets: {p99: 20ms}`");
+  }
 }
 
 Loading Entries::read_loading(const Node& entry, const Node& combination) {
@@ -317,6 +371,7 @@ void Entries::read_baseline(const Node& entry, const Node& combination, const No
 // An axis may serve just as a variable, as in `cmd: sleep ${seconds}`.
 bool Entries::is_parameter(const Node& axis, const Node& entry, const Invocation& benchmark) const {
   if (axis.key == "use" && entry.find("use") == nullptr) return false;
+  if (axis.key == "rate" && has_rate_axis_) return false;
   if (benchmark.component != nullptr && find_parameter(*benchmark.component, axis.key) != nullptr)
     return true;
   return std::ranges::none_of(
@@ -357,6 +412,7 @@ void Entries::add_case(const Node& entry, const Node& combination, const Node& b
   std::ranges::for_each(result.checks, fail_if_incomplete);
   read_threads_axis(entry, combination, result);
   read_baseline(entry, combination, baseline_axes, result);
+  check_rate(place, result);
   read_env(entry, combination, result);
   read_python(entry, combination, result);
   count_size(result, place, size_limit_);

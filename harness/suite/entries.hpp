@@ -35,6 +35,9 @@ class Entries {
   [[nodiscard]] bool is_parameter(const Node& axis, const Node& entry,
                                   const Invocation& benchmark) const;
   void read_threads_axis(const Node& entry, const Node& combination, Case& result);
+  [[nodiscard]] std::vector<Node> measure_levels(const Node& entry, const Node& combination);
+  void add_rate_axis(const Node& entry, Node& axes);
+  void check_rate(const Place& place, const Case& result);
   std::string id_of(const Node& entry, const Node& combination);
   void read_baseline(const Node& entry, const Node& combination, const Node& axes, Case& result);
   void read_params(const Node& entry, const Node& combination, Invocation& benchmark);
@@ -64,7 +67,8 @@ class Entries {
   std::map<std::string, Place> ids_;
   std::vector<Node> baseline_ids_;  // as written
   Names given_vars_;
-  Names overridden_axes_;  // by --set or --var
+  Names overridden_axes_;       // by --set or --var
+  bool has_rate_axis_ = false;  // in the entry that is being read
   std::vector<Case> cases_;
 };
 

@@ -79,6 +79,20 @@ bool read_counters(const std::string& text, Rules& rules) {
   return text == "all" || names.size() == wanted.size();
 }
 
+// "200/s", "30/min", "max" or "none".
+bool read_rate(const std::string& text, Rules& rules) {
+  rules.rate.reset();
+  if (text == "max") rules.rate.emplace();
+  if (text == "max" || text == "none") return true;
+  const std::vector<std::string> parts = base::split(text, '/');
+  if (parts.size() != 2) return false;
+  const auto calls = base::parse_float(base::trim(parts[0]));
+  const auto unit = results::parse_duration(fmt::format("1{}", base::trim(parts[1])));
+  if (!calls || !unit || !(*calls > 0 && *calls / unit->count() <= 1e9)) return false;
+  rules.rate = {*calls / unit->count()};
+  return true;
+}
+
 struct Key {
   std::string_view name;
   std::string_view expected;
@@ -100,6 +114,8 @@ constexpr auto keys = std::to_array<Key>({
        rules.span = results::parse_duration(text);
        return text == "auto" || rules.span.has_value();
      }},
+    {"rate", "calls in a unit of time, such as 200/s, or a list of those, or max or none",
+     read_rate},
     {"processes", "auto or a count from 1 to 10000",
      [](const std::string& text, Rules& rules) {
        return read_count(text, max_processes, rules.processes);

@@ -57,6 +57,7 @@ WorkerProcess start_job(const CaseLaunch& launch, protocol::Job job) {
            .tracers = suite::calls_of(is_check ? none : tracers),
            .serial = debug,
            .rules = launch.spec.rules,
+           .tail_budget = results::tail_budget(launch.spec.budgets),
            .case_id = launch.spec.id,
            .python = launch.spec.python->program,
            .progress = launch.progress,

@@ -73,7 +73,7 @@ Seconds run_timed_block(Sampler& sampler, std::uint64_t samples, std::uint64_t c
   std::exception_ptr failure;
   Seconds children = -platform::children_cpu_time();
   const auto prepare = [&](benchmark::State& state) {
-    if (!sampler.has_reset()) return sampler.prepare();
+    if (!sampler.pauses()) return sampler.prepare();
     state.PauseTiming();
     children += platform::children_cpu_time();
     sampler.prepare();

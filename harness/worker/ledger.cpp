@@ -83,8 +83,9 @@ results::Outcome Ledger::close(results::Process measured) {
   const bool timed = !measured.samples.empty();
   for (const auto& [name, counter] : counters_) {
     if (counter.per_second && !timed) continue;
-    const double number =
-        counter.per_second ? counter.value / stats::median(measured.samples) : counter.value;
+    double number = counter.value;
+    if (counter.per_second)
+      number /= measured.service_time.value_or(Seconds(stats::median(measured.samples))).count();
     if (std::isfinite(number)) {
       measured.counters[name] = number;
       outcome_.counter_info[name] = counter.info;

@@ -1,12 +1,16 @@
 #include "worker/measurement.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <tuple>
 
 #include "platform/scheduling.hpp"
 #include "platform/usage.hpp"
 #include "stats/summary.hpp"
+#include "worker/rate_search.hpp"
 
 namespace harness::worker {
 namespace {
@@ -20,6 +24,15 @@ constexpr Seconds slice_if_work_varies{1};  // where few samples wouldn't stand 
 constexpr std::uint64_t min_samples = 3;
 constexpr std::uint64_t max_samples = 200;
 constexpr std::uint64_t max_samples_in_a_span = 1'000'000;
+
+// Under a rate. A queue's waits come in runs, so their mean takes many calls to settle.
+constexpr Seconds span_under_load{2};
+constexpr double fewest_under_load = 20;
+constexpr double most_under_load = 100'000;
+
+// For `rate: max`. A busier queue would take too many calls to settle.
+constexpr double highest_utilization = 0.94;
+constexpr double calls_in_a_search = 5000;  // about, with the idle time as calls
 
 constexpr std::uint64_t max_samples_in_a_long_block = 1000;
 
@@ -41,17 +54,19 @@ Measurement::Measurement(Session& session, const protocol::Task& task,
     : session_(session),
       rules_(task.rules),
       plan_(task.plan),
+      tail_budget_(task.tail_budget),
       processes_before_(task.progress.processes),
       is_timed_(task.job == protocol::Job::measure),
       checked_(std::move(checked)),
       gpus_(task.supervisor) {}
 
-void Measurement::measure(const harness_body& body) {
+void Measurement::measure(harness_body body) {
   if (sampler_) {
     throw std::runtime_error(
         "measure() was called twice; make the second body a benchmark of its own");
   }
   if (body.run == nullptr) throw std::runtime_error("measure() was given no run function");
+  if (rules_.rate) prepare_for_load(body);
   sampler_ = std::make_unique<Sampler>(body, rules_.sync);
   is_recorded_ = (body.flags & HARNESS_BODY_RECORDED) != 0;
   if (!is_recorded_) sampler_->set_watcher(session_.stages.watcher());
@@ -89,6 +104,19 @@ void Measurement::follow_exactly(const harness_body& body) {
   rules_.iterations = {body.exact_calls_per_sample};
 }
 
+void Measurement::prepare_for_load(harness_body& body) {
+  if ((body.flags & HARNESS_BODY_EXACT) != 0 || (body.flags & HARNESS_BODY_REPEATS) != 0) {
+    throw std::runtime_error(
+        "'rate' needs a body that the harness calls one call at a time, but this one repeats or "
+        "records its own work");
+  }
+  rules_.iterations = {1};
+  body.cycle = body.total_samples = 0;
+  // Both sides of a pair have had as many processes, and so get the same arrivals.
+  if (const auto rate = rules_.rate.value_or(results::Rate{}).per_second)
+    arrivals_.emplace(*rate, processes_before_);
+}
+
 void Measurement::report_time(Seconds time, std::uint64_t iterations) {
   if (!sampler_) throw std::runtime_error("a time can be reported only from inside measure()");
   sampler_->report_time(time, iterations);
@@ -110,8 +138,8 @@ void Measurement::complete(results::Outcome& outcome) {
   outcome.timed_calls = timed_calls_;
   outcome.peaks = memory_.peaks();
   outcome.body_repeats = body_repeats_;
-  const bool is_counted =
-      rules_.samples.fixed || (plan_.purpose == Purpose::timing && total_samples_ > 0);
+  const bool is_counted = rules_.samples.fixed || rules_.rate ||
+                          (plan_.purpose == Purpose::timing && total_samples_ > 0);
   if ((body_repeats_ || !is_counted) && !process_.samples.empty())
     outcome.call_time = body_repeats_ ? Seconds(stats::median(process_.samples)) : call_time_;
 }
@@ -159,6 +187,8 @@ void Measurement::warm(std::optional<Seconds> patience) {
 }
 
 void Measurement::sample() {
+  if (rules_.rate && rules_.rate->is_max()) return search_for_rate();
+  if (arrivals_) return sample_under_load(wanted_samples().value_or(0), [] { return false; });
   if (body_repeats_ && plan_.is_long()) {
     run_block(0, 1);
     return;
@@ -174,7 +204,7 @@ void Measurement::sample() {
   if (rules_.span) return sample_for(*rules_.span);
   // With no warm-up to go by, a first block shows what a sample costs.
   if (!warmed_.sample_cost) run_block(0, min_samples);
-  const std::uint64_t wanted = samples_in_a_slice();
+  const std::uint64_t wanted = wanted_samples().value_or(samples_in_a_slice());
   if (wanted > process_.samples.size()) run_block(0, wanted - process_.samples.size());
   if (plan_.is_long()) sample_long();
 }
@@ -183,6 +213,68 @@ void Measurement::sample_long() {
   const Seconds end = steady_clock() + (4 * plan_.length);  // stalls make it take longer
   while (timed_calls_ < plan_.calls && steady_clock() < end)
     run_block(0, std::min(samples_in_a_slice(), samples_for(plan_.calls - timed_calls_)));
+}
+
+// In short blocks, so that it can stop between them.
+void Measurement::sample_under_load(std::uint64_t count,
+                                    const std::function<bool()>& has_seen_enough) {
+  while (process_.samples.size() < count && !arrivals_->is_hopeless() && !has_seen_enough()) {
+    const std::uint64_t block = std::max<std::uint64_t>(10, process_.samples.size() / 4);
+    run_block(0, std::min(block, count - process_.samples.size()));
+  }
+}
+
+// The process keeps the samples of the highest rate that kept the budget, or else of the lowest.
+void Measurement::search_for_rate() {
+  const results::TailBudget budget = tail_budget_.value_or(results::TailBudget{});
+  std::uint64_t count = 0;  // of the trial in hand
+  const auto is_broken = [&] {
+    const auto is_late = [&](double latency) { return Seconds(latency) > budget.limit; };
+    const double allowed = (1 - budget.percentile) * static_cast<double>(count - 1);
+    return static_cast<double>(std::ranges::count_if(process_.samples, is_late)) > allowed;
+  };
+  Seconds busy{0};
+  std::uint64_t calls = 0;
+  for (; calls < min_samples || (busy < slice && calls < max_samples); ++calls)
+    busy += sampler_->take(1).time;
+
+  const double capacity = static_cast<double>(calls) / busy.count();
+  if (!rules_.samples.fixed && Seconds(calls_in_a_search / capacity) > rules_.timeout) {
+    throw std::runtime_error(
+        fmt::format("the search for a rate would take about {:.0f} s in each process; raise "
+                    "'timeout', or set 'samples'",
+                    calls_in_a_search / capacity));
+  }
+
+  std::optional<std::tuple<std::vector<double>, std::vector<double>, Arrivals>> best;
+  const auto rate = search_rate(capacity, [&](double tried) {
+    if (tried > highest_utilization * capacity) return false;
+    count = rules_.samples.fixed.value_or(std::max(results::samples_to_support(budget.percentile),
+                                                   results::calls_to_settle(tried / capacity)));
+    process_.samples.clear();
+    service_times_.clear();
+    const Arrivals& arrivals = arrivals_.emplace(tried, processes_before_);
+    sample_under_load(count, is_broken);
+    if (is_broken() || arrivals.utilization() >= 1) return false;
+    best = {process_.samples, service_times_, arrivals};
+    return true;
+  });
+  if (best) std::tie(process_.samples, service_times_, arrivals_) = std::move(*best);
+  session_.ledger.set_counter(results::max_rate_counter,
+                              {rate.value_or(0), {"1/s", results::Better::higher}});
+}
+
+// Those that a rate or a percentile calls for, if the suite has either.
+std::optional<std::uint64_t> Measurement::wanted_samples() const {
+  const std::optional<double> rate = rules_.rate.value_or(results::Rate{}).per_second;
+  if (rules_.samples.fixed) return rate ? rules_.samples.fixed : std::nullopt;
+  if (!rate && (plan_.samples == 0 || rules_.span || total_samples_ > 0)) return std::nullopt;
+  const Seconds cost = rate ? Seconds(1 / *rate) : warmed_.sample_cost.value_or(slice);
+  const double usual = rate ? std::clamp(rules_.span.value_or(span_under_load) / cost,
+                                         fewest_under_load, most_under_load)
+                            : static_cast<double>(samples_in_a_slice());
+  return static_cast<std::uint64_t>(
+      std::max(usual, std::min(static_cast<double>(plan_.samples), plan_.length / cost)));
 }
 
 // By the clock, since the stalls that a long span is there to catch aren't in a sample's usual
@@ -204,11 +296,16 @@ std::uint64_t Measurement::claim_share() {
 }
 
 protocol::BlockDone Measurement::take_turn(const protocol::Request& request) {
+  if (rules_.rate && rules_.rate->is_max()) {
+    throw std::runtime_error(
+        "`rate: max` can't take turns with another case; give a rate, or gate stored runs with "
+        "`harness compare --metric counters.max_rate`");
+  }
   if (request.cpu) platform::move_to(*request.cpu);
   protocol::BlockDone done{.exact_samples = is_exact_ ? rules_.samples.fixed : std::nullopt};
   const std::size_t before = process_.samples.size();
   const bool is_brief = warmed_.sample_cost && *warmed_.sample_cost < shortest_with_cpu_clock;
-  sampler_->set_cpu_clock(is_brief ? nullptr : platform::thread_cpu_time);
+  sampler_->set_cpu_clock(is_brief || arrivals_ ? nullptr : platform::thread_cpu_time);
   const bool rewarms = !rules_.warmup.is_off() && !is_exact_;
   if (request.span) {
     sample_for(*request.span);
@@ -218,6 +315,7 @@ protocol::BlockDone Measurement::take_turn(const protocol::Request& request) {
     done.on_cpu = run_block(rewarms ? samples_for(behind) : 0,
                             std::min(samples_for(request.calls), max_samples_in_a_long_block));
   } else if (request.samples > 0) {
+    if (arrivals_ && arrivals_->is_hopeless()) return done;
     done.on_cpu = run_block(rewarms ? request.rewarm : 0, request.samples);
   } else {
     describe_body(done);
@@ -237,6 +335,7 @@ void Measurement::describe_body(protocol::BlockDone& done) {
   done.memory = platform::peak_memory();
   done.calls = sampler_->calls_made();
   done.body_repeats = body_repeats_;
+  done.wanted_samples = wanted_samples();
   done.has_exclusive_gpu = gpus_.has_exclusive();
   if (total_samples_ > 0 && !rules_.samples.fixed) {
     done.own_samples = claim_share();
@@ -256,6 +355,7 @@ std::vector<double> Measurement::run_block(std::uint64_t rewarm, std::uint64_t s
   const auto begin_timing = [&] {
     session_.stages.enter(HARNESS_STAGE_TIMED, process_.samples.size());
     if (!is_recorded_) gpus_.begin_block();
+    if (arrivals_) sampler_->set_arrivals(&*arrivals_);
     if (session_.counters) sampler_->set_meter(&*session_.counters);
     watch.emplace();
   };
@@ -280,7 +380,8 @@ std::vector<double> Measurement::run_block(std::uint64_t rewarm, std::uint64_t s
     if (const auto& own = is_own ? sample.on_cpu : sample.reported_on_cpu)
       on_cpu.push_back(own->count() / static_cast<double>(sample.iterations));
     if (taken < rewarm + samples) return;
-    if (on_cpu.size() < samples || (is_own && !watch->ran_alone())) on_cpu.clear();
+    sampler_->set_arrivals(nullptr);
+    if (arrivals_ || on_cpu.size() < samples || (is_own && !watch->ran_alone())) on_cpu.clear();
     if (session_.counters) session_.counters->stop();
     sampler_->set_meter(nullptr);
   };
@@ -294,8 +395,9 @@ std::vector<double> Measurement::run_block(std::uint64_t rewarm, std::uint64_t s
 }
 
 void Measurement::keep(const Sample& sample) {
-  process_.samples.push_back(sample.per_iteration());
-  process_.iterations = sample.iterations;
+  process_.samples.push_back(sample.latency ? sample.latency->count() : sample.per_iteration());
+  process_.iterations = sample.latency ? 1 : sample.iterations;
+  if (sample.latency) service_times_.push_back(sample.per_iteration());
   timed_calls_ = body_repeats_ ? sample.iterations : timed_calls_ + warmed_.calls_per_sample;
 }
 
@@ -315,6 +417,11 @@ void Measurement::end_timing() {
   if (process_.samples.empty()) return;
   if (is_recorded_) gpus_.stand_for(process_.samples.size());
   process_.cpu_time = reported_cpu_.value_or(block_cpu_) / static_cast<double>(block_iterations_);
+  if (arrivals_) {
+    process_.service_time = Seconds(stats::median(service_times_));
+    session_.ledger.set_counter(results::utilization_counter,
+                                {arrivals_->utilization(), {"ratio", results::Better::lower}});
+  }
   process_.first_call_time = Seconds(sampler_->first().per_iteration());
   process_.compilations = session_.bus.compilations();
   process_.late_compilations = process_.compilations - compiled_in_warm_up_.value_or(0);

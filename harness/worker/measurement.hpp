@@ -30,7 +30,7 @@ class Measurement {
   // Set-up is timed from here. In a measuring job the supervisor's requests say what to do.
   Measurement(Session& session, const protocol::Task& task, std::optional<CheckedSteps> checked);
 
-  void measure(const harness_body& body);
+  void measure(harness_body body);
   void report_time(Seconds time, std::uint64_t iterations);
   void report_usage(const harness_usage& usage);
 
@@ -43,6 +43,7 @@ class Measurement {
 
  private:
   void follow_exactly(const harness_body& body);
+  void prepare_for_load(harness_body& body);
   void serve_requests();
   void step_through(std::uint64_t steps);
   void warm(std::optional<Seconds> patience);
@@ -50,6 +51,9 @@ class Measurement {
   std::uint64_t claim_share();
   void sample_for(Seconds span);
   void sample_long();
+  void sample_under_load(std::uint64_t count, const std::function<bool()>& has_seen_enough);
+  void search_for_rate();
+  [[nodiscard]] std::optional<std::uint64_t> wanted_samples() const;
   protocol::BlockDone take_turn(const protocol::Request& request);
   void describe_body(protocol::BlockDone& done);
   // Returns BlockDone's `on_cpu`.
@@ -66,6 +70,9 @@ class Measurement {
   Session& session_;
   results::Rules rules_;  // the suite's, until an exact body replaces some
   protocol::Plan plan_;
+  std::optional<results::TailBudget> tail_budget_;
+  std::optional<Arrivals> arrivals_;   // under a rate
+  std::vector<double> service_times_;  // likewise: of each sample, per iteration
   bool is_exact_ = false;
   bool is_recorded_ = false;
   bool body_repeats_ = false;

@@ -21,9 +21,9 @@ Seconds run_plain_block(Sampler& sampler, std::uint64_t samples, std::uint64_t c
                         const OnSample& on_sample) {
   Seconds used = -cpu_time_with_children();
   for (std::uint64_t sample = 0; sample < samples; ++sample) {
-    if (sampler.has_reset()) used += cpu_time_with_children();
+    if (sampler.pauses()) used += cpu_time_with_children();
     sampler.prepare();
-    if (sampler.has_reset()) used -= cpu_time_with_children();
+    if (sampler.pauses()) used -= cpu_time_with_children();
     on_sample(sampler.time(calls));
   }
   return std::max(Seconds(0), used + cpu_time_with_children());

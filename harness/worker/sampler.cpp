@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <thread>
 #include <utility>
 
 namespace harness::worker {
@@ -24,6 +25,7 @@ Seconds steady_clock() {
 void Sampler::prepare() {
   if (has_reset()) check(body_.before_sample(body_.user));
   drain();
+  if (arrivals_ != nullptr) std::this_thread::sleep_for(arrivals_->arrive());
 }
 
 Sample Sampler::time(std::uint64_t calls) {
@@ -52,6 +54,7 @@ Sample Sampler::time(std::uint64_t calls) {
     sample.time = reported_->time;
     if (reported_->iterations > 0) sample.iterations = reported_->iterations;
   }
+  if (arrivals_ != nullptr) sample.latency = arrivals_->serve(sample.time);
   if (meter_ != nullptr) meter_->end_sample(sample.iterations, has_reset());
   if (watcher_ != nullptr) watcher_->end();
   if (first_.iterations == 0) {

@@ -9,6 +9,7 @@
 
 #include "results/outcome.hpp"
 #include "results/rules.hpp"
+#include "worker/arrivals.hpp"
 
 namespace harness::worker {
 
@@ -23,8 +24,9 @@ struct BodyFailed : std::exception {};
 struct Sample {
   Seconds time{0};  // of all the iterations
   std::uint64_t iterations = 0;
-  Seconds busy{0};                // on the clock, until the device was idle again
-  std::optional<Seconds> on_cpu;  // the thread's time, if the sampler has a clock for it
+  Seconds busy{0};                 // on the clock, until the device was idle again
+  std::optional<Seconds> latency;  // under a rate: from its one call's arrival to its end
+  std::optional<Seconds> on_cpu;   // the thread's time, if the sampler has a clock for it
   // What the body says that it used.
   std::optional<Seconds> reported_cpu, reported_on_cpu;
 
@@ -63,6 +65,12 @@ class Sampler {
 
   // Likewise. It is read just outside the clock's two readings.
   void set_cpu_clock(Clock clock) { cpu_clock_ = clock; }
+
+  // Null for none. Each sample is then one call, which waits for its arrival.
+  void set_arrivals(Arrivals* arrivals) { arrivals_ = arrivals; }
+
+  // Whether prepare() does anything that a block's CPU time should leave out.
+  [[nodiscard]] bool pauses() const { return has_reset() || arrivals_ != nullptr; }
 
   void set_has_gpu(bool has_gpu) { has_gpu_ = has_gpu; }
 
@@ -110,6 +118,7 @@ class Sampler {
   Clock clock_;
   SampleWatcher* watcher_ = nullptr;
   SampleMeter* meter_ = nullptr;
+  Arrivals* arrivals_ = nullptr;
   Clock cpu_clock_ = nullptr;
   std::uint64_t calls_made_ = 0;
   std::optional<Seconds> reported_cpu_, reported_on_cpu_;

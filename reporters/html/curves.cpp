@@ -55,6 +55,15 @@ std::vector<Family> families_of(const results::Results& run,
           .readings.push_back({*axis.number, axis.value, median,
                                result.time->ci95.value_or(stats::Interval{median, median}),
                                anchors[i], case_label(result) + ": " + headline(result)});
+      if (!result.rules.rate || axis.name != "rate") continue;
+      const double p99 = result.time->p99.count();
+      named(family.series, others.empty() ? "P99" : others.substr(1) + ", P99")
+          .readings.push_back({*axis.number,
+                               axis.value,
+                               p99,
+                               {p99, p99},
+                               anchors[i],
+                               case_label(result) + ": P99 " + results::format(Seconds(p99))});
     }
   }
   for (Family& family : families) {

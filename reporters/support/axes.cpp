@@ -26,6 +26,11 @@ std::vector<Axis> axes_of(std::string_view id) {
     if (const std::size_t equals = part.find('='); equals != std::string::npos && equals > 0) {
       const std::string text = part.substr(equals + 1);
       axes.push_back({part.substr(0, equals), text, number_in(text), begin, end});
+    } else if (!axes.empty() && axes.back().name == "rate" && results::parse_duration('1' + part)) {
+      const Seconds unit = results::parse_duration('1' + part).value_or(Seconds(1));
+      Axis& rate = axes.back();
+      rate = {rate.name, rate.value + '/' + part, rate.number.value_or(0) / unit.count(),
+              rate.begin, end};
     } else if (!axes.empty() && !axes.back().number) {
       axes.back().value += '/' + part;
       axes.back().end = end;

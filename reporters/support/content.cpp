@@ -123,6 +123,11 @@ std::set<std::string> metrics_in_question(const std::vector<Case>& cases) {
       if (result.counters.contains(name))
         metrics.insert(std::string(results::counter_prefix) + name);
     }
+    if (const auto& rate = result.rules.rate) {
+      const char* const counter =
+          rate->is_max() ? results::max_rate_counter : results::utilization_counter;
+      metrics.insert({"p99", std::string(results::counter_prefix) + counter});
+    }
     // A stored run from before `budgeted` has only the message of a broken budget.
     for (const results::Finding& finding : result.findings) {
       if (finding.check == "outliers" || finding.message.starts_with("p99 ")) metrics.insert("p99");

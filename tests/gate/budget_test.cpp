@@ -9,8 +9,8 @@ namespace harness::gate {
 namespace {
 
 std::string breach_of(const results::Budget& budget) {
-  const auto findings =
-      check_budgets(results::measured({{0.002}}, {.counters = {{"hits", 3}}}), {budget});
+  const auto findings = check_budgets(
+      results::measured({std::vector(44, 0.002)}, {.counters = {{"hits", 3}}}), {budget});
   return findings.empty() ? "" : findings[0].message;
 }
 

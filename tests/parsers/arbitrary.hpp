@@ -68,6 +68,12 @@ T arbitrary(Choices& choices) {
 }
 
 template <>
+inline harness::results::Rate arbitrary(Choices& choices) {
+  if (choices.one_in(4)) return {};
+  return {choices.among({0.5, 200.0, 1e6})};
+}
+
+template <>
 inline harness::Bytes arbitrary(Choices& choices) {
   return {choices.below(std::size_t{1} << 62U)};
 }

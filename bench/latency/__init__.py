@@ -1,0 +1,1 @@
+"""Latency under load, beside queueing theory."""

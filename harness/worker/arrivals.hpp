@@ -1,0 +1,38 @@
+// Calls that arrive at random times and wait their turn, as requests do at a server.
+#pragma once
+
+#include <cstdint>
+#include <random>
+
+#include "results/units.hpp"
+
+namespace harness::worker {
+
+// The queue's clock stands still between a call's end and the start of the next that is waiting. So
+// the harness's own work, a reset or another process's turn delays no call.
+class Arrivals {
+ public:
+  // The gaps are exponential. With one seed they are in the same proportions at any rate.
+  Arrivals(double per_second, std::uint64_t seed) : per_second_(per_second), random_(seed) {}
+
+  // The next call arrives. Returns how long the body has been idle by then.
+  Seconds arrive();
+
+  // That call took `service`. Returns its time from arrival to end.
+  Seconds serve(Seconds service);
+
+  // The share of the time that the calls need. From 1 on, the queue grows without end.
+  [[nodiscard]] double utilization() const;
+
+  // More calls would show nothing but a longer queue.
+  [[nodiscard]] bool is_hopeless() const;
+
+ private:
+  double per_second_;
+  std::mt19937_64 random_;
+  Seconds backlog_{0};  // the work that is left at the last arrival
+  Seconds busy_{0};
+  std::uint64_t calls_ = 0;
+};
+
+}  // namespace harness::worker
