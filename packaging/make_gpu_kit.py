@@ -22,6 +22,7 @@ SOURCES = """
     tests/end_to_end/onnx_models.py tests/end_to_end/repositories.py
     tests/end_to_end/plugins/test_onnx.py
     tests/end_to_end/plugins/test_onnx_kernels.py tests/end_to_end/plugins/test_onnx_standard.py
+    tests/end_to_end/plugins/test_onnx_rewrites.py tests/end_to_end/plugins/test_onnx_tuning.py
 """
 BUILT_FOR_TESTS = "tests/plugins/onnx-gpu/libfaulty_vulkan.so tests/libnvtx_recorder.so"
 

@@ -8,11 +8,12 @@ vars:
   model: null
   shapes: {}
   inputs: {}
+  provider: cpu  # ONNX Runtime's
 
 benchmarks:
   - name: onnx-gpu/cached
     use: onnx-gpu/infer
-    params: &model {model: "${model}", shapes: "${shapes}", inputs: "${inputs}"}
+    params: &model {model: "${model}", shapes: "${shapes}", inputs: "${inputs}", unsupported: skip}
     measure: {warmup: 3, samples: 10}
 
   - name: onnx-gpu/uncached
@@ -28,7 +29,13 @@ benchmarks:
 
   - name: onnx-gpu/onnxruntime
     use: onnx-gpu/infer
-    params: {<<: *model, backend: onnxruntime}
+    params:
+      model: "${model}"
+      shapes: "${shapes}"
+      inputs: "${inputs}"
+      backend: onnxruntime
+      provider: "${provider}"
+      profile: true
     baseline: onnx-gpu/cached
 
 reporters:

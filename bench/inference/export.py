@@ -11,6 +11,11 @@ from pathlib import Path
 import torch
 from huggingface_hub import hf_hub_download
 
+MINILM_FILES = {
+    "all-MiniLM-L6-v2": "onnx/model.onnx",
+    "all-MiniLM-L6-v2-quantized": "onnx/model_quantized.onnx",
+}
+
 
 def enliven(model: torch.nn.Module, side: int) -> None:
     """Fits the BatchNorms to random images. Untrained, the activations would fade to nothing."""
@@ -33,7 +38,11 @@ def export_yolo(name: str, file: Path) -> None:
 def export_classifier(name: str, file: Path) -> None:
     import torchvision
 
-    model = torchvision.models.get_model(name)
+    if name == "vit_tiny":
+        model = torchvision.models.VisionTransformer(224, 16, 12, 3, 192, 768)
+        torch.nn.init.normal_(model.heads.head.weight, std=0.1)  # which starts as zeros
+    else:
+        model = torchvision.models.get_model(name)
     enliven(model, 224)
     images = torch.rand(1, 3, 224, 224)
     torch.onnx.export(
@@ -49,8 +58,8 @@ def main() -> None:
     torch.library.define("torchvision::nms", "(Tensor dets, Tensor scores, float iou) -> Tensor")
     if name.startswith("yolo"):
         export_yolo(name, file)
-    elif name == "all-MiniLM-L6-v2":
-        shutil.copy(hf_hub_download(f"Xenova/{name}", "onnx/model.onnx"), file)
+    elif name in MINILM_FILES:
+        shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", MINILM_FILES[name]), file)
     else:
         export_classifier(name, file)
     if "ncnn" in formats:

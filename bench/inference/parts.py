@@ -16,6 +16,9 @@ from table import Row, duration
 
 HERE = Path(__file__).parent
 SAMPLES = 7
+SENTENCE: dict[str, object] = {
+    "inputs": {"input_ids": [list(range(1000, 1128))], "attention_mask": [[1] * 100 + [0] * 28]}
+}
 PEER_ENV = {
     **os.environ,
     "YOLO_OFFLINE": "true",
@@ -82,12 +85,8 @@ def agreement(scratch: Path) -> Iterator[Row]:
         "yolo26n": {},
         "resnet50": {},
         "mobilenet_v3_large": {},
-        "all-MiniLM-L6-v2": {
-            "inputs": {
-                "input_ids": [list(range(1000, 1128))],
-                "attention_mask": [[1] * 100 + [0] * 28],
-            }
-        },
+        "all-MiniLM-L6-v2": SENTENCE,
+        "all-MiniLM-L6-v2-quantized": SENTENCE,
     }
     for name, params in models.items():
         run_peer("export.py", scratch, name, scratch)
@@ -97,9 +96,23 @@ def agreement(scratch: Path) -> Iterator[Row]:
         yield Row(what, f"{error:.1e}", "≤ 1e-3", error <= 1e-3)
 
 
+def tuning(scratch: Path) -> Iterator[Row]:
+    def seconds(name: str, params: dict[str, object], tunes: bool) -> float:
+        return float(measure(scratch, name, tune=tunes, verify=False, **params)["time"]["median"])
+
+    for name, params in (("yolov8n", {}), ("resnet50", {}), ("all-MiniLM-L6-v2", SENTENCE)):
+        run_peer("export.py", scratch, name, scratch)
+        timing = partial(seconds, name, params)
+        tuned, fixed, ratio = paired(partial(timing, True), partial(timing, False), pairs=5)
+        what = f"{name}, tuned (peer: the fixed rule)"
+        yield Row(what, duration(tuned), "≤ 1.03× its time", ratio <= 1.03, duration(fixed), ratio)
+
+
 PARTS: dict[str, Callable[[Path], Iterator[Row]]] = {
     "yolo": partial(beside_ncnn, "yolov8n", "YOLOv8n", 640, 1.25),
     "resnet": partial(beside_ncnn, "resnet50", "ResNet-50", 224, 1.25),
     "squeezenet": partial(beside_ncnn, "squeezenet1_1", "SqueezeNet 1.1", 224, 1),
+    "vit": partial(beside_ncnn, "vit_tiny", "ViT-Tiny", 224, 1),
     "agreement": agreement,
+    "tune": tuning,
 }

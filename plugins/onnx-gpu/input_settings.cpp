@@ -53,6 +53,10 @@ InputSettings input_settings(const harness::State& state) {
       settings.given[name] = {tensor_from(value), !value.is_list()};
     }
   }
+  for (const auto& [name, value] : state.param<std::map<std::string, harness::Value>>("strings")) {
+    settings.strings[name] = value.is_list() ? value.as<std::vector<std::string>>()
+                                             : std::vector{value.as<std::string>()};
+  }
   return settings;
 }
 

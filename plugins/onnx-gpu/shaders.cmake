@@ -7,10 +7,14 @@ set(shader_arrays "")
 set(shader_entries "")
 
 # The shader NAME.FORM, from NAME.comp. A form is an element, with x4 for quads or x2x2 for quads
-# that move as two 64-bit words. Further arguments go to the compiler.
+# that move as two 64-bit words. Further arguments go to the compiler, and with
+# -DHALF_ARITHMETIC among them it is NAME_fp16.FORM.
 macro(add_shader file form suffix)
   cmake_path(SET source "${CMAKE_CURRENT_SOURCE_DIR}/${file}.comp")
   cmake_path(GET source STEM shader)
+  if("${ARGN}" MATCHES HALF_ARITHMETIC)
+    string(APPEND shader _fp16)
+  endif()
   string(APPEND shader ".${form}${suffix}")
   string(SUBSTRING ${form} 0 3 element)
   string(TOUPPER ${element} element)
@@ -43,12 +47,17 @@ set(reals f32 f16)
 set(scalars ${reals} i32 i64)
 set(quads f32x4 f32x2x2 f16x4)
 add_shaders("${scalars};${quads}" ops/copy ops/elementwise ops/resize)
-add_shaders("${scalars}" ops/arg_max ops/gather ops/pad ops/reduce ops/top_k
+add_shaders("${scalars}" ops/arg_max ops/gather ops/pad ops/reduce ops/scatter ops/top_k
                          ops/matmul/matmul_shared ops/matmul/matmul_tiled)
 add_shaders("${reals};${quads}" ops/pool)
-add_shaders("${reals}" plan/pack ops/layer_norm ops/softmax ops/conv/conv_direct)
+add_shaders("${reals}" plan/pack ops/function ops/grid_sample ops/layer_norm ops/softmax
+                       ops/split_sum ops/conv/conv_direct ops/matmul/attention)
 add_shaders("${quads}" ops/conv/conv_depthwise ops/conv/conv_shared ops/conv/conv_tiled
                        ops/conv/winograd_result ops/conv/winograd_source)
+add_shader(ops/conv/conv_cooperative f16x4 "")
+add_shader(ops/conv/conv_shared f16x4 "" -DHALF_ARITHMETIC)
+add_shader(ops/matmul/matmul_cooperative f16 "")
+add_shader(ops/matmul/matmul_shared f16 "" -DHALF_ARITHMETIC)
 foreach(from IN LISTS scalars)
   add_shader(plan/cast ${from} .f32 -DTarget=float -DTargetValue=float)
   add_shader(plan/cast ${from} .f16 -DTarget=float16_t -DTargetValue=float)

@@ -7,6 +7,7 @@
 #include "model/inputs.hpp"
 #include "ops/analysis.hpp"
 #include "ops/op.hpp"
+#include "ops/shape_inputs.hpp"
 #include "parser.hpp"
 #include "plan/plan.hpp"
 
@@ -122,6 +123,9 @@ class Generator {
 
   Attribute attribute(const AttributeRule& rule, const TensorType& first) {
     if (!rule.values.empty()) return rule.values[choices_.below(rule.values.size())];
+    if (rule.name == "equation")
+      return std::string(choices_.word(
+          {"ij,jk", "...i,...i->...", "ii", "ijk->kj", "i,i,i->", "a...,b->ba", ",->i", "ij->ii"}));
     if (rule.name == "to") return static_cast<std::int64_t>(type());
     if (rule.name == "value" && choices_.one_in(2)) return constant({type(), {1}});
     if (is_among(rule.name,
@@ -148,8 +152,9 @@ class Generator {
     }
     if (i == 0) return op.name == "Where" ? fresh({DataType::boolean, kind.shape}) : first;
     if (choices_.one_in(4)) return known_[choices_.below(known_.size())].first;
-    return fresh(
-        {op.name.starts_with("Gather") ? DataType::int64 : kind.type, partner(kind.shape)});
+    const bool indexes =
+        i == 1 && (op.name.starts_with("Gather") || op.name.starts_with("Scatter"));
+    return fresh({indexes ? DataType::int64 : kind.type, partner(kind.shape)});
   }
 
   void add_node() {
@@ -162,7 +167,13 @@ class Generator {
         "LayerNormalization", "LeakyRelu", "Less", "Log", "MatMul", "Max", "MaxPool", "Min", "Mod",
         "Mul", "Neg", "PRelu", "Pad", "Pow", "Range", "ReduceMax", "ReduceMean", "ReduceSum",
         "Reshape", "Resize", "Resize", "Shape", "Sigmoid", "Slice", "Softmax", "Softplus", "Split",
-        "Sqrt", "Squeeze", "Sub", "Sum", "Tanh", "Tile", "TopK", "Transpose", "Unsqueeze", "Where"}));
+        "Sqrt", "Squeeze", "Sub", "Sum", "Tanh", "Tile", "TopK", "Transpose", "Unsqueeze", "Where",
+        "And", "ArgMin", "Attention", "BitShift", "ConvInteger", "CumSum", "DepthToSpace",
+        "DequantizeLinear", "DynamicQuantizeLinear", "Einsum", "Elu", "EyeLike", "GRU", "GatherND",
+        "GridSample", "GroupNormalization", "Hardmax", "If", "InstanceNormalization", "LRN", "LSTM",
+        "LpPool", "MatMulInteger", "OneHot", "QuantizeLinear", "RMSNormalization", "ReduceL2",
+        "ReduceProd", "RotaryEmbedding", "ScatterElements", "ScatterND", "Sin", "SpaceToDepth",
+        "TensorScatter", "Trilu"}));
     // clang-format on
     const auto [first, kind] =
         choices_.one_in(3) ? known_[choices_.below(known_.size())] : known_.back();
@@ -229,7 +240,8 @@ PlanOptions any_options(Choices& choices) {
           .tune_for = choices.among({software, discrete, integrated}),
           .fuse = !choices.one_in(4),
           .fp16 = choices.one_in(4),
-          .conv = choices.word({"auto", "direct", "shared", "winograd2", "winograd4"})};
+          .conv = choices.word({"auto", "direct", "shared", "winograd2", "winograd4", "split"}),
+          .matmul = choices.word({"auto", "split", "attention"})};
 }
 
 std::string sample(Choices& choices) { return choices.bytes(400); }

@@ -80,6 +80,21 @@ def vulkan_benchmark(check: Check) -> str:
     return f"{times} ({device})"
 
 
+def inference_beside_peer(name: str, check: Check) -> str:
+    needs("torch", "onnx", *(["ultralytics"] if name == "yolov8n" else []))
+    device = vulkan_device(check)
+    output = check.run(sys.executable, BODIES.with_name("kit_inference.py"), name, check.device)
+    # Untrained weights amplify fp16's rounding. Other parts check the kernels.
+    params = {"model": "model.onnx", "precision": "fp16", "verify": False}
+    params["tune"] = check.device == "cuda"
+    rules = {"processes": 3} if check.device == "cuda" else BRIEF
+    case = check.case({"use": "onnx-gpu/infer", "params": params, "measure": rules})
+    ratio = case["time"]["median"] / float(output.split()[-1])
+    seen = f"{milliseconds(case)}, {ratio:.2f} of PyTorch's ({device})"
+    expect(check.device == "cpu" or ratio <= 1.5, seen)
+    return seen
+
+
 def diagnosis(check: Check) -> str:
     needs("torch")
     model = ("--var", f"model={CLASSIFIER}", "--var", f"device={check.device}", "--var", "batch=32")
@@ -245,6 +260,14 @@ PARTS: dict[str, dict[str, Callable[[Check], str]]] = {
         "the validation layer": partial(vulkan_tests, "test_onnx.py", "validation_layers"),
     },
     "vulkan-benchmark": {"the onnx suite": vulkan_benchmark},
+    "vulkan-variants": {
+        "kernels for large GPUs": partial(vulkan_tests, "test_onnx_tuning.py", "not is_recorded"),
+        "rewritten ops": partial(vulkan_tests, "test_onnx_rewrites.py", "not binding_limit"),
+    },
+    "inference": {
+        "ResNet-50 in fp16 beside PyTorch": partial(inference_beside_peer, "resnet50"),
+        "YOLOv8n in fp16 beside PyTorch": partial(inference_beside_peer, "yolov8n"),
+    },
     "stages": {
         "isolate": diagnosis,
         "a callable beside its peer": callable_beside_peer,

@@ -1,10 +1,14 @@
+#include <algorithm>
 #include <memory>
 
 #include "backends.hpp"
 #include "base/paths.hpp"
 #include "engine/report.hpp"
+#include "engine/tuning.hpp"
 #include "engine/verify.hpp"
 #include "ops/analysis.hpp"
+#include "ops/refusals.hpp"
+#include "ops/shape_inputs.hpp"
 #include "reference/reference.hpp"
 #include "reference/runtime.hpp"
 
@@ -58,12 +62,19 @@ class Session {
         caches_(state.param<bool>("cache")),
         graph_(import_graph(model)),
         inputs_(inputs_for(graph_, settings, device_.info())),
-        program_(analyze(graph_, inputs_)),
-        pipelines_(device_, harness::base::cache_folder("pipelines")),
-        executable_(prepare(caches_)) {}
+        program_(analyze(graph_, inputs_, {}, device_.info().largest_binding)),
+        pipelines_(device_, harness::base::cache_folder("pipelines")) {
+    if (state.param<bool>("tune")) {
+      const auto prepare_trial = [&](const PlanOptions& trial) { return prepare(trial, true); };
+      options_.tuned =
+          tune(program_, options_, inputs_, prepare_trial, harness::base::cache_folder("tuning"));
+    }
+    executable_ = prepare(options_, caches_);
+  }
 
   Inference measure() {
     report_device(state_, options_);
+    warn_if_quantized(state_, program_);
     // Some drivers compile at first use, which isn't what even `warmup: 0` means to time.
     executable_->run(inputs_);
     pipelines_.save();
@@ -74,21 +85,22 @@ class Session {
 
     state_.measure([&] { infer(); });
     report_plan(state_, executable_->plan());
+    if (state_.param<bool>("tune")) report_tuning(state_, executable_->plan(), options_);
     report_counters(state_, *executable_);
     if (profiles) report_profile(state_, executable_->plan(), executable_->profile(3));
     return {"on the Vulkan device", graph_.inputs, inputs_, graph_.outputs, executable_->outputs()};
   }
 
  private:
-  std::unique_ptr<Executable> prepare(bool reuse) {
-    return std::make_unique<Executable>(device_, pipelines_, make_plan(program_, options_), reuse);
+  std::unique_ptr<Executable> prepare(const PlanOptions& options, bool reuse) {
+    return std::make_unique<Executable>(device_, pipelines_, make_plan(program_, options), reuse);
   }
 
   void infer() {
     if (!caches_) {
       const harness::Range range("plan");
       executable_.reset();
-      executable_ = prepare(false);
+      executable_ = prepare(options_, false);
     }
     if (harness::listening(harness::EventKind::op)) return publish_ops(trace());
     const RunTimes times = executable_->run(inputs_);
@@ -98,7 +110,7 @@ class Session {
   }
 
   const Executable& trace() {
-    if (!traced_) traced_ = prepare(false);
+    if (!traced_) traced_ = prepare(options_, false);
     traced_->run(inputs_);
     return *traced_;
   }
@@ -106,9 +118,12 @@ class Session {
   void check_outputs() {
     try {
       load_onnxruntime(state_);
-      const Verification what{model_,        graph_,
-                              program_,      inputs_,
-                              options_.fp16, [&]() -> const Executable& { return trace(); }};
+      const auto is_half = [](const auto& value) {
+        return value->type == DataType::float16 && !value->constant;
+      };
+      const bool fp16 = options_.fp16 || std::ranges::any_of(program_.values, is_half);
+      const Verification what{model_,  graph_, program_,
+                              inputs_, fp16,   [&]() -> const Executable& { return trace(); }};
       const Verdict verdict = verify(what, executable_->outputs());
       for (const std::string& node : verdict.disputed) {
         state_.finding(
@@ -119,7 +134,7 @@ class Session {
       }
       state_.section(harness::KeyValues("Checked against ONNX Runtime")
                          .add("relative error", verdict.error)
-                         .add("allowed", tolerance_for(options_.fp16)));
+                         .add("allowed", tolerance_for(fp16)));
     } catch (const NoRuntime& none) {
       state_.finding(harness::Severity::warning,
                      std::string("the outputs are unchecked, as ") + none.what(), "verify");
@@ -150,7 +165,13 @@ class Session {
 
 Inference time_on_vulkan(harness::State& state, const fs::path& model,
                          const InputSettings& settings) {
-  return Session(state, model, settings).measure();
+  const bool skips = state.param<std::string>("unsupported") == "skip";
+  try {
+    return Session(state, model, settings).measure();
+  } catch (const Refused& why) {
+    if (skips) state.skip(std::string("vulkan can't run the model: ") + why.what());
+    throw;
+  }
 }
 
 }  // namespace onnx_gpu

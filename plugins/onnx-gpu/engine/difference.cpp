@@ -30,6 +30,8 @@ double typical_size(const Tensor& tensor) {
 
 double relative_error(double ours, double theirs, double typical) {
   if (ours == theirs || (std::isnan(ours) && std::isnan(theirs))) return 0;
+  // ONNX Runtime's Attention masks a score with the lowest float, and the standard with -inf.
+  if (ours == -infinite && theirs == std::numeric_limits<float>::lowest()) return 0;
   if (!std::isfinite(ours) || !std::isfinite(theirs)) return infinite;
   return std::abs(ours - theirs) / (std::abs(theirs) + typical);
 }
@@ -55,6 +57,21 @@ Difference difference(const Tensor& ours, const Tensor& theirs) {
   if (worst == 0) return {};
   return {worst,
           fmt::format("element {} is {:.7g} and not {:.7g}", at, ours.real(at), theirs.real(at))};
+}
+
+Difference difference_of_levels(const Tensor& ours, const Tensor& theirs, int rounding) {
+  if (ours.type != theirs.type || ours.shape != theirs.shape) return difference(ours, theirs);
+  std::int64_t unequal = 0;
+  for (std::int64_t i = 0, end = ours.count(); i < end; ++i) {
+    const std::int64_t apart = std::abs(ours.integer(i) - theirs.integer(i));
+    if (apart > rounding)
+      return {infinite,
+              fmt::format("element {} is {} and not {}", i, ours.integer(i), theirs.integer(i))};
+    unequal += apart > 0 ? 1 : 0;
+  }
+  // Rounding the wrong way changes half of them. Averages of four levels tie in a quarter.
+  if (rounding > 1 || unequal <= 2 + (ours.count() / 3)) return {};
+  return {infinite, fmt::format("{} of its {} elements are one level off", unequal, ours.count())};
 }
 
 Difference difference_by_parts(const Tensor& ours, const Tensor& theirs, std::int64_t axis,

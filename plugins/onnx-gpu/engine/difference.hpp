@@ -17,6 +17,9 @@ struct Difference {
 
 Difference difference(const Tensor& ours, const Tensor& theirs);
 
+// For quantized levels, which may be `rounding` apart. The error is 0 or infinite.
+Difference difference_of_levels(const Tensor& ours, const Tensor& theirs, int rounding);
+
 // For the result of a Concat. Each part has its own typical size, or a detector's scores would
 // vanish among its boxes.
 Difference difference_by_parts(const Tensor& ours, const Tensor& theirs, std::int64_t axis,

@@ -18,7 +18,7 @@ using vulkan::Use;
 
 void write_input(const Tensor& tensor, const Placement& placement, const Buffer& to) {
   if (placement.region.size == 0) return;
-  if (tensor.type == DataType::boolean) {
+  if (size_of(tensor.type) != size_of(placement.element)) {
     std::ranges::copy(to_storage(tensor, placement.element, placement.layout), to.data());
   } else {
     std::ranges::copy(tensor.data, to.data());

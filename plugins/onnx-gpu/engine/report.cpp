@@ -71,6 +71,15 @@ void report_device(harness::State& state, const PlanOptions& options) {
       "software-device");
 }
 
+void warn_if_quantized(harness::State& state, const Program& program) {
+  if (!program.is_quantized()) return;
+  state.finding(harness::Severity::warning,
+                "the model is quantized, and the engine computes it in 32 bits, so these times "
+                "don't show what "
+                "8-bit kernels gain. `backend: onnxruntime` has those",
+                "quantized");
+}
+
 void report_plan(harness::State& state, const Plan& plan) {
   int nodes = 0;
   for (const auto& [action, count] : plan.actions) nodes += count;
@@ -89,6 +98,16 @@ void report_plan(harness::State& state, const Plan& plan) {
   for (const auto& [name, count] : largest_first(variants, std::identity()))
     kernels.row({name, count});
   if (!variants.empty()) state.section(kernels);
+}
+
+void report_tuning(harness::State& state, const Plan& plan, const PlanOptions& options) {
+  harness::Table table("Kernels by node", {"Node", "Op", "Kernel", "Chosen by"});
+  for (const Task& task : plan.tasks) {
+    if (task.variant.empty()) continue;
+    table.row({task.name, task.op, task.variant,
+               options.tuned.contains(task.nodes[0]) ? "tuning" : "the rule"});
+  }
+  state.section(table);
 }
 
 void report_counters(harness::State& state, const Executable& executable) {

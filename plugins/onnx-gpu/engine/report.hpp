@@ -10,7 +10,9 @@
 namespace onnx_gpu {
 
 void report_device(harness::State& state, const PlanOptions& options);
+void warn_if_quantized(harness::State& state, const Program& program);
 void report_plan(harness::State& state, const Plan& plan);
+void report_tuning(harness::State& state, const Plan& plan, const PlanOptions& options);
 void report_counters(harness::State& state, const Executable& executable);
 
 // `times` are the tasks'.

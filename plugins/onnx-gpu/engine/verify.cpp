@@ -12,10 +12,13 @@
 namespace onnx_gpu {
 namespace {
 
-// The indices that a TopK or an ArgMax makes, or null.
+// The indices that a TopK, an ArgMax or an ArgMin makes, or null.
 const Value* choices_of(const Task& task) {
-  const bool chooses = task.op == "TopK" || task.op == "ArgMax";
-  return chooses && !task.outputs.back()->name.empty() ? task.outputs.back() : nullptr;
+  const bool chooses = task.op == "TopK" || task.op == "ArgMax" || task.op == "ArgMin";
+  // ONNX Runtime can be asked only for values that have names.
+  return chooses && !task.outputs.back()->name.empty() && !task.nodes[0]->inputs[0]->name.empty()
+             ? task.outputs.back()
+             : nullptr;
 }
 
 Difference compare(const Program& program, const Value& value, const Tensor& ours,
@@ -71,8 +74,8 @@ void refuse_zero_divisors(const Verification& what) {
   }
 }
 
-// Both engines' every value. ONNX Runtime is made to go on from our choices in TopK and ArgMax, and
-// from our results of the disputed nodes.
+// Both engines' every value. ONNX Runtime is made to go on from our choices in TopK and ArgMax,
+// from our quantized levels, and from our results of the disputed nodes.
 class Trace {
  public:
   Trace(const Verification& what, const NamedTensors& inputs) : what_(what), ours_(what.trace()) {
@@ -82,7 +85,7 @@ class Trace {
       for (const Value* output : task.outputs) {
         if (output->name.empty()) continue;
         wanted.push_back(output->name);
-        if (is_disputed(task)) imposed[output->name] = ours_.read(*output);
+        if (is_disputed(task) || output->rounding > 0) imposed[output->name] = ours_.read(*output);
       }
       if (const Value* const choices = choices_of(task)) {
         imposed[choices->name] = ours_.read(*choices);
@@ -95,10 +98,12 @@ class Trace {
   [[nodiscard]] Difference worst(const std::vector<Tensor>& outputs) const {
     Difference found = worst_output(what_.program, outputs, theirs_);
     for (const Task& task : ours_.plan().tasks) {
-      if (choices_of(task) == nullptr) continue;
-      const Difference choice = of_choices(task);
-      if (choice.error > found.error)
-        found = {choice.error, "for '" + task.name + "', " + choice.text};
+      for (const Value* output : task.outputs) {
+        const bool is_imposed = output == choices_of(task) || output->rounding > 0;
+        const Difference own =
+            is_imposed && !output->name.empty() ? of_output(task, *output) : Difference{};
+        if (own.error > found.error) found = {own.error, "for '" + task.name + "', " + own.text};
+      }
     }
     return found;
   }
@@ -107,7 +112,7 @@ class Trace {
     for (const Task& task : ours_.plan().tasks) {
       for (const Value* output : task.outputs) {
         if (output->name.empty()) continue;
-        const Difference found = output == choices_of(task) ? of_choices(task) : of_value(*output);
+        const Difference found = of_output(task, *output);
         if (found.error <= tolerance) continue;
         std::string fused;
         for (const Instruction* node : std::span(task.nodes).subspan(1)) {
@@ -132,7 +137,11 @@ class Trace {
   }
 
  private:
-  [[nodiscard]] Difference of_value(const Value& value) const {
+  [[nodiscard]] Difference of_output(const Task& task, const Value& value) const {
+    if (&value == choices_of(task)) return of_choices(task);
+    if (value.rounding > 0)
+      return difference_of_levels(ours_.read(value), theirs_.replaced.at(value.name),
+                                  value.rounding);
     const Tensor& theirs = theirs_.values.at(value.name);
     return difference(ours_.read(value), what_.fp16 ? within_fp16(theirs) : theirs);
   }

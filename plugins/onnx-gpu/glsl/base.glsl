@@ -33,6 +33,16 @@
 #define NOT_A_NUMBER uintBitsToFloat(0x7FC00000u)
 #endif
 
+// With HALF_ARITHMETIC, products and short sums of them are made in fp16.
+#ifdef HALF_ARITHMETIC
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#define Factor float16_t
+#define Factors f16vec4
+#else
+#define Factor Scalar
+#define Factors vec4
+#endif
+
 #if WIDTH == 1
 #define Stored StoredScalar
 #define Value Scalar

@@ -23,18 +23,15 @@ auto naming_tensor(const std::string& name, const auto& work) {
 }
 
 // Any number of tensors may share one part of a data file, so its size doesn't bound theirs.
-void require_room(const onnx::GraphProto& graph) {
+void require_room(onnx::GraphProto& graph) {
   Room room;
-  const auto count = [&](const onnx::TensorProto& tensor, const std::string& name) {
+  for_each_tensor(graph, [&](const onnx::TensorProto& tensor, const std::string& name) {
     room.take(naming_tensor(name, [&] { return external_bytes(tensor); }), "its external data",
               "use `backend: onnxruntime` or a machine with more");
-  };
-  for (const onnx::TensorProto& tensor : graph.initializer()) count(tensor, tensor.name());
-  for (const onnx::NodeProto& node : graph.node()) {
-    for (const onnx::AttributeProto& attribute : node.attribute())
-      count(attribute.t(), node.name());
-  }
+  });
 }
+
+Graph graph_from(const onnx::GraphProto& proto, const fs::path& file, bool is_nested);
 
 Constant constant_from(const onnx::TensorProto& proto, const std::string& name,
                        const fs::path& file) {
@@ -55,6 +52,10 @@ Attribute attribute_from(const onnx::AttributeProto& proto, const Node& node,
       return std::vector<std::int64_t>(proto.ints().begin(), proto.ints().end());
     case onnx::AttributeProto::FLOATS:
       return std::vector<float>(proto.floats().begin(), proto.floats().end());
+    case onnx::AttributeProto::STRINGS:
+      return std::vector<std::string>(proto.strings().begin(), proto.strings().end());
+    case onnx::AttributeProto::GRAPH:
+      return std::make_shared<const Graph>(graph_from(proto.g(), file, true));
     case onnx::AttributeProto::TENSOR:
       return constant_from(proto.t(), node.name, file);
     default:
@@ -92,6 +93,29 @@ Input input_from(const onnx::ValueInfoProto& proto) {
 
 constexpr std::size_t no_node = -1;
 
+// Its inputs, and what its subgraphs capture.
+std::vector<std::string> reads_of(const Node& node) {
+  std::vector<std::string> names = node.inputs;
+  for (const auto& [name, attribute] : node.attributes) {
+    if (const auto* const nested = std::get_if<Subgraph>(&attribute))
+      names.insert(names.end(), (*nested)->captures.begin(), (*nested)->captures.end());
+  }
+  std::erase(names, "");
+  return names;
+}
+
+std::set<std::string> find_captures(const Graph& graph) {
+  std::set<std::string> names(graph.outputs.begin(), graph.outputs.end());
+  for (const Node& node : graph.nodes)
+    std::ranges::copy(reads_of(node), std::inserter(names, names.end()));
+  for (const Input& input : graph.inputs) names.erase(input.name);
+  for (const auto& [name, constant] : graph.initializers) names.erase(name);
+  for (const Node& node : graph.nodes) {
+    for (const std::string& name : node.outputs) names.erase(name);
+  }
+  return names;
+}
+
 // The node that makes each value.
 std::map<std::string, std::size_t> find_makers(const Graph& graph) {
   std::map<std::string, std::size_t> makers;
@@ -101,6 +125,7 @@ std::map<std::string, std::size_t> find_makers(const Graph& graph) {
     }
   };
   for (const Input& input : graph.inputs) add(input.name, no_node);
+  for (const std::string& name : graph.captures) add(name, no_node);
   for (const auto& [name, constant] : graph.initializers) add(name, no_node);
   for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
     for (const std::string& name : graph.nodes[i].outputs) add(name, i);
@@ -117,8 +142,7 @@ std::vector<std::set<std::size_t>> find_sources(const Graph& graph) {
   std::vector<std::set<std::size_t>> sources;
   for (const Node& node : graph.nodes) {
     std::set<std::size_t>& found = sources.emplace_back();
-    for (const std::string& name : node.inputs) {
-      if (name.empty()) continue;
+    for (const std::string& name : reads_of(node)) {
       const auto maker = makers.find(name);
       if (maker == makers.end()) {
         throw harness::Error(
@@ -159,16 +183,8 @@ void sort_nodes(Graph& graph) {
   graph.nodes = std::move(sorted);
 }
 
-}  // namespace
-
-Graph import_graph(const fs::path& file) {
-  const onnx::ModelProto model = read_model(file);
-  const onnx::GraphProto& proto = model.graph();
-  require_room(proto);
+Graph graph_from(const onnx::GraphProto& proto, const fs::path& file, bool is_nested) {
   Graph graph;
-  for (const auto& opset : model.opset_import()) {
-    if (is_standard(opset.domain())) graph.opset = opset.version();
-  }
   for (const onnx::TensorProto& tensor : proto.initializer()) {
     graph.initializers[tensor.name()] = constant_from(tensor, tensor.name(), file);
   }
@@ -182,7 +198,20 @@ Graph import_graph(const fs::path& file) {
   for (const onnx::ValueInfoProto& output : proto.output()) graph.outputs.push_back(output.name());
   if (graph.outputs.empty()) throw harness::Error("its graph has no outputs");
   for (const onnx::NodeProto& node : proto.node()) graph.nodes.push_back(node_from(node, file));
+  if (is_nested) graph.captures = find_captures(graph);
   sort_nodes(graph);
+  return graph;
+}
+
+}  // namespace
+
+Graph import_graph(const fs::path& file) {
+  onnx::ModelProto model = read_model(file);
+  require_room(*model.mutable_graph());
+  Graph graph = graph_from(model.graph(), file, false);
+  for (const auto& opset : model.opset_import()) {
+    if (is_standard(opset.domain())) graph.opset = opset.version();
+  }
   return graph;
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,9 +17,13 @@ namespace onnx_gpu {
 
 using Constant = std::shared_ptr<const Tensor>;
 
-// Nothing stands for a kind that no supported op has, such as a graph.
-using Attribute = std::variant<std::monostate, std::int64_t, float, std::string,
-                               std::vector<std::int64_t>, std::vector<float>, Constant>;
+struct Graph;
+using Subgraph = std::shared_ptr<const Graph>;
+
+// Nothing stands for a kind that no supported op has.
+using Attribute =
+    std::variant<std::monostate, std::int64_t, float, std::string, std::vector<std::int64_t>,
+                 std::vector<float>, std::vector<std::string>, Constant, Subgraph>;
 
 struct Node {
   std::string name;  // its first output's, if it has none
@@ -42,10 +47,12 @@ struct Graph {
   std::vector<Input> inputs;  // without those that have an initializer
   std::vector<std::string> outputs;
   std::map<std::string, Constant> initializers;
-  std::vector<Node> nodes;  // each after those that it reads from
+  std::vector<Node> nodes;         // each after those that it reads from
+  std::set<std::string> captures;  // what a subgraph reads from the graphs around it
 };
 
-// Throws harness::Error for a file that isn't a well-formed model.
+// The model's local functions are inlined. Throws harness::Error for a file that isn't a
+// well-formed model.
 Graph import_graph(const std::filesystem::path& file);
 
 }  // namespace onnx_gpu

@@ -19,6 +19,7 @@ struct GivenInput {
 struct InputSettings {
   std::map<std::string, Shape> shapes;
   std::map<std::string, GivenInput> given;
+  std::map<std::string, std::vector<std::string>> strings;  // only ONNX Runtime takes those
   std::uint32_t seed = 0;
   // From the backend: the inputs that can't be random, and the most bytes that one may take.
   std::set<std::string> deciding_shapes;

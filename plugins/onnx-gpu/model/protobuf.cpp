@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <harness/plugin.hpp>
+#include <onnx/inliner/inliner.h>
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
 #include <charconv>
 #include <fstream>
 #include <map>
+#include <set>
 
 #include "model/room.hpp"
 
@@ -107,6 +109,32 @@ Tensor from_field(const Field& field, const TensorType& kind) {
   return tensor;
 }
 
+void add_calls(const google::protobuf::RepeatedPtrField<onnx::NodeProto>& nodes,
+               std::set<std::string>& calls) {
+  for (const onnx::NodeProto& node : nodes) {
+    calls.insert(node.domain() + '.' + node.op_type());
+    for (const onnx::AttributeProto& attribute : node.attribute())
+      add_calls(attribute.g().node(), calls);
+  }
+}
+
+// The inliner would recurse until the stack ends. Each round drops the functions that call none of
+// those that are left.
+void refuse_recursion(const onnx::ModelProto& model) {
+  std::map<std::string, std::set<std::string>> callees;
+  for (const onnx::FunctionProto& function : model.functions())
+    add_calls(function.node(), callees[function.domain() + '.' + function.name()]);
+  const auto is_leaf = [&](const auto& function) {
+    return std::ranges::none_of(function.second,
+                                [&](const std::string& name) { return callees.contains(name); });
+  };
+  while (!callees.empty()) {
+    if (std::erase_if(callees, is_leaf) == 0)
+      throw harness::Error("its function " + callees.begin()->first +
+                           " leads to one that calls itself");
+  }
+}
+
 TensorType kind_of(const onnx::TensorProto& proto) {
   return {data_type(proto.data_type()), {proto.dims().begin(), proto.dims().end()}};
 }
@@ -119,7 +147,35 @@ onnx::ModelProto read_model(const fs::path& file) {
   if (!model.has_graph() || model.opset_import().empty()) {
     throw harness::Error("it has no graph or no opset, so it is empty, truncated or not a model");
   }
+  if (model.functions_size() > 0) {
+    refuse_recursion(model);
+    try {
+      onnx::inliner::InlineLocalFunctions(model);
+    } catch (const std::exception& error) {
+      throw harness::Error(std::string("its local functions can't be inlined: ") + error.what());
+    }
+  }
   return model;
+}
+
+void for_each_tensor(onnx::GraphProto& graph,
+                     const std::function<void(onnx::TensorProto&, const std::string&)>& visit) {
+  for (onnx::TensorProto& tensor : *graph.mutable_initializer()) visit(tensor, tensor.name());
+  for (onnx::NodeProto& node : *graph.mutable_node()) {
+    for (onnx::AttributeProto& attribute : *node.mutable_attribute()) {
+      if (attribute.has_t()) visit(*attribute.mutable_t(), node.name());
+      if (attribute.has_g()) for_each_tensor(*attribute.mutable_g(), visit);
+    }
+  }
+}
+
+void name_data_files_from_root(onnx::ModelProto& model, const fs::path& file) {
+  for_each_tensor(*model.mutable_graph(), [&](onnx::TensorProto& tensor, const std::string&) {
+    for (auto& entry : *tensor.mutable_external_data()) {
+      if (entry.key() == "location")
+        entry.set_value(locate(entry.value(), file).relative_path().string());
+    }
+  });
 }
 
 Tensor read_tensor(const fs::path& file) {

@@ -160,6 +160,12 @@ bool is_real(DataType type) {
          type == DataType::bfloat16;
 }
 
+bool is_narrow(DataType type) { return type >= DataType::uint8 && type <= DataType::int16; }
+
+bool is_signed(DataType type) {
+  return type == DataType::int8 || (type >= DataType::int16 && type <= DataType::int64);
+}
+
 std::int64_t element_count(std::span<const std::int64_t> shape) {
   constexpr std::int64_t most = std::int64_t{1} << 48U;
   constexpr std::size_t most_axes = 64;  // as in NumPy

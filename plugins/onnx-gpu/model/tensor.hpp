@@ -21,6 +21,7 @@ enum class DataType : std::uint8_t {
   int16 = 5,
   int32 = 6,
   int64 = 7,
+  string = 8,
   boolean = 9,
   float16 = 10,
   float64 = 11,
@@ -33,6 +34,8 @@ DataType data_type(std::int64_t onnx_number);
 std::string name_of(DataType type);  // NumPy's
 std::size_t size_of(DataType type);
 bool is_real(DataType type);
+bool is_narrow(DataType type);  // an integer of 8 or 16 bits
+bool is_signed(DataType type);  // of integers
 
 // Throws harness::Error for a negative extent, or a count that no memory could hold.
 std::int64_t element_count(std::span<const std::int64_t> shape);

@@ -5,12 +5,15 @@
 
 #include "ops/op.hpp"
 #include "ops/refusals.hpp"
+#include "ops/shape_inputs.hpp"
+#include "rewrites/large_weights.hpp"
 
 namespace onnx_gpu {
 namespace {
 
 constexpr std::size_t largest_constant = std::size_t{1} << 31U;  // bytes
-constexpr std::int64_t longest_list = 65'536;                    // of axes, sizes and the like
+constexpr std::int64_t opset_of_rewrites = 21;
+constexpr std::int64_t longest_list = 65'536;  // of axes, sizes and the like
 
 void require_short_lists(const Op& op, const Call& call) {
   for (const std::size_t i : op.fixed_inputs) {
@@ -28,11 +31,14 @@ std::vector<Tensor> fold(const Operation& operation) {
   return std::vector<Tensor>(operation.results.begin(), operation.results.end());
 }
 
+using Values = std::vector<const Value*>;
+
 class Analysis {
  public:
   // Without `inputs`, only nodes that depend on none get their shapes.
-  Analysis(const Graph& graph, const std::vector<Tensor>* inputs, Room room)
-      : graph_(graph), room_(room) {
+  Analysis(const Graph& graph, const std::vector<Tensor>* inputs, Room room,
+           std::size_t largest_binding)
+      : graph_(graph), room_(room), largest_binding_(largest_binding) {
     for (const auto& [name, constant] : graph.initializers) define(name, *constant, constant);
     const std::set<std::string> deciding = shape_deciding_inputs(graph);
     for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
@@ -47,17 +53,8 @@ class Analysis {
   }
 
   Program run() {
-    const bool knows_opset = refusals_.check_opset(graph_);
-    std::string mistake;
-    for (const Node& node : graph_.nodes) {
-      try {
-        if (refusals_.check_node(node) && knows_opset) add(node);
-      } catch (const Unsupported& why) {
-        refusals_.add(node.op + ' ' + why.what(), "node '" + node.name + "'");
-      } catch (const harness::Error& error) {
-        if (mistake.empty()) mistake = node.op + " node '" + node.name + "': " + error.what();
-      }
-    }
+    knows_opset_ = refusals_.check_opset(graph_);
+    add_all(graph_.nodes);
     for (const std::string& name : graph_.outputs) {
       if (!values_.contains(name)) continue;
       program_.outputs.push_back(values_[name]);
@@ -65,18 +62,22 @@ class Analysis {
         refusals_.check_type(values_[name]->type, "output '" + name + "'");
     }
     refusals_.raise();
-    if (!mistake.empty()) throw harness::Error(mistake);
+    if (!mistake_.empty()) throw harness::Error(mistake_);
     return std::move(program_);
   }
 
  private:
   const Value* define(const std::string& name, const TensorType& kind, Constant constant) {
-    const Value* const value =
-        program_.values
-            .emplace_back(std::make_unique<Value>(Value{kind, name, std::move(constant)}))
-            .get();
-    if (!name.empty()) values_[name] = value;
-    return value;
+    Value& value = *program_.values.emplace_back(
+        std::make_unique<Value>(Value{kind, "", std::move(constant)}));
+    give_name(value, name);
+    return &value;
+  }
+
+  // Names within a branch mean nothing outside it, so the program doesn't keep them.
+  void give_name(Value& value, const std::string& name) {
+    if (branch_depth_ == 0) value.name = name;
+    if (!name.empty()) values_[name] = &value;
   }
 
   // Nothing if one comes from a node that failed.
@@ -87,6 +88,18 @@ class Analysis {
       inputs.push_back(name.empty() ? nullptr : values_.at(name));
     }
     return inputs;
+  }
+
+  void add_all(const std::vector<Node>& nodes) {
+    for (const Node& node : nodes) {
+      try {
+        if (refusals_.check_node(node) && knows_opset_) add(node);
+      } catch (const Unsupported& why) {
+        refusals_.add(node.op + ' ' + why.what(), "node '" + node.name + "'");
+      } catch (const harness::Error& error) {
+        if (mistake_.empty()) mistake_ = node.op + " node '" + node.name + "': " + error.what();
+      }
+    }
   }
 
   void add(const Node& node) {
@@ -107,12 +120,74 @@ class Analysis {
     }
     const Call call{node, graph_.opset, *inputs};
     require_short_lists(op, call);
-    Instruction instruction{node.name, node.op, *inputs, {}, op.analyze(call)};
-    const Operation& operation = instruction.operation;
-    require(node.outputs.size() <= operation.results.size(), "it has too many outputs");
+    const std::size_t first_new = program_.values.size();
+    const Rewriter rewriter = rewriter_for(node);
+    Values results;
+    if (node.op == "If") {
+      results = add_branch(call);
+      if (results.empty()) return;
+    } else if (const auto joined = split_large_weights({call, rewriter}, largest_binding_)) {
+      results = {&joined->value()};
+    } else {
+      results = op.rewrite ? op.rewrite(call, rewriter) : add_instruction(op, call, node);
+    }
+    require(node.outputs.size() <= results.size(), "it has too many outputs");
+    for (std::size_t i = 0; i < node.outputs.size(); ++i) {
+      // A result that is an older value, or has a name already, is renamed by an Identity.
+      const auto made = program_.values | std::views::drop(first_new);
+      const auto found = std::ranges::find(made, results[i], &std::unique_ptr<Value>::get);
+      const bool is_free = found != made.end() && results[i]->name.empty();
+      if (!is_free) rewriter.node("Identity", {results[i]}, {});
+      Value& value = is_free ? **found : *program_.values.back();
+      if (!is_real(value.type)) value.rounding = std::max(value.rounding, op.rounding);
+      give_name(value, node.outputs[i]);
+    }
+  }
+
+  // The results of the branch that an If takes. There are none if a node of it has failed.
+  Values add_branch(const Call& call) {
+    require(call.fixed(0).count() == 1, "its condition isn't a single bool");
+    const Graph& branch =
+        *call.attribute<Subgraph>(call.fixed(0).integer(0) != 0 ? "then_branch" : "else_branch");
+    const auto outer = values_;
+    ++branch_depth_;
+    for (const auto& [name, constant] : branch.initializers) define(name, *constant, constant);
+    add_all(branch.nodes);
+    --branch_depth_;
+    Values results = inputs_of({.inputs = branch.outputs}).value_or(Values{});
+    values_ = outer;
+    require(std::ranges::count(results, nullptr) == 0, "an output of its branch has no name");
+    return results;
+  }
+
+  Rewriter rewriter_for(const Node& origin) {
+    const auto constant = [this](Tensor tensor) {
+      const auto held = std::make_shared<const Tensor>(std::move(tensor));
+      return define("", *held, held);
+    };
+    const auto node = [this, &origin](const std::string& name, const Values& inputs,
+                                      const Attributes& attributes) {
+      const Node part{.op = name, .outputs = {""}, .attributes = attributes};
+      const Op& op = *find_op(name);
+      const Call call{part, opset_of_rewrites, inputs};
+      return (op.rewrite ? op.rewrite(call, rewriter_for(origin))
+                         : add_instruction(op, call, origin))[0];
+    };
+    return {constant, node};
+  }
+
+  // Returns its results, which have no names yet. `origin` is the model's node that it is for.
+  Values add_instruction(const Op& op, const Call& call, const Node& origin) {
+    Instruction instruction{.name = origin.name,
+                            .op = op.name,
+                            .inputs = call.inputs,
+                            .operation = op.analyze(call),
+                            .origin = origin.op};
+    Operation& operation = instruction.operation;
+    operation.may_overflow = operation.may_overflow || op.types == Types::numbers;
     const auto is_known = [](const Value* input) { return input == nullptr || input->constant; };
     instruction.is_folded =
-        !operation.lower || (operation.fold && std::ranges::all_of(*inputs, is_known));
+        !operation.lower || (operation.fold && std::ranges::all_of(call.inputs, is_known));
     for (const TensorType& result : operation.results) {
       require(result.bytes() <= largest_constant || !instruction.is_folded,
               "its constant of {} is too large, as the limit is {}; set `backend: onnxruntime`",
@@ -126,14 +201,18 @@ class Analysis {
     std::vector<Tensor> folded = instruction.is_folded ? fold(operation) : std::vector<Tensor>{};
     for (std::size_t i = 0; i < operation.results.size(); ++i) {
       instruction.outputs.push_back(define(
-          i < node.outputs.size() ? node.outputs[i] : "", operation.results[i],
+          "", operation.results[i],
           instruction.is_folded ? std::make_shared<const Tensor>(std::move(folded[i])) : nullptr));
     }
-    program_.instructions.push_back(std::move(instruction));
+    return program_.instructions.emplace_back(std::move(instruction)).outputs;
   }
 
   const Graph& graph_;
   Room room_;
+  std::size_t largest_binding_;
+  bool knows_opset_ = false;
+  int branch_depth_ = 0;
+  std::string mistake_;  // the first node that is wrong
   Program program_;
   Refusals refusals_;
   std::map<std::string, const Value*> values_;
@@ -141,30 +220,13 @@ class Analysis {
 
 }  // namespace
 
-std::set<std::string> shape_deciding_inputs(const Graph& graph) {
-  std::set<std::string> needed;
-  const auto is_needed = [&](const std::string& name) {
-    return !name.empty() && needed.contains(name);
-  };
-  for (const Node& node : std::views::reverse(graph.nodes)) {
-    const Op* const op = find_op(node.op);
-    if (op == nullptr || node.op == "Shape") continue;
-    const bool must_fold = op->folds && std::ranges::any_of(node.outputs, is_needed);
-    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-      if (must_fold || std::ranges::count(op->fixed_inputs, i) > 0) needed.insert(node.inputs[i]);
-    }
-  }
-  std::set<std::string> inputs;
-  for (const Input& input : graph.inputs) {
-    if (is_needed(input.name)) inputs.insert(input.name);
-  }
-  return inputs;
+Program analyze(const Graph& graph, const std::vector<Tensor>& inputs, Room room,
+                std::size_t largest_binding) {
+  return Analysis(graph, &inputs, room, largest_binding).run();
 }
 
-Program analyze(const Graph& graph, const std::vector<Tensor>& inputs, Room room) {
-  return Analysis(graph, &inputs, room).run();
+void refuse_unsupported(const Graph& graph) {
+  Analysis(graph, nullptr, {}, std::numeric_limits<std::size_t>::max()).run();
 }
-
-void refuse_unsupported(const Graph& graph) { Analysis(graph, nullptr, {}).run(); }
 
 }  // namespace onnx_gpu

@@ -1,8 +1,8 @@
 // From a graph to a program: checks every node, finds every shape, and folds constants.
 #pragma once
 
-#include <set>
-#include <string>
+#include <cstddef>
+#include <limits>
 #include <vector>
 
 #include "model/graph.hpp"
@@ -11,12 +11,11 @@
 
 namespace onnx_gpu {
 
-// The graph's inputs whose values decide a shape.
-std::set<std::string> shape_deciding_inputs(const Graph& graph);
-
 // `inputs` are in the graph's order. Throws harness::Error, which lists all that is unsupported, or
-// else names the first node that is wrong. `room` is for the constants that are folded.
-Program analyze(const Graph& graph, const std::vector<Tensor>& inputs, Room room = {});
+// else names the first node that is wrong. `room` is for the constants that are folded. Weights of
+// over `largest_binding` bytes are split where that is possible.
+Program analyze(const Graph& graph, const std::vector<Tensor>& inputs, Room room = {},
+                std::size_t largest_binding = std::numeric_limits<std::size_t>::max());
 
 // The same list, as far as it can be made without inputs. Returns if there is nothing on it.
 void refuse_unsupported(const Graph& graph);

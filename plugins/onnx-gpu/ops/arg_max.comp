@@ -7,6 +7,7 @@
 CONSTANT(2, int, LENGTH);
 CONSTANT(3, int, INNER);
 CONSTANT(4, bool, PREFERS_LAST);
+CONSTANT(5, bool, LARGEST);
 
 WRITES(0, int, result);
 READS(1, Stored, source);
@@ -16,12 +17,12 @@ void compute(int index) {
   const int inner = peel(outer, INNER);
   const int start = outer * LENGTH * INNER + inner;
   int best = 0;
-  Key greatest = key_of(LOAD(source[start]));
+  Key extreme = key_of(LOAD(source[start]));
   for (int i = 1; i < LENGTH; ++i) {
     const Key key = key_of(LOAD(source[start + i * INNER]));
-    if (key > greatest || (PREFERS_LAST && key == greatest)) {
+    if (key == extreme ? PREFERS_LAST : (key > extreme) == LARGEST) {
       best = i;
-      greatest = key;
+      extreme = key;
     }
   }
   result[index] = best;

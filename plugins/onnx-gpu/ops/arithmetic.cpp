@@ -31,6 +31,16 @@ std::int64_t divide(Combine how, std::int64_t x, std::int64_t y) {
   return how == Combine::mod && left != 0 && (left < 0) != (y < 0) ? left + y : left;
 }
 
+bool is_bitwise(Combine how) { return how >= Combine::bit_and && how <= Combine::shift_right; }
+
+std::int64_t combine_bits(Combine how, std::uint64_t x, std::uint64_t y) {
+  if (how == Combine::bit_and) return static_cast<std::int64_t>(x & y);
+  if (how == Combine::bit_or) return static_cast<std::int64_t>(x | y);
+  if (how == Combine::bit_xor) return static_cast<std::int64_t>(x ^ y);
+  if (y >= 64) return 0;
+  return static_cast<std::int64_t>(how == Combine::shift_left ? x << y : x >> y);
+}
+
 template <class T>
 T combine(Combine how, T x, T y) {
   switch (how) {
@@ -50,6 +60,10 @@ T combine(Combine how, T x, T y) {
       return static_cast<T>(x < y);
     case Combine::greater:
       return static_cast<T>(x > y);
+    case Combine::less_or_equal:
+      return static_cast<T>(x <= y);
+    case Combine::greater_or_equal:
+      return static_cast<T>(x >= y);
     default:
       return wrapping(how, x, y);
   }
@@ -70,6 +84,8 @@ Tensor fold_pair(Combine how, const Tensor& a, const Tensor& b, DataType type) {
     const std::int64_t y = walk.offset(1, i);
     if (how == Combine::pow) {
       result.set(i, std::pow(a.real(x), b.real(y)));
+    } else if (is_bitwise(how)) {
+      result.set(i, combine_bits(how, a.integer(x), b.integer(y)));
     } else if (is_real(a.type)) {
       result.set(i, combine(how, a.real(x), b.real(y)));
     } else {
@@ -109,7 +125,15 @@ Operation chain(const Call& call, Combine how) {
 
 Operation pair(const Call& call, Combine how) {
   require(call.has_input(1), "it lacks its second input");
+  require(!is_bitwise(how) || !is_real(call.input().type), "it doesn't take {}",
+          name_of(call.input().type));
   return chain(call, how);
+}
+
+Operation bit_shift(const Call& call) {
+  require(!is_signed(call.input().type), "it doesn't take {}", name_of(call.input().type));
+  const bool goes_left = call.attribute<std::string>("direction") == "LEFT";
+  return pair(call, goes_left ? Combine::shift_left : Combine::shift_right);
 }
 
 Operation mod(const Call& call) {
@@ -122,7 +146,8 @@ Operation mod(const Call& call) {
 Operation power(const Call& call) {
   Operation operation = pair(call, Combine::pow);
   operation.lower = [](Planner& planner, const Step& step) {
-    const DataType type = is_real(step.input(1).type) ? DataType::float32 : step.input(0).type;
+    const DataType base = step.input(0).type;
+    const DataType type = is_real(step.input(1).type) && !is_real(base) ? DataType::float32 : base;
     const Value& result = planner.temporary({type, step.output().shape});
     emit(planner, Combine::pow,
          {&as_type(planner, step.input(0), type), &as_type(planner, step.input(1), type)}, result,
@@ -172,22 +197,32 @@ Op of_many(const char* name, Combine how) {
 }  // namespace
 
 std::vector<Op> arithmetic_ops() {
-  return {of_two("Add", Combine::add),
-          of_two("Sub", Combine::sub),
-          of_two("Mul", Combine::mul),
-          of_two("Div", Combine::div),
-          of_two("PRelu", Combine::prelu),
-          of_two("Equal", Combine::equal, Types::all),
-          of_two("Less", Combine::less),
-          of_two("Greater", Combine::greater),
-          of_many("Min", Combine::min),
-          of_many("Max", Combine::max),
-          of_many("Sum", Combine::add),
-          {"Mod", mod, Types::numbers, 2, {"fmod"}},
-          {"Pow", power, Types::numbers, 2},
-          {"Where", where, Types::all, 3},
-          // The other two are for 8-bit floats.
-          {"Cast", cast, Types::all, 1, {"to", "saturate", "round_mode"}}};
+  return {
+      of_two("Add", Combine::add),
+      of_two("Sub", Combine::sub),
+      of_two("Mul", Combine::mul),
+      of_two("Div", Combine::div),
+      of_two("PRelu", Combine::prelu),
+      of_two("Equal", Combine::equal, Types::all),
+      of_two("Less", Combine::less),
+      of_two("Greater", Combine::greater),
+      of_two("LessOrEqual", Combine::less_or_equal),
+      of_two("GreaterOrEqual", Combine::greater_or_equal),
+      of_two("And", Combine::bit_and, Types::all),
+      of_two("Or", Combine::bit_or, Types::all),
+      of_two("Xor", Combine::bit_xor, Types::all),
+      of_two("BitwiseAnd", Combine::bit_and, Types::all),
+      of_two("BitwiseOr", Combine::bit_or, Types::all),
+      of_two("BitwiseXor", Combine::bit_xor, Types::all),
+      {"BitShift", bit_shift, Types::numbers, 2, {AttributeRule("direction", {"LEFT", "RIGHT"})}},
+      of_many("Min", Combine::min),
+      of_many("Max", Combine::max),
+      of_many("Sum", Combine::add),
+      {"Mod", mod, Types::numbers, 2, {"fmod"}},
+      {"Pow", power, Types::numbers, 2},
+      {"Where", where, Types::all, 3},
+      // The other two are for 8-bit floats.
+      {"Cast", cast, Types::all, 1, {"to", "saturate", "round_mode"}}};
 }
 
 }  // namespace onnx_gpu

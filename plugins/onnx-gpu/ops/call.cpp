@@ -22,6 +22,34 @@ Shape all_axes(std::int64_t rank) {
   return axes;
 }
 
+Shape spatial_axes(std::int64_t rank) {
+  Shape axes = all_axes(rank);
+  std::erase_if(axes, [](std::int64_t axis) { return axis < 2; });
+  return axes;
+}
+
+Shape reduced_axes(const Call& call) {
+  const std::int64_t rank = call.input().rank();
+  const Shape axes = resolve_axes(call.list("axes", 1).value_or(Shape{}), rank);
+  return axes.empty() && !call.flag("noop_with_empty_axes") ? all_axes(rank) : axes;
+}
+
+void require_indices(const Value& indices, std::int64_t length) {
+  require(indices.type == DataType::int32 || indices.type == DataType::int64, "its indices are {}",
+          name_of(indices.type));
+  for (const std::int64_t index : indices.constant ? indices.constant->integers() : Shape{}) {
+    require(index >= -length && index < length, "the index {} is outside an axis of {}", index,
+            length);
+  }
+}
+
+void require_elements_fit(const Value& indices, const Value& data, std::int64_t axis) {
+  bool fits = indices.rank() == data.rank();
+  for (std::int64_t i = 0; fits && i < data.rank(); ++i)
+    fits = i == axis || indices.shape[i] <= data.shape[i];
+  require(fits, "indices of shape {} don't fit data of shape {}", indices.shape, data.shape);
+}
+
 const Value& Call::input(std::size_t i) const {
   require(has_input(i), "it lacks input {}", i);
   return *inputs[i];

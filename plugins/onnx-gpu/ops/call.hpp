@@ -30,6 +30,11 @@ void require(bool holds, fmt::format_string<Arguments...> otherwise, Arguments&&
 std::int64_t resolve_axis(std::int64_t axis, std::int64_t rank);
 Shape resolve_axes(Shape axes, std::int64_t rank);  // and refuses repeats
 Shape all_axes(std::int64_t rank);
+Shape spatial_axes(std::int64_t rank);  // those after the batch and the channels
+
+// For gathers and scatters. The values of constant indices are checked too.
+void require_indices(const Value& indices, std::int64_t length);
+void require_elements_fit(const Value& indices, const Value& data, std::int64_t axis);
 
 struct Call {
   const Node& node;
@@ -67,5 +72,8 @@ struct Call {
   [[nodiscard]] std::optional<Shape> list(const std::string& name, std::size_t i) const;
   [[nodiscard]] Shape required_list(const std::string& name, std::size_t i) const;
 };
+
+// The axes that a node such as ReduceSum reduces.
+Shape reduced_axes(const Call& call);
 
 }  // namespace onnx_gpu

@@ -5,8 +5,9 @@
 #include "each.glsl"
 
 const int FIRST = 0, ADD = 1, SUB = 2, MUL = 3, DIV = 4, MIN = 5, MAX = 6, PRELU = 7,
-          MULTIPLY_ADD = 8, POW = 9, MOD = 10, FMOD = 11, EQUAL = 12, LESS = 13, GREATER = 14,
-          WHERE = 15;
+          MULTIPLY_ADD = 8, POW = 9, MOD = 10, FMOD = 11, AND = 12, OR = 13, XOR = 14,
+          SHIFT_LEFT = 15, SHIFT_RIGHT = 16, EQUAL = 17, LESS = 18, GREATER = 19, AT_MOST = 20,
+          AT_LEAST = 21, WHERE = 22;
 
 ACTIVATION(2, activate)
 CONSTANT(6, int, OP);
@@ -79,6 +80,13 @@ Scalar combine(Scalar x, Scalar y) {
   if (OP == DIV) return divide(x, y);
 #ifdef REAL
   if ((OP == MIN || OP == MAX) && isnan(y)) return y;
+#else
+  if (OP == AND) return x & y;
+  if (OP == OR) return x | y;
+  if (OP == XOR) return x ^ y;
+  // Only narrow integers are shifted here.
+  if (OP == SHIFT_LEFT) return y > 16 ? 0 : x << y;
+  if (OP == SHIFT_RIGHT) return y > 16 ? 0 : x >> y;
 #endif
   if (OP == MIN) return y < x ? y : x;
   if (OP == MAX) return y > x ? y : x;
@@ -110,7 +118,9 @@ void compute(int index) {
 #if WIDTH == 1
   if (OP >= EQUAL) {
     const Value other = LOAD(b[at.y]);
-    verdicts[index] = int(OP == EQUAL ? value == other : OP == LESS ? value < other : value > other);
+    const bool if_less = OP == LESS || OP == AT_MOST, if_greater = OP == GREATER || OP == AT_LEAST;
+    verdicts[index] = int((if_less && value < other) || (if_greater && value > other) ||
+                          (OP != LESS && OP != GREATER && value == other));
     return;
   }
 #endif

@@ -18,9 +18,9 @@ Layout choose_layout(const Planner& planner, const std::vector<const Value*>& op
   const auto is_packed = [&](const Value* operand) {
     return operand->shape == result.shape && planner.layout(*operand) == Layout::packed;
   };
-  const bool packs = result.type == DataType::float32 && std::ranges::any_of(operands, is_packed);
-  const auto is_real = [](const Value* operand) { return operand->type == DataType::float32; };
-  return packs && std::ranges::all_of(operands, is_real) ? Layout::packed : Layout::plain;
+  const bool packs = is_real(result.type) && std::ranges::any_of(operands, is_packed);
+  const auto holds_reals = [](const Value* operand) { return is_real(operand->type); };
+  return packs && std::ranges::all_of(operands, holds_reals) ? Layout::packed : Layout::plain;
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ void emit(Planner& planner, Combine how, const std::vector<const Value*>& operan
 
   const DataType type = operands.back()->type;
   walk.simplify();
-  const bool by_quad = type == DataType::float32 && how < Combine::equal && walk.take_quads();
+  const bool by_quad = is_real(type) && how < Combine::equal && walk.take_quads();
   planner.dispatch_each({planner.shader("elementwise", type, by_quad),
                          words(constants_of(activation), how, walk.constants())},
                         {{planner.write(result, layout)}, reads}, element_count(walk.extents));

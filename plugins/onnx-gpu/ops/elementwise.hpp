@@ -22,9 +22,16 @@ enum class Combine : std::uint8_t {
   pow,
   mod,
   fmod,
+  bit_and,
+  bit_or,
+  bit_xor,
+  shift_left,
+  shift_right,
   equal,
   less,
   greater,
+  less_or_equal,
+  greater_or_equal,
   where,
 };
 

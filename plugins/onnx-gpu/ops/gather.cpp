@@ -11,13 +11,8 @@ Operation pick(const Call& call, std::int64_t axis, const Shape& shape, Walk wal
   const Value* const indices = &call.input(1);
   const std::int64_t length = data->shape[axis];
   const std::int64_t stride = count_from(data->shape, axis + 1);
-  require(indices->type == DataType::int32 || indices->type == DataType::int64,
-          "its indices are {}", name_of(indices->type));
   require(length > 0 || element_count(shape) == 0, "it picks from an empty axis");
-  for (const std::int64_t index : indices->constant ? indices->constant->integers() : Shape{}) {
-    require(index >= -length && index < length, "the index {} is outside an axis of {}", index,
-            length);
-  }
+  require_indices(*indices, length);
   walk.simplify();
   const auto fold = [=] {
     Tensor result({data->type, shape});
@@ -51,10 +46,7 @@ Operation gather_elements(const Call& call) {
   const Value& data = call.input(0);
   const Shape& shape = call.input(1).shape;
   const std::int64_t axis = resolve_axis(call.integer("axis", 0), data.rank());
-  bool fits = shape.size() == data.shape.size();
-  for (std::int64_t i = 0; fits && i < data.rank(); ++i)
-    fits = i == axis || shape[i] <= data.shape[i];
-  require(fits, "indices of shape {} don't fit data of shape {}", shape, data.shape);
+  require_elements_fit(call.input(1), data, axis);
   Shape strides = strides_of(data.shape);
   strides[axis] = 0;
   return pick(call, axis, shape, dense_walk(shape, {strides}));

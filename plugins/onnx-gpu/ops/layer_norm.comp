@@ -6,6 +6,8 @@ CONSTANT(4, float, EPSILON);
 // How far the scale and the bias move from one row to the next: 0 or LENGTH.
 CONSTANT(5, int, SCALE_STEP);
 CONSTANT(6, int, BIAS_STEP);
+// Without it this is RMSNormalization, which has no bias and gives no statistics.
+CONSTANT(7, bool, CENTERS);
 
 WRITES(0, Stored, result);
 WRITES(1, Stored, means);
@@ -19,8 +21,8 @@ void main() {
   const int row = find_row(is_real);
   const int start = row * LENGTH;
   float sum = 0;
-  for (int i = member(); i < LENGTH; i += TEAM) sum += LOAD(source[start + i]);
-  const float mean = combine(sum, false) / LENGTH;
+  for (int i = member(); CENTERS && i < LENGTH; i += TEAM) sum += LOAD(source[start + i]);
+  const float mean = CENTERS ? combine(sum, false) / LENGTH : 0;
   sum = 0;
   for (int i = member(); i < LENGTH; i += TEAM) {
     const float deviation = LOAD(source[start + i]) - mean;
@@ -30,10 +32,10 @@ void main() {
   if (!is_real) return;
   for (int i = member(); i < LENGTH; i += TEAM) {
     const float normal = (LOAD(source[start + i]) - mean) * inverse;
-    result[start + i] =
-        STORE(normal * LOAD(scale[row * SCALE_STEP + i]) + LOAD(bias[row * BIAS_STEP + i]));
+    const float shift = CENTERS ? LOAD(bias[row * BIAS_STEP + i]) : 0;
+    result[start + i] = STORE(normal * LOAD(scale[row * SCALE_STEP + i]) + shift);
   }
-  if (member() == 0) {
+  if (CENTERS && member() == 0) {
     means[row] = STORE(mean);
     inverse_deviations[row] = STORE(inverse);
   }

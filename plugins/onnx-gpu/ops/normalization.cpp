@@ -1,4 +1,4 @@
-// Softmax, LayerNormalization and BatchNormalization.
+// Softmax, and layer, RMS and batch normalization.
 #include <algorithm>
 #include <cmath>
 
@@ -26,11 +26,14 @@ Operation softmax(const Call& call) {
   const std::int64_t axis = resolve_axis(call.integer("axis", flattens ? 1 : -1), x->rank());
   const std::int64_t length = flattens ? count_from(x->shape, axis) : x->shape[axis];
   const std::int64_t inner = flattens ? 1 : count_from(x->shape, axis + 1);
-  return {.results = {*x}, .lower = [=](Planner& planner, const Step& step) {
-            dispatch_rows(planner, {planner.shader("softmax", x->type)},
-                          {{planner.write(step.output())}, {planner.read(*x)}}, x->count() / length,
-                          length, inner);
-          }};
+  return {.results = {*x},
+          .lower =
+              [=](Planner& planner, const Step& step) {
+                dispatch_rows(planner, {planner.shader("softmax", x->type)},
+                              {{planner.write(step.output())}, {planner.read(*x)}},
+                              x->count() / length, length, inner);
+              },
+          .axis = axis};
 }
 
 // A scale or bias as one row, or as all the rows if they differ.
@@ -51,6 +54,9 @@ Operation layer_normalization(const Call& call) {
   const std::int64_t axis = resolve_axis(call.integer("axis", -1), x->rank());
   const std::int64_t length = count_from(x->shape, axis);
   broadcast_strides(call.input(1).shape, x->shape);
+  const bool centers = call.node.op == "LayerNormalization";
+  if (x->type == DataType::float16 && call.node.outputs.size() > 1)
+    throw Unsupported("of float16 that gives its statistics");
   TensorType statistic = *x;
   std::fill(statistic.shape.begin() + axis, statistic.shape.end(), 1);
   const auto lower = [=, epsilon = call.real("epsilon", 1e-5F)](Planner& planner,
@@ -62,11 +68,13 @@ Operation layer_normalization(const Call& call) {
     const auto step_of = [&](const Value& factor) { return factor.count() == length ? 0 : length; };
     Operands operands{.reads = {planner.read(*x), planner.read(scale), planner.read(bias)}};
     for (const Value* output : step.outputs) operands.writes.push_back(planner.write(*output));
-    dispatch_rows(
-        planner,
-        {planner.shader("layer_norm", x->type), words(epsilon, step_of(scale), step_of(bias))},
-        operands, statistic.count(), length, 1);
+    operands.writes.resize(3, Region(operands.writes[0]));
+    dispatch_rows(planner,
+                  {planner.shader("layer_norm", x->type),
+                   words(epsilon, step_of(scale), step_of(bias), centers)},
+                  operands, statistic.count(), length, 1);
   };
+  if (!centers) return {.results = {*x}, .lower = lower};
   return {.results = {*x, statistic, statistic}, .lower = lower};
 }
 
@@ -92,7 +100,8 @@ std::pair<const Value*, const Value*> emit_affine(Planner& planner, const Step& 
     return &result;
   };
   const Value* deviation =
-      combined(Combine::add, step.input(4), planner.constant(Tensor::of(std::vector{epsilon})),
+      combined(Combine::add, step.input(4),
+               planner.constant(Tensor::of(std::vector{epsilon}).cast(step.input(4).type)),
                {Activation::Function::sqrt});
   const Value* scale = combined(Combine::div, step.input(1), *deviation);
   return {scale,
@@ -100,7 +109,7 @@ std::pair<const Value*, const Value*> emit_affine(Planner& planner, const Step& 
 }
 
 Operation batch_normalization(const Call& call) {
-  call.require_one_type();
+  call.require_one_type(1);
   const Value* const x = &call.input();
   if (call.node.outputs.size() > 1) throw Unsupported("in training mode");
   const std::int64_t channels = x->rank() > 1 ? x->shape[1] : 1;
@@ -117,8 +126,9 @@ Operation batch_normalization(const Call& call) {
     Shape shape(std::max<std::int64_t>(x->rank() - 1, 1), 1);
     shape[0] = channels;
     emit(planner, Combine::multiply_add,
-         {x, &planner.reshaped(*scale, shape), &planner.reshaped(*shift, shape)}, step.output(),
-         step.epilogue.activation);
+         {x, &planner.reshaped(as_type(planner, *scale, x->type), shape),
+          &planner.reshaped(as_type(planner, *shift, x->type), shape)},
+         step.output(), step.epilogue.activation);
   };
   return {.results = {*x}, .lower = lower, .takes = Takes::activation, .affine = affine};
 }
@@ -131,6 +141,13 @@ std::vector<Op> normalization_ops() {
            layer_normalization,
            Types::floats,
            3,
+           {"axis", "epsilon", {"stash_type", {"1"}}},
+           {},
+           false},
+          {"RMSNormalization",
+           layer_normalization,
+           Types::floats,
+           2,
            {"axis", "epsilon", {"stash_type", {"1"}}},
            {},
            false},

@@ -4,12 +4,14 @@
 #include "base.glsl"
 #include "each.glsl"
 
+const int SUM = 0, MEAN = 1, PRODUCT = 2, MAX = 3, MIN = 4;
+
 CONSTANT(2, int, LENGTH);
 CONSTANT(3, int, PARTS);
 CONSTANT(4, int, INNER);
 CONSTANT(5, bool, IS_FIRST);
 CONSTANT(6, bool, IS_LAST);
-CONSTANT(7, bool, IS_MAX);
+CONSTANT(7, int, KIND);
 CONSTANT(8, bool, IS_BOOL);
 CONSTANT(9, int, DIVISOR);
 
@@ -18,11 +20,26 @@ WRITES(0, Value, later);
 READS(1, Stored, source);
 READS(1, Value, earlier);
 
+// What reducing nothing gives.
+Value identity() {
+  if (KIND == MAX) return IS_BOOL ? Value(0) : LOWEST;
+  if (KIND == MIN) return IS_BOOL ? Value(1) : -(LOWEST + 1);
+  return Value(KIND == PRODUCT);
+}
+
+Value combine(Value total, Value value) {
+  if (KIND < MAX) return KIND == PRODUCT ? total * value : total + value;
+#ifdef REAL
+  if (isnan(value)) return value;
+#endif
+  return (KIND == MAX ? value > total : value < total) ? value : total;
+}
+
 void compute(int index) {
   int outer = index;
   const int inner = peel(outer, INNER);
   const int part = peel(outer, PARTS);
-  Value total = IS_MAX && !IS_BOOL ? LOWEST : Value(0);
+  Value total = identity();
   for (int i = part; i < LENGTH; i += PARTS) {
     const int at = (outer * LENGTH + i) * INNER + inner;
     Value value;
@@ -31,10 +48,7 @@ void compute(int index) {
     } else {
       value = earlier[at];
     }
-    total = IS_MAX ? (value > total ? value : total) : total + value;
-#ifdef REAL
-    if (IS_MAX && isnan(value)) total = value;
-#endif
+    total = combine(total, value);
   }
   if (IS_LAST) {
     result[index] = STORE(total / Value(DIVISOR));

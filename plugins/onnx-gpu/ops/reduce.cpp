@@ -1,4 +1,4 @@
-// Sums, means and maxima over axes.
+// Sums, means, products and extremes over axes.
 #include <algorithm>
 #include <limits>
 
@@ -9,7 +9,8 @@
 namespace onnx_gpu {
 namespace {
 
-enum class Kind : std::uint8_t { sum, mean, max };
+// With the shader's numbers.
+enum class Kind : std::uint8_t { sum, mean, product, max, min };
 
 // From [outer, length, inner] to [outer, parts, inner].
 struct Pass {
@@ -53,33 +54,41 @@ void lower_reduction(Planner& planner, const Step& step, Kind kind, const Shape&
                 : planner.blocks().allocate(count * std::max<std::size_t>(size_of(x.type), 4));
     planner.dispatch_each({planner.shader("reduce", x.type),
                            words(pass.length, pass.parts, pass.inner, &pass == passes.data(),
-                                 is_last, kind == Kind::max, x.type == DataType::boolean, divisor)},
+                                 is_last, kind, x.type == DataType::boolean, divisor)},
                           {{result}, {source}}, count);
     source = result;
   }
 }
 
-double plus(double a, double b) { return a + b; }
+template <class Number>
+Number reduced(Kind kind, Number total, Number value) {
+  if (kind == Kind::max) return std::max(total, value);
+  if (kind == Kind::min) return std::min(total, value);
+  // Integers wrap around, as on the device.
+  using Bits = std::conditional_t<std::is_integral_v<Number>, std::uint64_t, Number>;
+  const auto a = static_cast<Bits>(total);
+  const auto b = static_cast<Bits>(value);
+  return static_cast<Number>(kind == Kind::product ? a * b : a + b);
+}
 
-// Integers wrap around, as on the device.
-std::int64_t plus(std::int64_t a, std::int64_t b) {
-  return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + b);
+template <class Number>
+Number identity_of(Kind kind, DataType type) {
+  using Limits = std::numeric_limits<Number>;
+  if (kind < Kind::max || type == DataType::boolean)
+    return kind == Kind::product || kind == Kind::min ? 1 : 0;
+  if (Limits::has_infinity) return kind == Kind::max ? -Limits::infinity() : Limits::infinity();
+  return kind == Kind::max ? Limits::lowest() : Limits::max();
 }
 
 template <class Number>
 Tensor fold_reduction(const Tensor& x, Kind kind, const Shape& kept, const Shape& shape,
                       Number (Tensor::*read)(std::int64_t) const) {
-  Number initial = 0;
-  if (kind == Kind::max && x.type != DataType::boolean) {
-    using Limits = std::numeric_limits<Number>;
-    initial = Limits::has_infinity ? -Limits::infinity() : Limits::lowest();
-  }
   Tensor result({x.type, shape});
-  std::vector<Number> totals(result.count(), initial);
+  std::vector<Number> totals(result.count(), identity_of<Number>(kind, x.type));
   const Walk walk{x.shape, {{broadcast_strides(kept, x.shape)}}};
   for (std::int64_t i = 0, end = x.count(); i < end; ++i) {
     Number& total = totals[walk.offset(0, i)];
-    total = kind == Kind::max ? std::max(total, (x.*read)(i)) : plus(total, (x.*read)(i));
+    total = reduced(kind, total, (x.*read)(i));
   }
   for (std::int64_t i = 0; i < std::ssize(totals); ++i) {
     const std::int64_t share = std::max<std::int64_t>(x.count() / std::ssize(totals), 1);
@@ -112,18 +121,16 @@ Operation reduce_over(const Value* x, Kind kind, Shape axes, bool keeps_axes) {
 
 Op reduction(const char* name, Kind kind, Types types) {
   const auto analyze = [kind](const Call& call) {
-    const Value& x = call.input();
-    Shape axes = resolve_axes(call.list("axes", 1).value_or(Shape{}), x.rank());
-    if (axes.empty() && !call.flag("noop_with_empty_axes")) axes = all_axes(x.rank());
-    return reduce_over(&x, kind, axes, call.flag("keepdims", true));
+    return reduce_over(&call.input(), kind, reduced_axes(call), call.flag("keepdims", true));
   };
   return {name, analyze, types, 2, {"axes", "keepdims", "noop_with_empty_axes"}, {1}};
 }
 
-Operation global_average_pool(const Call& call) {
-  Shape axes = all_axes(call.input().rank());
-  std::erase_if(axes, [](std::int64_t axis) { return axis < 2; });
-  return reduce_over(&call.input(), Kind::mean, axes, true);
+Op global_pool(const char* name, Kind kind) {
+  const auto analyze = [kind](const Call& call) {
+    return reduce_over(&call.input(), kind, spatial_axes(call.input().rank()), true);
+  };
+  return {name, analyze, Types::floats};
 }
 
 }  // namespace
@@ -132,7 +139,10 @@ std::vector<Op> reduce_ops() {
   return {reduction("ReduceSum", Kind::sum, Types::numbers),
           reduction("ReduceMean", Kind::mean, Types::numbers),
           reduction("ReduceMax", Kind::max, Types::all),
-          {"GlobalAveragePool", global_average_pool, Types::floats}};
+          reduction("ReduceMin", Kind::min, Types::all),
+          reduction("ReduceProd", Kind::product, Types::numbers),
+          global_pool("GlobalAveragePool", Kind::mean),
+          global_pool("GlobalMaxPool", Kind::max)};
 }
 
 }  // namespace onnx_gpu

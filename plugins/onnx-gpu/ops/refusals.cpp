@@ -21,8 +21,8 @@ std::string place_of(const std::string& node) { return "node '" + node + "'"; }
 }  // namespace
 
 bool runs_on_device(DataType type) {
-  return type == DataType::float32 || type == DataType::int32 || type == DataType::int64 ||
-         type == DataType::boolean;
+  return type == DataType::float32 || type == DataType::float16 || type == DataType::int32 ||
+         type == DataType::int64 || type == DataType::boolean || is_narrow(type);
 }
 
 void Refusals::add(const std::string& what, const std::string& where) {
@@ -72,9 +72,9 @@ bool Refusals::check_types(const Op& op, const Instruction& instruction) {
     if (!check_type(result.type, place)) return false;
   }
   const DataType type = instruction.inputs[0]->type;
-  const bool is_taken = op.types == Types::all || type == DataType::float32 ||
+  const bool is_taken = op.types == Types::all || is_real(type) ||
                         (op.types == Types::numbers && type != DataType::boolean);
-  if (!is_taken) add(op.name + " of " + name_of(type), place);
+  if (!is_taken) add(instruction.origin + " of " + name_of(type), place);
   return is_taken;
 }
 
@@ -87,8 +87,8 @@ void Refusals::raise() const {
         places.size() > 1 ? fmt::format(" and {} more", places.size() - 1) : "";
     items.push_back(fmt::format("{} ({}{})", what, places[0], more));
   }
-  throw harness::Error(fmt::format(
-      "it doesn't support {}. Set `backend: onnxruntime` for this model", fmt::join(items, "; ")));
+  throw Refused(fmt::format("it doesn't support {}. Set `backend: onnxruntime` for this model",
+                            fmt::join(items, "; ")));
 }
 
 }  // namespace onnx_gpu

@@ -11,6 +11,12 @@ namespace onnx_gpu {
 
 bool runs_on_device(DataType type);
 
+// The model is valid, but the engine can't run it.
+class Refused : public harness::Error {
+ public:
+  using Error::Error;
+};
+
 class Refusals {
  public:
   // `what` is such as "Resize with mode=area".
@@ -22,7 +28,7 @@ class Refusals {
   bool check_node(const Node& node);  // all that needs no shapes
   bool check_types(const Op& op, const Instruction& instruction);
 
-  // Throws harness::Error, unless there are none.
+  // Throws Refused, unless there are none.
   void raise() const;
 
  private:

@@ -1,4 +1,5 @@
-// TopK and ArgMax. Their kernels write 32-bit indices, which are widened when something reads them.
+// TopK, ArgMax and ArgMin. Their kernels write 32-bit indices, which are widened when something
+// reads them.
 #include <algorithm>
 
 #include "ops/op.hpp"
@@ -51,7 +52,7 @@ Operation top_k(const Call& call) {
           .axis = axis};
 }
 
-Operation arg_max(const Call& call) {
+Operation arg_extreme(const Call& call) {
   const Value* const x = &call.input();
   const std::int64_t axis = resolve_axis(call.integer("axis", 0), x->rank());
   const std::int64_t length = x->shape[axis];
@@ -59,7 +60,7 @@ Operation arg_max(const Call& call) {
   Shape shape = x->shape;
   shape[axis] = 1;
   if (!call.flag("keepdims", true)) shape.erase(shape.begin() + axis);
-  const Selection how{axis, 1, true, call.flag("select_last_index")};
+  const Selection how{axis, 1, call.node.op == "ArgMax", call.flag("select_last_index")};
   const auto lower = [=](Planner& planner, const Step& step) {
     const Region indices = planner.write_as(step.output(), Element::i32);
     constexpr std::int64_t longest_scan = 1024;
@@ -67,9 +68,10 @@ Operation arg_max(const Call& call) {
       return sort_passes(planner, *x, how, planner.write(planner.temporary({x->type, shape})),
                          indices);
     }
-    planner.dispatch_each({planner.shader("arg_max", x->type),
-                           words(length, count_from(x->shape, axis + 1), how.prefers_last)},
-                          {{indices}, {planner.read(*x)}}, step.output().count());
+    planner.dispatch_each(
+        {planner.shader("arg_max", x->type),
+         words(length, count_from(x->shape, axis + 1), how.prefers_last, how.largest)},
+        {{indices}, {planner.read(*x)}}, step.output().count());
   };
   return {.results = {{DataType::int64, shape}}, .lower = lower, .axis = axis};
 }
@@ -78,9 +80,21 @@ Operation arg_max(const Call& call) {
 
 std::vector<Op> selection_ops() {
   // Sorted results are also a valid answer to `sorted: 0`.
-  return {
-      {"TopK", top_k, Types::numbers, 2, {"axis", "k", "largest", "sorted"}, {1}, false},
-      {"ArgMax", arg_max, Types::numbers, 1, {"axis", "keepdims", "select_last_index"}, {}, false}};
+  return {{"TopK", top_k, Types::numbers, 2, {"axis", "k", "largest", "sorted"}, {1}, false},
+          {"ArgMax",
+           arg_extreme,
+           Types::numbers,
+           1,
+           {"axis", "keepdims", "select_last_index"},
+           {},
+           false},
+          {"ArgMin",
+           arg_extreme,
+           Types::numbers,
+           1,
+           {"axis", "keepdims", "select_last_index"},
+           {},
+           false}};
 }
 
 }  // namespace onnx_gpu

@@ -106,7 +106,7 @@ void copy_on_host(const Walk& walk, const Tensor& source, Tensor& result) {
 
 void copy_on_device(Planner& planner, Walk walk, DataType type, Region source, Region result) {
   walk.simplify();
-  const bool by_quad = type == DataType::float32 && walk.take_quads();
+  const bool by_quad = is_real(type) && walk.take_quads();
   planner.dispatch_each({planner.shader("copy", type, by_quad), walk.constants()},
                         {{result}, {source}, {}, words(walk.paths[0].start, walk.paths[1].start)},
                         element_count(walk.extents));

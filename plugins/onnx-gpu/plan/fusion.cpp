@@ -46,10 +46,19 @@ class Fuser {
 
   [[nodiscard]] bool is_taken(const Instruction& node) const { return taken_.contains(&node); }
 
+  bool take_attention(Step& step) {
+    const auto found = find_attention(step.head(), readers_);
+    if (!found || std::ranges::any_of(found->nodes, [&](auto* node) { return is_taken(*node); }))
+      return false;
+    for (const Instruction* node : found->nodes) take(step, node);
+    step.attention = found;
+    return true;
+  }
+
   // Adds to `step` all that it can take on.
   void extend(Step& step) {
     const Instruction& head = step.head();
-    if (step.output().type != DataType::float32) return;
+    if (!is_real(step.output().type)) return;
     if (head.operation.activation) return take_gate(step, *head.operation.activation);
     const Takes takes = head.operation.takes;
     if (takes == Takes::nothing) return;
@@ -145,7 +154,7 @@ class Fuser {
     return true;
   }
 
-  std::map<const Value*, std::vector<const Instruction*>> readers_;
+  Readers readers_;
   std::set<const Instruction*> taken_;
 };
 
@@ -154,6 +163,7 @@ std::string action_of(const Step& step) {
   const Epilogue& epilogue = step.epilogue;
   const std::string& op = step.head().op;
   const bool is_relu = epilogue.activation.function == Function::relu && !epilogue.activation.gates;
+  if (step.attention) return "Attention";
   if (is_silu(epilogue.activation)) {
     if (op == "Conv") return "ConvSiLU";
     if (op == "Sigmoid") return "SiLU";
@@ -167,7 +177,7 @@ std::string action_of(const Step& step) {
 
 }  // namespace
 
-Schedule schedule(const Program& program, bool fuse) {
+Schedule schedule(const Program& program, const PlanOptions& options) {
   Schedule result{.actions = {{"Normal", 0}, {"Skip", 0}}};
   Fuser fuser(program);
   for (const Instruction& node : program.instructions) {
@@ -176,7 +186,9 @@ Schedule schedule(const Program& program, bool fuse) {
       continue;
     }
     Step step{.nodes = {&node}, .outputs = node.outputs};
-    if (fuse) fuser.extend(step);
+    const bool attends =
+        options.wanted(node, options.matmul) == "attention" && fuser.take_attention(step);
+    if (options.fuse && !attends) fuser.extend(step);
     step.action = action_of(step);
     ++result.actions[step.action];
     const bool is_named = step.action == "MatMulAdd" && step.epilogue.bias == nullptr;

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "plan/program.hpp"
+#include "plan/attention.hpp"
+#include "plan/plan.hpp"
 
 namespace onnx_gpu {
 
@@ -23,6 +24,7 @@ struct Step {
   std::vector<const Instruction*> nodes;
   std::vector<const Value*> outputs;
   Epilogue epilogue;
+  std::optional<FusedAttention> attention;
   std::string action = "Normal";
 
   [[nodiscard]] const Instruction& head() const { return *nodes.front(); }
@@ -39,6 +41,6 @@ struct Schedule {
 };
 
 // Leaves out the nodes that are folded, or that no output needs.
-Schedule schedule(const Program& program, bool fuse);
+Schedule schedule(const Program& program, const PlanOptions& options);
 
 }  // namespace onnx_gpu

@@ -23,7 +23,9 @@ Plan make_plan(const Program& program, const PlanOptions& options) {
   if (options.fp16 && !options.device.has_fp16_storage) {
     throw harness::Error(options.device.name + " has no 16-bit storage; set `precision: fp32`");
   }
-  const Schedule order = schedule(program, options.fuse);
+  if (options.fp16 && program.is_quantized())
+    throw harness::Error("a quantized model's sums don't fit in fp16; set `precision: fp32`");
+  const Schedule order = schedule(program, options);
   Planner planner(options, program.inputs);
   for (const Step& step : order.steps)
     in_context(step.head().op + " node '" + step.head().name + "'", [&] { planner.add(step); });

@@ -23,6 +23,14 @@ struct PlanOptions {
   // Variants to use wherever they apply, or "auto".
   std::string conv = "auto";
   std::string matmul = "auto";
+  // Variants for single nodes, which tuning has chosen. They count where those two are "auto".
+  std::map<const Instruction*, std::string> tuned;
+
+  // `forced` is one of those two.
+  [[nodiscard]] const std::string& wanted(const Instruction& node,
+                                          const std::string& forced) const {
+    return forced == "auto" && tuned.contains(&node) ? tuned.at(&node) : forced;
+  }
 };
 
 // Memory that lives and dies as one: a tensor, or several that a Concat joins.
@@ -69,7 +77,7 @@ struct Plan {
   std::vector<Block> blocks;
   std::vector<Task> tasks;
   std::map<const Value*, Placement> placements;  // of every input and every task's outputs
-  // Plain, and never f16. An input that decides a shape has an empty region.
+  // Plain, and f16 only for a float16. An input that decides a shape has an empty region.
   std::vector<Placement> inputs;
   std::vector<Placement> outputs;
   std::map<std::string, int> actions;

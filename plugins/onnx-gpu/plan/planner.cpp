@@ -12,6 +12,7 @@ namespace {
 // How the host hands a value over.
 Element outer_element(DataType type) {
   if (type == DataType::float32) return Element::f32;
+  if (type == DataType::float16) return Element::f16;
   return type == DataType::int64 ? Element::i64 : Element::i32;
 }
 
@@ -37,18 +38,24 @@ void Planner::add(const Step& step) {
   const Instruction& head = step.head();
   task_ = {.nodes = step.nodes,
            .name = head.name,
-           .op = head.op,
+           .op = head.origin,
            .action = step.action,
-           .flops = head.operation.flops,
            .outputs = step.outputs};
+  for (const Instruction* node : step.nodes) task_.flops += node->operation.flops;
   const auto is_empty = [](const Value* output) { return output->count() == 0; };
   if (std::ranges::all_of(step.outputs, is_empty)) {
     for (const Value* output : step.outputs) write(*output);
   } else {
     head.operation.lower(*this, step);
+    if (head.operation.may_overflow && is_narrow(step_type())) wrap_around(step.output());
   }
   for (const Value* output : step.outputs) plan_.placements[output] = made_.at(output);
   plan_.tasks.push_back(std::exchange(task_, {}));
+}
+
+void Planner::wrap_around(const Value& value) {
+  const Placement wide{&value, read(value), Element::i32};
+  dispatch_cast(wide, {&value, write(value), Element::i32});
 }
 
 Plan Planner::finish(const std::vector<const Value*>& outputs) {
@@ -170,7 +177,8 @@ const Value& Planner::reshaped(const Value& value, const Shape& shape) {
 }
 
 Region Planner::weights(const std::vector<float>& numbers) {
-  if (options_.fp16) return blocks_.hold(to_storage(Tensor::of(numbers), Element::f16, {}));
+  if (element(step_type()) == Element::f16)
+    return blocks_.hold(to_storage(Tensor::of(numbers), Element::f16, {}));
   return blocks_.hold(Tensor::of(numbers).data);
 }
 
@@ -187,6 +195,11 @@ void Planner::dispatch(Dispatch dispatch) {
     throw harness::Error(options_.device.name +
                          " has no 64-bit integers; use another `device` or `backend: onnxruntime`");
   }
+  if (!options_.device.has_fp16_storage &&
+      dispatch.kernel.shader.find("f16") != std::string::npos) {
+    throw harness::Error(options_.device.name +
+                         " has no 16-bit storage; use another `device` or `backend: onnxruntime`");
+  }
   if (dispatch.groups > 0) task_.dispatches.push_back(std::move(dispatch));
 }
 
@@ -199,9 +212,11 @@ void Planner::dispatch_each(vulkan::Kernel kernel, Operands operands, std::int64
 }
 
 void Planner::dispatch_cast(const Placement& from, const Placement& to) {
-  dispatch_each({fmt::format("cast.{}.{}", name_of(from.element), name_of(to.element)),
-                 words(to.value->type == DataType::boolean)},
-                {{to.region}, {from.region}}, to.value->count());
+  const DataType type = to.value->type;
+  dispatch_each(
+      {fmt::format("cast.{}.{}", name_of(from.element), name_of(to.element)),
+       words(type == DataType::boolean, is_narrow(type) ? 8 * size_of(type) : 0, is_signed(type))},
+      {{to.region}, {from.region}}, to.value->count());
 }
 
 }  // namespace onnx_gpu

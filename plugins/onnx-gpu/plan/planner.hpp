@@ -30,6 +30,9 @@ class Planner {
   [[nodiscard]] bool tunes_for(vulkan::DeviceKind kind) const { return options_.tune_for == kind; }
   [[nodiscard]] Blocks& blocks() { return blocks_; }
 
+  // The type of the first result of the step in hand.
+  [[nodiscard]] DataType step_type() const { return task_.outputs.front()->type; }
+
   // How values of this type are stored between steps.
   [[nodiscard]] Element element(DataType type) const;
 
@@ -53,7 +56,7 @@ class Planner {
   const Value& reshaped(const Value& value, const Shape& shape);
   const Value& reshaped(Value&& value, const Shape& shape) = delete;
 
-  // Stored in the plan's precision.
+  // Stored as the step's result is.
   Region weights(const std::vector<float>& numbers);
 
   // The name of a shader's build for this type, taking one element at a time or a quad.
@@ -63,7 +66,7 @@ class Planner {
   void dispatch(Dispatch dispatch);
   // For a shader that includes glsl/each.glsl, whose constants come before the kernel's.
   void dispatch_each(vulkan::Kernel kernel, Operands operands, std::int64_t count);
-  // From one element to another, or to a bool.
+  // From one element to another, and into the range of a bool or a narrow integer.
   void dispatch_cast(const Placement& from, const Placement& to);
 
   void name_variant(std::string variant) { task_.variant = std::move(variant); }
@@ -72,6 +75,7 @@ class Planner {
   using Form = std::tuple<const Value*, Element, Layout>;
 
   Placement allocate(const Value& value, Element element, Layout layout);
+  void wrap_around(const Value& value);
   void place(const Placement& placement);
   Region convert(const Value& value, Element element, Layout layout);
 

@@ -17,7 +17,8 @@ struct Pool {
   int misses = 0;
 };
 
-// With `reuse`, a block takes the buffer of one that nothing will read again.
+// With `reuse`, a block takes the buffer of one that nothing will read again, but only after a
+// barrier that is there anyway. So reuse never keeps independent dispatches from overlapping.
 Pool assign_buffers(const Plan& plan, bool reuse);
 
 }  // namespace onnx_gpu

@@ -1,6 +1,7 @@
 // A graph whose every shape is known and whose constants are folded: what plans are made from.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -18,6 +19,9 @@ struct Step;
 struct Value : TensorType {
   std::string name;
   Constant constant;  // null unless it is known before the run
+  // For quantized levels: by how many they may differ between engines that are both right, as a
+  // number that is nearly halfway between two may round to either.
+  int rounding = 0;
 };
 
 // A function of one element, which can also end another op's dispatch.
@@ -72,10 +76,11 @@ struct Operation {
   std::function<void(Planner&, const Step&)> lower;
   double flops = 0;  // of convolutions and matrix products, with two for a multiply-add
   Takes takes = Takes::nothing;
-  // For the check of its results: the axis of a TopK, an ArgMax or a Concat, and whether this is
-  // one of the corners in which ONNX Runtime departs from the standard.
-  std::int64_t axis = 0;
+  std::int64_t axis = 0;  // of a TopK, an ArgMax, an ArgMin, a Concat or a Softmax
+  // Whether this is one of the corners in which ONNX Runtime departs from the standard.
   bool is_disputed = false;
+  // Whether a narrow integer, which the device holds in 32 bits, may leave its type's range.
+  bool may_overflow = false;
   // Set if the op is no more than this.
   std::optional<Activation> activation;
   std::optional<Affine> affine;
@@ -88,6 +93,7 @@ struct Instruction {
   std::vector<const Value*> outputs;
   Operation operation;
   bool is_folded = false;
+  std::string origin;  // the op of the model's node, which differs if that was rewritten
 };
 
 struct Program {
@@ -95,6 +101,12 @@ struct Program {
   std::vector<Instruction> instructions;
   std::vector<const Value*> inputs;  // those that decide a shape are constants
   std::vector<const Value*> outputs;
+
+  [[nodiscard]] bool is_quantized() const {
+    return std::ranges::any_of(instructions, [](const Instruction& node) {
+      return node.origin.find("Linear") != std::string::npos || node.origin.ends_with("Integer");
+    });
+  }
 };
 
 }  // namespace onnx_gpu

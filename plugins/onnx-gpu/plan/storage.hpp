@@ -10,7 +10,7 @@
 
 namespace onnx_gpu {
 
-// A bool is an i32 of 0 or 1.
+// A bool is an i32 of 0 or 1, and a narrow integer is an i32 too.
 enum class Element : std::uint8_t { f32, f16, i32, i64 };
 
 const char* name_of(Element element);  // as in the shaders' names

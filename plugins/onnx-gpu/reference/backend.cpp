@@ -1,38 +1,20 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
-#include <map>
+#include <optional>
+#include <random>
 
 #include "backends.hpp"
-#include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "reference/node_profile.hpp"
+#include "reference/providers.hpp"
 #include "reference/runtime.hpp"
 #include "reference/values.hpp"
 
 namespace onnx_gpu {
 namespace {
-
-// `name` is without "ExecutionProvider", in any letter case. Returns ONNX Runtime's spelling.
-std::string add_provider(Ort::SessionOptions& options, const std::string& name) {
-  std::vector<std::string> available = Ort::GetAvailableProviders();
-  for (std::string& one : available) one = one.substr(0, one.rfind("ExecutionProvider"));
-  using harness::base::lower_case;
-  const auto found = std::ranges::find(available, lower_case(name), lower_case);
-  if (found == available.end()) {
-    throw harness::Error(fmt::format("this build of it has no provider '{}', only {}", name,
-                                     fmt::join(available, ", ")));
-  }
-  if (*found == "CUDA") {
-    options.AppendExecutionProvider_CUDA(OrtCUDAProviderOptions());
-  } else if (*found != "CPU") {
-    options.AppendExecutionProvider(*found + "ExecutionProvider");
-  }
-  return *found;
-}
 
 // The harness drops this on a machine with no GPU.
 void say_why_on_the_cpu(harness::State& state) {
@@ -45,48 +27,66 @@ void say_why_on_the_cpu(harness::State& state) {
                 "unused-gpu");
 }
 
-// One of those in ONNX Runtime's profile.
-struct Event {
-  std::string name;
-  double microseconds = 0;
-  harness::value::Value arguments;
-
-  static void fields(auto& self, auto&& field) {
-    field("name", self.name);
-    field("dur", self.microseconds);
-    field("args", self.arguments);
+// A tensor of strings gets its shape as one of bytes would. Its texts take turns.
+std::vector<Ort::Value> make_values(Inference& inference, const InputSettings& settings) {
+  std::vector<Input> as_numbers = inference.declared;
+  for (Input& input : as_numbers) {
+    if (input.type == DataType::string) input.type = DataType::uint8;
   }
-};
-
-// The session records every run, so it gets only a few. A node's fastest one counts.
-std::vector<harness::Stack> profile_nodes(Ort::Session& session, const auto& run) {
-  using Clock = std::chrono::steady_clock;
-  constexpr int min_runs = 3;
-  constexpr int max_runs = 30;
-  const auto end = Clock::now() + std::chrono::seconds(1);
-  for (int runs = 0; runs < min_runs || (runs < max_runs && Clock::now() < end); ++runs)
-    run(session);
-  const std::string file = session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get();
-  const auto events =
-      harness::value::decode_json<std::vector<Event>>(harness::base::read_file(file));
-  std::filesystem::remove(file);
-
-  constexpr std::string_view suffix = "_kernel_time";
-  std::map<std::vector<std::string>, double> fastest;
-  for (const auto& [name, microseconds, arguments] : events) {
-    const harness::value::Value* op = arguments.find("op_name");
-    if (!name.ends_with(suffix) || op == nullptr) continue;
-    const std::string node =
-        fmt::format("{} ({})", name.substr(0, name.size() - suffix.size()), to_text(*op));
-    double& time = fastest.try_emplace({to_text(*op), node}, microseconds).first->second;
-    time = std::min(time, microseconds);
+  for (const auto& [name, texts] : settings.strings) {
+    const auto input = std::ranges::find(inference.declared, name, &Input::name);
+    if (input == inference.declared.end() || input->type != DataType::string || texts.empty())
+      throw harness::Error("'strings' must give a text or more for an input of strings, which '" +
+                           name + "' doesn't");
   }
-  std::vector<harness::Stack> stacks;
-  stacks.reserve(fastest.size());
-  for (const auto& [frames, time] : fastest)
-    stacks.push_back({frames, harness::Seconds(time * 1e-6)});
-  return stacks;
+  inference.inputs = make_inputs(as_numbers, settings);
+  std::vector<Ort::Value> values = views_of(inference.inputs);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Input& input = inference.declared[i];
+    if (input.type != DataType::string) continue;
+    const auto given = settings.strings.find(input.name);
+    const std::vector<std::string> sample{"a short sample text"};
+    values[i] = strings_of(inference.inputs[i].shape,
+                           given == settings.strings.end() ? sample : given->second);
+  }
+  return values;
 }
+
+ProviderOptions provider_options(const harness::State& state) {
+  auto options = state.param<ProviderOptions>("provider_options");
+  const bool is_cpu = harness::base::lower_case(state.param<std::string>("provider")) == "cpu";
+  if (is_cpu || !state.has("device")) return options;
+  const auto device = state.param<std::string>("device");
+  if (harness::base::parse_int(device).value_or(-1) < 0)
+    throw harness::Error(fmt::format("its 'device' is a number from 0, not '{}'", device));
+  options["device_id"] = device;
+  return options;
+}
+
+// The session records every run until then, so it gets only a few.
+std::vector<NodeTime> end_profile(Ort::Session& session, const auto& run, int min_runs,
+                                  int max_runs) {
+  using Clock = std::chrono::steady_clock;
+  const auto end = Clock::now() + std::chrono::seconds(1);
+  for (int runs = 0; runs < min_runs || (runs < max_runs && Clock::now() < end); ++runs) run();
+  return read_node_profile(harness::base::read_file(
+      session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get()));
+}
+
+// ONNX Runtime names its profile's file itself, and leaves it behind even after a failure.
+class ScratchFolder {
+ public:
+  ScratchFolder() { std::filesystem::create_directory(path); }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code left_behind;
+    std::filesystem::remove_all(path, left_behind);
+  }
+
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path() / fmt::format("harness-{:x}", std::random_device()());
+};
 
 Inference time_session(harness::State& state, const std::filesystem::path& model,
                        const InputSettings& settings) {
@@ -94,31 +94,41 @@ Inference time_session(harness::State& state, const std::filesystem::path& model
   Ort::SessionOptions options;
   options.SetIntraOpNumThreads(state.has("threads") ? state.param<int>("threads")
                                                     : state.threads());
-  const std::string provider = add_provider(options, state.param<std::string>("provider"));
+  const std::string provider =
+      add_provider(options, state.param<std::string>("provider"), provider_options(state));
   if (provider == "CPU") say_why_on_the_cpu(state);
+  // Only a profile says where each node ran. It is of the timed session's first runs, since making
+  // another can take TensorRT minutes. A case keeps its first process's tables.
+  const bool is_first = state.iterations_before() == 0;
+  const bool profiles =
+      (state.param<bool>("profile") && is_first) || state.purpose() == harness::Purpose::profile;
+  std::optional<ScratchFolder> scratch;
+  if (profiles || provider != "CPU")
+    options.EnableProfiling((scratch.emplace().path / "run").c_str());
   Ort::Session session(environment, model.c_str(), options);
 
-  Inference inference{.place = provider == "CPU" ? "on the CPU" : "on " + provider,
+  Inference inference{.place = "on the CPU",
                       .declared = inputs_of(session),
                       .output_names = session.GetOutputNames()};
-  inference.inputs = make_inputs(inference.declared, settings);
-  const std::vector<Ort::Value> inputs = views_of(inference.inputs);
+  const std::vector<Ort::Value> inputs = make_values(inference, settings);
   const std::vector<std::string> input_names = session.GetInputNames();
   const std::vector<const char*> from = pointers_to(input_names);
   const std::vector<const char*> to = pointers_to(inference.output_names);
   const Ort::RunOptions run_options;
   std::vector<Ort::Value> outputs;
-  const auto run = [&](Ort::Session& one) {
+  const auto run = [&] {
     outputs.clear();
-    outputs = one.Run(run_options, from.data(), inputs.data(), from.size(), to.data(), to.size());
+    outputs =
+        session.Run(run_options, from.data(), inputs.data(), from.size(), to.data(), to.size());
   };
-  state.measure([&] { run(session); });
-  if (state.purpose() == harness::Purpose::profile) {
-    options.EnableProfiling(
-        (std::filesystem::temp_directory_path() / fmt::format("harness-{}", ::getpid())).c_str());
-    session = Ort::Session(environment, model.c_str(), options);
-    state.report_profile("node", profile_nodes(session, run));
+  if (scratch) {
+    const auto nodes =
+        profiles ? end_profile(session, run, 3, 30) : end_profile(session, run, 1, 1);
+    scratch.reset();
+    if (provider != "CPU") inference.place = report_placement(state, nodes, provider);
+    if (profiles) report_node_times(state, nodes);
   }
+  state.measure(run);
   inference.outputs = copies_of(outputs);
   return inference;
 }

@@ -15,13 +15,11 @@ namespace fs = std::filesystem;
 
 const std::string own_suffix = " (ONNX Runtime's own)";
 
-// ONNX Runtime trails the standard. Later opsets only add types to the ops that the engine has.
-void make_older(onnx::ModelProto& model) {
+void make_older(onnx::ModelProto& model, std::int64_t newest) {
   model.set_ir_version(std::min<std::int64_t>(model.ir_version(), 10));
   for (auto& opset : *model.mutable_opset_import()) {
-    if (opset.domain().empty() || opset.domain() == "ai.onnx") {
-      opset.set_version(std::min<std::int64_t>(opset.version(), 21));
-    }
+    if (opset.domain().empty() || opset.domain() == "ai.onnx")
+      opset.set_version(std::min(opset.version(), newest));
   }
 }
 
@@ -44,7 +42,6 @@ void impose(onnx::GraphProto& graph, const NamedTensors& imposed) {
 Ort::Session load(const Ort::Env& environment, const fs::path& file,
                   const std::vector<std::string>& outputs, const NamedTensors& imposed) {
   onnx::ModelProto model = read_model(file);
-  make_older(model);
   onnx::GraphProto& graph = *model.mutable_graph();
   impose(graph, imposed);
   graph.clear_output();
@@ -53,14 +50,23 @@ Ort::Session load(const Ort::Env& environment, const fs::path& file,
 
   Ort::SessionOptions options;
   options.SetGraphOptimizationLevel(ORT_DISABLE_ALL).SetIntraOpNumThreads(1).DisableCpuMemArena();
-  options.AddConfigEntry("session.model_external_initializers_file_folder_path",
-                         file.parent_path().c_str());
-  const std::string bytes = model.SerializeAsString();
-  try {
-    return {environment, bytes.data(), bytes.size(), options};
-  } catch (const Ort::Exception& error) {
-    throw NoReference(error.what());
+  // It refuses a link that leads out of the folder, as those in Hugging Face's cache do.
+  name_data_files_from_root(model, file);
+  options.AddConfigEntry("session.model_external_initializers_file_folder_path", "/");
+  // ONNX Runtime trails the standard, in its opsets and in its kernels for them. Those after 21
+  // only add ops, attributes and types, so the oldest that it accepts will do.
+  std::string refusal;
+  for (const std::int64_t opset : {21, 23, 24, 26}) {
+    onnx::ModelProto older = model;
+    make_older(older, opset);
+    const std::string bytes = older.SerializeAsString();
+    try {
+      return {environment, bytes.data(), bytes.size(), options};
+    } catch (const Ort::Exception& error) {
+      refusal = error.what();
+    }
   }
+  throw NoReference(refusal);
 }
 
 }  // namespace

@@ -33,6 +33,15 @@ std::vector<Ort::Value> views_of(std::vector<Tensor>& tensors) {
   return values;
 }
 
+Ort::Value strings_of(const Shape& shape, const std::vector<std::string>& texts) {
+  Ort::Value value = Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), shape.data(),
+                                              shape.size(), ONNX_TENSOR_ELEMENT_DATA_TYPE_STRING);
+  std::vector<const char*> all(element_count(shape));
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = texts[i % texts.size()].c_str();
+  value.FillStringTensor(all.data(), all.size());
+  return value;
+}
+
 std::vector<Tensor> copies_of(const std::vector<Ort::Value>& values) {
   std::vector<Tensor> tensors(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {

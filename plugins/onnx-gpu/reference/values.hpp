@@ -15,6 +15,9 @@ std::vector<Input> inputs_of(const Ort::Session& session);
 // They refer to the tensors' memory.
 std::vector<Ort::Value> views_of(std::vector<Tensor>& tensors);
 
+// The texts are repeated until it is full.
+Ort::Value strings_of(const Shape& shape, const std::vector<std::string>& texts);
+
 // What isn't a tensor becomes one of no type.
 std::vector<Tensor> copies_of(const std::vector<Ort::Value>& values);
 

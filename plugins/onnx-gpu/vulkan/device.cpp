@@ -12,6 +12,8 @@
 #include <vector>
 
 #include "base/cuda_driver.hpp"
+#include "vulkan/listed.hpp"
+#include "vulkan/matrix_unit.hpp"
 
 namespace onnx_gpu::vulkan {
 namespace {
@@ -19,20 +21,14 @@ namespace {
 constexpr std::uint32_t api_version = VK_API_VERSION_1_2;
 constexpr std::uint32_t largest_offset = 0x7FFFFFFF;  // the shaders count bytes in an int
 
-// Vulkan's two-call way of listing things.
-template <class Item, class List>
-std::vector<Item> listed(List list) {
-  std::uint32_t count = 0;
-  list(&count, nullptr);
-  std::vector<Item> items(count);
-  list(&count, items.data());
-  items.resize(count);
-  return items;
-}
-
 bool offers(const std::vector<VkExtensionProperties>& extensions, std::string_view name) {
   return std::ranges::any_of(extensions,
                              [&](const auto& one) { return one.extensionName == name; });
+}
+
+std::vector<VkExtensionProperties> extensions_of(VkPhysicalDevice physical) {
+  return listed<VkExtensionProperties>(
+      [&](auto... out) { vkEnumerateDeviceExtensionProperties(physical, nullptr, out...); });
 }
 
 // The loader doesn't look for drivers in the conda environment that it stands in. This adds to the
@@ -139,7 +135,7 @@ std::size_t memory_of(VkPhysicalDevice physical) {
   return total;
 }
 
-std::optional<Candidate> examine(VkPhysicalDevice physical) {
+std::optional<Candidate> examine(VkInstance instance, VkPhysicalDevice physical) {
   VkPhysicalDeviceProperties properties;
   vkGetPhysicalDeviceProperties(physical, &properties);
   const auto families = listed<VkQueueFamilyProperties>(
@@ -148,8 +144,11 @@ std::optional<Candidate> examine(VkPhysicalDevice physical) {
       families, [](const auto& one) { return (one.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
   if (properties.apiVersion < api_version || family == families.end()) return std::nullopt;
 
+  VkPhysicalDeviceShaderFloat16Int8Features arithmetic{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES};
   VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+      .pNext = &arithmetic};
   VkPhysicalDevice16BitStorageFeatures halves{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES, .pNext = &addresses};
   VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
@@ -158,6 +157,11 @@ std::optional<Candidate> examine(VkPhysicalDevice physical) {
   if (addresses.bufferDeviceAddress != VK_TRUE) return std::nullopt;
   std::string uuid;
   const VkPhysicalDeviceVulkan12Properties newer = properties_of(physical, uuid);
+  const auto is_offered = [all = extensions_of(physical)](const char* name) {
+    return offers(all, name);
+  };
+  const bool has_matrices =
+      arithmetic.shaderFloat16 == VK_TRUE && std::ranges::all_of(matrix_extensions, is_offered);
   const DeviceInfo info{
       .name = properties.deviceName,
       .driver = std::string(newer.driverName) + ' ' + newer.driverInfo,
@@ -168,7 +172,9 @@ std::optional<Candidate> examine(VkPhysicalDevice physical) {
       .has_int64 = features.features.shaderInt64 == VK_TRUE,
       .has_fp16_storage = halves.storageBuffer16BitAccess == VK_TRUE,
       .uuid = uuid,
-      .float_controls = float_controls_of(newer)};
+      .float_controls = float_controls_of(newer),
+      .has_fp16_arithmetic = arithmetic.shaderFloat16 == VK_TRUE,
+      .matrix_unit = has_matrices ? find_matrix_unit(instance, physical) : std::nullopt};
   return Candidate{physical, info, properties,
                    static_cast<std::uint32_t>(family - families.begin()),
                    family->timestampValidBits};
@@ -189,7 +195,8 @@ Device::Device(const std::string& wanted) : instance_(create_instance()) {
   std::vector<Candidate> candidates;
   for (VkPhysicalDevice physical : listed<VkPhysicalDevice>(
            [&](auto... out) { vkEnumeratePhysicalDevices(instance_.get(), out...); })) {
-    if (auto candidate = examine(physical)) candidates.push_back(std::move(*candidate));
+    if (auto candidate = examine(instance_.get(), physical))
+      candidates.push_back(std::move(*candidate));
   }
   std::vector<DeviceInfo> all(candidates.size());
   std::ranges::transform(candidates, all.begin(), &Candidate::info);
@@ -212,24 +219,42 @@ void Device::open(VkPhysicalDevice physical) {
                                       .queueFamilyIndex = queue_family_,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
+  VkPhysicalDeviceSubgroupSizeControlFeatures full{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES,
+      .computeFullSubgroups = VK_TRUE};
+  VkPhysicalDeviceVulkanMemoryModelFeatures model{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES,
+      .pNext = &full,
+      .vulkanMemoryModel = VK_TRUE};
+  VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
+      .pNext = &model,
+      .cooperativeMatrix = VK_TRUE};
+  VkPhysicalDeviceShaderFloat16Int8Features arithmetic{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES,
+      .pNext = info_.matrix_unit ? &matrices : nullptr,
+      .shaderFloat16 = info_.has_fp16_arithmetic ? VK_TRUE : VK_FALSE};
   VkPhysicalDeviceBufferDeviceAddressFeatures addresses{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
+      .pNext = &arithmetic,
       .bufferDeviceAddress = VK_TRUE};
   const VkPhysicalDevice16BitStorageFeatures halves{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES,
       .pNext = &addresses,
       .storageBuffer16BitAccess = info_.has_fp16_storage ? VK_TRUE : VK_FALSE};
   const VkPhysicalDeviceFeatures features{.shaderInt64 = info_.has_int64 ? VK_TRUE : VK_FALSE};
-  const auto extensions = listed<VkExtensionProperties>(
-      [&](auto... out) { vkEnumerateDeviceExtensionProperties(physical, nullptr, out...); });
+  std::vector<const char*> extensions;
   const char* const subset = "VK_KHR_portability_subset";  // must be enabled where it is offered
-  const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                .pNext = &halves,
-                                .queueCreateInfoCount = 1,
-                                .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = offers(extensions, subset) ? 1U : 0U,
-                                .ppEnabledExtensionNames = &subset,
-                                .pEnabledFeatures = &features};
+  if (offers(extensions_of(physical), subset)) extensions.push_back(subset);
+  if (info_.matrix_unit) std::ranges::copy(matrix_extensions, std::back_inserter(extensions));
+  const VkDeviceCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = &halves,
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
+      .ppEnabledExtensionNames = extensions.data(),
+      .pEnabledFeatures = &features};
   VkDevice device = VK_NULL_HANDLE;
   check(vkCreateDevice(physical, &info, nullptr, &device), "open the device");
   device_ = {device, [](VkDevice made) { vkDestroyDevice(made, nullptr); }};

@@ -22,6 +22,16 @@ struct FloatControls {
   bool rounds_halves_to_even = false;
 };
 
+// A product that a subgroup does as one, of m x k and k x n halves into floats.
+struct MatrixUnit {
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  std::int64_t subgroup_size = 0;
+
+  [[nodiscard]] std::int64_t group_size() const { return 4 * subgroup_size; }  // of our shaders
+};
+
 struct DeviceInfo {
   std::string name;
   std::string driver;
@@ -33,6 +43,8 @@ struct DeviceInfo {
   bool has_fp16_storage = false;
   std::string uuid;  // with "GPU-" for one of NVIDIA's, as nvidia-smi writes it
   FloatControls float_controls;
+  bool has_fp16_arithmetic = false;
+  std::optional<MatrixUnit> matrix_unit;
 };
 
 // The positions of those `devices` that are left when NVIDIA's are only the `visible` ones, in that

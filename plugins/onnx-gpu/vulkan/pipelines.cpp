@@ -96,9 +96,14 @@ Pipeline Pipelines::compile(const Kernel& kernel, std::size_t buffers) const {
   for (std::uint32_t id = 0; id < entries.size(); ++id) entries[id] = {id, id * 4, 4};
   const VkSpecializationInfo constants{static_cast<std::uint32_t>(entries.size()), entries.data(),
                                        entries.size() * 4, kernel.constants.data()};
+  // These count on four whole subgroups of the device's usual size.
+  const bool is_cooperative = kernel.shader.find("cooperative") != std::string::npos;
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .flags = is_cooperative
+                             ? VkFlags{VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT}
+                             : 0,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = module.get(),
                 .pName = "main",

@@ -185,6 +185,24 @@ class TestOnnxRuntime:
         message = failure(harness, negation(), backend="onnxruntime", provider="abacus")
         assert "no provider 'abacus', only" in message
 
+    def test_a_profile_names_the_costliest_op(self, harness):
+        text = "(float[256, 256] x) => (float[] y) {p = MatMul(x, x)  y = ReduceMax(p)}"
+        case = run(harness, parse(text), backend="onnxruntime", profile=True)
+        by_op = table(case, "Profile by op type")
+        assert [row["Op"] for row in by_op] == ["MatMul", "ReduceMax"]
+        assert sum(row["Share"] for row in by_op) == pytest.approx(1)
+        assert len(table(case, "Profile by node")) == 2
+        assert not list(Path().glob("*profile*.json"))
+
+    def test_strings(self, harness):
+        model = parse("(string[3] x) => (float[] y) {y = Cast <to = 1> (x)}")
+        (numbers,) = outputs(harness, model, backend="onnxruntime", strings={"x": ["1.5", "2"]})
+        assert numbers.tolist() == [1.5, 2, 1.5]
+
+    def test_items_are_the_rows_of_a_batch(self, harness):
+        case = run(harness, negation("float[n, 3]"), backend="onnxruntime", shapes={"x": [8, 3]})
+        assert case["counters"]["items"] == pytest.approx(8 * case["counters"]["inferences"])
+
 
 @needs_engine
 class TestImport:
@@ -222,20 +240,32 @@ class TestImport:
         Path(file).write_bytes(model.SerializeToString())
         assert "'../data' is outside the model's folder" in failure(harness, file)
 
+    def test_a_model_of_links_as_in_hugging_faces_cache_is_verified(self, harness):
+        onnx.save(
+            network(), "m.onnx", save_as_external_data=True, location="data", size_threshold=200
+        )
+        for folder in ("hub/blobs", "hub/snapshots/r1"):
+            Path(folder).mkdir(parents=True)
+        for name, blob in (("m.onnx", "aaa"), ("data", "bbb")):
+            Path(name).rename(f"hub/blobs/{blob}")
+            Path("hub/snapshots/r1", name).symlink_to(f"../../blobs/{blob}")
+        assert fact(run(harness, "hub/snapshots/r1/m.onnx"), "relative error") < 1e-5
+        assert "time" in run(harness, "hub/snapshots/r1/m.onnx", backend="onnxruntime")
+
     def test_one_message_lists_all_that_is_unsupported(self, harness):
-        body = """a = Sin(x)  b = Sin(a)  c = Pad <mode = "mirror"> (b, pads)  d = my.Thing(c)
-                  e = Relu <slope = 1> (d)  f = Cast <to = 11> (e)  g = Cast <to = 2> (x)
+        body = """a = Det(x)  b = Det(a)  c = Pad <mode = "mirror"> (b, pads)  d = my.Thing(c)
+                  e = Relu <slope = 1> (d)  f = Cast <to = 11> (e)  g = Cast <to = 12> (x)
                   most = ArgMax(x)  v, i = TopK(x, most)"""
-        model = parse(f"(float[4] x, float16[1] h) => (double[] f) {{{body}}}", pads=[1, 1])
+        model = parse(f"(float[4] x, bfloat16[1] h) => (double[] f) {{{body}}}", pads=[1, 1])
         message = failure(harness, model)
         for part in (
-            "the op Sin (node 'a' and 1 more)",
+            "the op Det (node 'a' and 1 more)",
             "the op my.Thing",
             "Pad with mode=mirror",
             "Relu with slope",
-            "the type float16 (input 'h')",
+            "the type bfloat16 (input 'h')",
             "the type float64 (node 'f')",
-            "the type uint8 (node 'g')",
+            "the type uint32 (node 'g')",
             "TopK whose input 1 is computed on the device",
             "`backend: onnxruntime`",
         ):
@@ -382,6 +412,15 @@ def test_the_bundled_suite(harness):
         f"onnx-gpu/{name}" for name in ("cached", "uncached", "profiled", "onnxruntime")
     ]
     assert all("time" in case and "sample_input" not in case for case in cases.values())
+
+
+@needs_engine
+def test_the_bundled_suite_skips_the_engine_for_a_model_that_it_refuses(harness):
+    onnx.save(parse("(float[2, 2] x) => (float[] y) {y = Det(x)}"), "model.onnx")
+    harness("run", "onnx", "--var", "model=model.onnx", "--quick")
+    *ours, theirs = read_results("harness-results/onnx.json")["cases"]
+    assert all(case["status"] == "skipped" and "the op Det" in case["message"] for case in ours)
+    assert "time" in theirs
 
 
 @needs_engine

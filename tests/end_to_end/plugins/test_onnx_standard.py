@@ -15,8 +15,21 @@ OPS = set(
     re.search(r"^## Ops\n\n(.*?)\n\n", MANUAL, re.M | re.S)[1].replace(",", " ").rstrip(".").split()
 )
 REFUSED = sorted(set(re.findall(r"`(test_\w+)`", MANUAL)))
+WRAPPED = [f"test_qlinearmatmul_{rank}D_int8_float{bits}" for rank in (2, 3) for bits in (16, 32)]
+# ONNX Runtime 1.24 can't run these, so only the standard's answers judge them.
+BEYOND_ONNX_RUNTIME = """
+    attention_4d_diff_heads_mask4d_padded_kv attention_4d_fp16_expanded
+    attention_4d_gqa_with_past_and_present_fp16_expanded bitshift_left_uint16
+    bitshift_right_uint16 clip_default_int8_max_expanded clip_default_int8_min_expanded
+    convinteger_with_padding cumprod_1d_int32_exclusive cumprod_2d_int32 gru_batchwise
+    lstm_batchwise max_int16 max_uint16 min_int16 min_uint16 simple_rnn_batchwise tensorscatter
+    tensorscatter_3d tensorscatter_circular
+"""
 FOLDER = Path(onnx.__file__).parent / "backend/test/data/node"
-TYPES = {getattr(onnx.TensorProto, name) for name in ("FLOAT", "INT32", "INT64", "BOOL")}
+TYPES = {
+    getattr(onnx.TensorProto, name)
+    for name in ("FLOAT", "FLOAT16", "INT8", "UINT8", "INT16", "UINT16", "INT32", "INT64", "BOOL")
+}
 
 
 @cache
@@ -39,32 +52,53 @@ def files(name, kind):
     }
 
 
+def expected(name):
+    return [
+        onnx.numpy_helper.to_array(onnx.load_tensor(file))
+        for file in files(name, "output").values()
+    ]
+
+
+def groups():
+    """By opset, and by whether ONNX Runtime can check them."""
+    found = {}
+    for name, model in models().items():
+        if name not in REFUSED + WRAPPED:
+            is_checked = name.removeprefix("test_") not in BEYOND_ONNX_RUNTIME.split()
+            found.setdefault((model.opset_import[0].version, is_checked), {})[name] = model
+    return found
+
+
 def test_few_are_refused():
-    assert len(OPS) == 66
-    assert len(models()) >= 500
+    assert len(OPS) == 151
+    assert len(models()) >= 1100
     assert len(REFUSED) < len(models()) / 10
 
 
-@pytest.mark.parametrize(
-    "opset", sorted({one.opset_import[0].version for one in models().values()})
-)
-def test_the_rest_give_the_standards_answers(harness, opset):
-    group = {
-        name: model
-        for name, model in models().items()
-        if model.opset_import[0].version == opset and name not in REFUSED
-    }
+@pytest.mark.parametrize(("opset", "is_checked"), sorted(groups()))
+def test_the_rest_give_the_standards_answers(harness, opset, is_checked):
+    group = groups()[opset, is_checked]
     inputs = {f"{name}/{key}": file for name in group for key, file in files(name, "input").items()}
-    expected = [file for name in group for file in files(name, "output").values()]
-    for found, file in zip(
-        outputs(harness, side_by_side(group), inputs=inputs), expected, strict=True
-    ):
-        right = onnx.numpy_helper.to_array(onnx.load_tensor(file))
-        np.testing.assert_allclose(found, right, 1e-3, 1e-7, err_msg=str(file), strict=True)
+    answers = [(name, right) for name in group for right in expected(name)]
+    results = outputs(harness, side_by_side(group), inputs=inputs, verify=is_checked)
+    for found, (name, right) in zip(results, answers, strict=True):
+        np.testing.assert_allclose(found, right, 1e-3, 1e-7, err_msg=name, strict=True)
+
+
+@pytest.mark.parametrize("name", WRAPPED)
+def test_a_quantized_product_saturates_as_in_onnx_runtime(harness, name):
+    (found,) = outputs(harness, models()[name], inputs=files(name, "input"))
+    (wrapped,) = expected(name)
+    assert set(found[found != wrapped].tolist()) == {-128}
 
 
 @pytest.mark.parametrize("name", REFUSED)
 def test_a_refusal_is_clear(harness, name):
     message = failure(harness, FOLDER / name / "model.onnx", inputs=files(name, "input"))
-    assert f"doesn't support {models()[name].graph.node[0].op_type}" in message
+    cause = models()[name].graph.node[0].op_type
+    if name.endswith("_expanded"):
+        cause = "the type float64"
+    if models()[name].opset_import[0].version == 1:
+        cause = "opset 1"
+    assert f"doesn't support {cause}" in message
     assert "`backend: onnxruntime`" in message

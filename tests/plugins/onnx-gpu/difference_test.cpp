@@ -49,5 +49,17 @@ TEST(Difference, TiesMayFallEitherWay) {
   EXPECT_TRUE(std::isinf(difference_of_choices(whole({0, 4}), whole({0, 2}), values, 0).error));
 }
 
+TEST(Difference, LetsAFewQuantizedLevelsRoundTheOtherWay) {
+  const Tensor right = Tensor::of(Shape(12, 5));
+  const auto error_with = [&](std::size_t changed, std::int64_t level) {
+    Shape levels(12, 5);
+    std::fill_n(levels.begin(), changed, level);
+    return difference_of_levels(Tensor::of(levels), right, 1).error;
+  };
+  EXPECT_EQ(error_with(3, 4), 0);
+  EXPECT_GT(error_with(1, 7), 1);
+  EXPECT_GT(error_with(12, 6), 1);
+}
+
 }  // namespace
 }  // namespace onnx_gpu

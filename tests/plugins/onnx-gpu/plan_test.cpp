@@ -5,6 +5,7 @@
 #include <harness/plugin.hpp>
 
 #include "ops/analysis.hpp"
+#include "plan/pool.hpp"
 
 namespace onnx_gpu {
 namespace {
@@ -73,6 +74,23 @@ TEST(Plan, CopiesWhatTheDeviceCannotBindInPlace) {
   EXPECT_EQ(make_plan(program, options).dispatch_count(), 2);
   options.device.binding_alignment = 256;
   EXPECT_EQ(make_plan(program, options).dispatch_count(), 3);
+}
+
+TEST(Plan, ReusesABufferOnlyAfterABarrierThatTheDataNeed) {
+  const Program program = program_of({{"a", "Neg", {"x"}, {"a"}},
+                                      {"b", "Abs", {"a"}, {"b"}},
+                                      {"d", "Relu", {"a"}, {"d"}},
+                                      {"e", "Tanh", {"x"}, {"e"}},
+                                      {"y", "Sum", {"b", "d", "e"}, {"y"}}},
+                                     {DataType::float32, {8}});
+  const Plan plan = make_plan(program, gpu());
+  const Pool pool = assign_buffers(plan, true);
+  std::map<std::string, std::size_t> buffers;
+  for (const auto& [value, placement] : plan.placements)
+    buffers[value->name] = pool.buffer_of.at(placement.region.block);
+  // Nothing reads `a` after `d`, but `e` may run beside `d`.
+  EXPECT_NE(buffers["e"], buffers["a"]);
+  EXPECT_GT(pool.hits, 0);
 }
 
 TEST(Plan, NamesTheFeatureThatTheDeviceLacks) {

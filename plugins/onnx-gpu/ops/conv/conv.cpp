@@ -20,7 +20,7 @@ void emit_direct(Planner& planner, const Convolution& conv, const Step& step,
                   step.has_input(2) ? planner.read(step.input(2)) : planner.weights(zeros)});
   }
   planner.dispatch_each(
-      {planner.shader("conv_direct", DataType::float32),
+      {planner.shader("conv_direct", planner.step_type()),
        words(constants_of(step.epilogue), conv.window.constants(), conv.is_transposed, conv.groups,
              conv.source_channels, conv.result_channels,
              conv.is_transposed && step.epilogue.affine == nullptr)},
@@ -29,7 +29,12 @@ void emit_direct(Planner& planner, const Convolution& conv, const Step& step,
 
 void lower_convolution(Planner& planner, const Step& step, const Convolution& conv,
                        bool has_fixed_weights) {
-  const std::string variant = choose_variant(conv, has_fixed_weights, planner.options());
+  PlanOptions options = planner.options();
+  options.fp16 = planner.element(planner.step_type()) == Element::f16;
+  options.conv = options.wanted(step.head(), planner.options().conv);
+  std::string variant = choose_variant(conv, has_fixed_weights, options);
+  // Its fractions would spoil sums that must be exact.
+  if (step.head().origin == "ConvInteger" && variant.starts_with("winograd")) variant = "tiled";
   const Layout layout = variant == "direct" ? Layout::plain : Layout::packed;
   const Value* const residual = step.epilogue.residual;
   const Region source = planner.read(step.input(), layout);

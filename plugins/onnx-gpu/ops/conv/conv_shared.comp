@@ -8,8 +8,8 @@ CONSTANT(1, int, QUADS);
 const int OWN_QUADS = QUADS / 8;
 const int DEPTH = 4;
 
-shared vec4 staged_source[DEPTH * 64];
-shared vec4 staged_weights[DEPTH * QUADS * 4];
+shared Factors staged_source[DEPTH * 64];
+shared Factors staged_weights[DEPTH * QUADS * 4];
 
 void main() {
   const int self = int(gl_LocalInvocationID.x);
@@ -37,27 +37,36 @@ void main() {
         x = load_source((image * source_quads + plane) * area(source_size),
                         source_pixel(staged_at, tap));
       }
-      staged_source[turn * 128 + self] = x;
+      staged_source[turn * 128 + self] = Factors(x);
     }
     [[unroll]] for (int turn = 0; turn < DEPTH * QUADS * 4 / 128; ++turn) {
       const int index = first_step * QUADS * 4 + turn * 128 + self;
       vec4 w = vec4(0);
       if (index < steps * QUADS * 4) w = vec4(weights.quads[QUADS + index]);
-      staged_weights[turn * 128 + self] = w;
+      staged_weights[turn * 128 + self] = Factors(w);
     }
     barrier();
+#ifdef HALF_ARITHMETIC
+    Factors recent[OWN_QUADS * 4];
+    [[unroll]] for (int i = 0; i < OWN_QUADS * 4; ++i) recent[i] = Factors(0);
+#else
+#define recent sums
+#endif
     for (int step = 0; step < DEPTH; ++step) {
-      vec4 x[4];
+      Factors x[4];
       [[unroll]] for (int p = 0; p < 4; ++p) x[p] = staged_source[step * 64 + p * 16 + column];
       [[unroll]] for (int q = 0; q < OWN_QUADS; ++q) {
         [[unroll]] for (int lane = 0; lane < 4; ++lane) {
-          const vec4 w = staged_weights[(step * QUADS + own_quad + q) * 4 + lane];
+          const Factors w = staged_weights[(step * QUADS + own_quad + q) * 4 + lane];
           [[unroll]] for (int p = 0; p < 4; ++p) {
-            sums[q * 4 + p] = fma(w, vec4(x[p][lane]), sums[q * 4 + p]);
+            recent[q * 4 + p] = fma(w, Factors(x[p][lane]), recent[q * 4 + p]);
           }
         }
       }
     }
+#ifdef HALF_ARITHMETIC
+    [[unroll]] for (int i = 0; i < OWN_QUADS * 4; ++i) sums[i] += vec4(recent[i]);
+#endif
     barrier();
   }
 

@@ -27,14 +27,18 @@ struct Filters {
   std::vector<float> bias;
 };
 
-// "direct", "tiled", "shared", "depthwise", "winograd2" or "winograd4". It depends only on the
-// options, the device's description and the shapes.
+// One of the values of the parameter `conv`. It depends only on the options, the device's
+// description and the shapes.
 std::string choose_variant(const Convolution& conv, bool has_fixed_weights,
                            const PlanOptions& options);
 
 // For Winograd's F(tile x tile, 3 x 3): the pointwise convolution that lies between its transforms,
 // with a group for each point of a transformed tile, and a pixel for each tile.
 Convolution winograd_product(const Convolution& conv, std::int64_t tile);
+
+// For a split reduction: the convolution with a group for each part of the source's channels. It
+// has one group if it isn't worth splitting.
+Convolution split_convolution(const Convolution& conv);
 
 // What a kernel reads and writes. Without a residual, that region is any other.
 struct ConvTensors {

@@ -87,6 +87,19 @@ std::vector<float> pack_depthwise(const Convolution& conv, const Filters& filter
   return packed;
 }
 
+Filters split_filters(const Convolution& split, const Filters& whole) {
+  const std::int64_t part = split.source_channels * split.window.taps();
+  Filters filters{{}, whole.bias};
+  filters.bias.resize(split.groups * split.result_channels);
+  for (std::int64_t group = 0; group < split.groups; ++group) {
+    for (std::int64_t channel = 0; channel < split.result_channels; ++channel) {
+      const auto first = whole.weights.begin() + (((channel * split.groups) + group) * part);
+      filters.weights.insert(filters.weights.end(), first, first + part);
+    }
+  }
+  return filters;
+}
+
 Filters winograd_filters(const Convolution& conv, const Filters& filters, std::int64_t tile) {
   const auto rows =
       tile == 2 ? std::span<const Row>(small_transform) : std::span<const Row>(large_transform);

@@ -22,4 +22,7 @@ std::vector<float> pack_depthwise(const Convolution& conv, const Filters& filter
 // Those of winograd_product(conv, tile), without a bias.
 Filters winograd_filters(const Convolution& conv, const Filters& filters, std::int64_t tile);
 
+// For `split`, which split_convolution has made. Its first group has the bias.
+Filters split_filters(const Convolution& split, const Filters& whole);
+
 }  // namespace onnx_gpu

@@ -4,6 +4,7 @@
 #include "ops/conv/convolution.hpp"
 #include "ops/conv/filters.hpp"
 #include "ops/elementwise.hpp"
+#include "ops/split_sum.hpp"
 
 namespace onnx_gpu {
 namespace {
@@ -55,12 +56,36 @@ class Emitter {
            epilogue, tensors);
   }
 
-  void shared(const Filters& filters, const Epilogue& epilogue, const ConvTensors& tensors) const {
+  void shared(const char* shader, const Filters& filters, const Epilogue& epilogue,
+              const ConvTensors& tensors) const {
     const std::int64_t tile = divide_up(result_quads(), 8) % 2 == 0 ? 16 : 8;
-    launch({"conv_shared", 128, tile,
+    launch({shader, 128, tile,
             images() * divide_up(result_quads(), tile) * divide_up(conv_.pixels(), 64),
             planner_.weights(pack_tiles(conv_, filters, tile, 4)), kind_of(conv_)},
            epilogue, tensors);
+  }
+
+  void cooperative(const vulkan::MatrixUnit& unit, const Filters& filters, const Epilogue& epilogue,
+                   const ConvTensors& tensors) const {
+    constexpr std::int64_t tile = 16;
+    const Words unused(48 - 18);  // the constants between packed.glsl's and cooperative.glsl's
+    launch({"conv_cooperative", unit.group_size(), tile,
+            images() * divide_up(result_quads(), tile) * divide_up(conv_.pixels(), 64),
+            planner_.weights(pack_tiles(conv_, filters, tile, 4)), kind_of(conv_),
+            words(unused, unit.m, unit.n, unit.k)},
+           epilogue, tensors);
+  }
+
+  void split(const Filters& filters, const Epilogue& epilogue, const ConvTensors& tensors) const {
+    const Convolution parts = split_convolution(conv_);
+    const std::int64_t image = conv_.result_channels * conv_.pixels();
+    const Region sums = planner_.write(
+        planner_.temporary({planner_.step_type(), {conv_.batch, parts.groups, image}}));
+    emit_packed(planner_, inner_variant(), parts, split_filters(parts, filters), {},
+                {tensors.source, tensors.source, sums});
+    emit_split_sum(planner_,
+                   {sums, conv_.batch, parts.groups, image, tensors.residual, tensors.result},
+                   epilogue);
   }
 
   void depthwise(const Filters& filters, const Epilogue& epilogue,
@@ -80,7 +105,7 @@ class Emitter {
     const Convolution product = winograd_product(conv_, tile);
     const auto between = [&](std::int64_t channels) {
       const Shape shape{product.batch * product.groups, channels, product.pixels()};
-      return planner_.write(planner_.temporary({DataType::float32, shape}), Layout::packed);
+      return planner_.write(planner_.temporary({planner_.step_type(), shape}), Layout::packed);
     };
     const Region before = between(conv_.source_channels);
     const Region after = between(conv_.result_channels);
@@ -91,14 +116,18 @@ class Emitter {
     launch(
         by_planes("winograd_source", tile, quads(conv_.source_channels), product.pixels(), weights),
         {}, {tensors.source, tensors.source, before});
-    emit_packed(planner_, planner_.tunes_for(DeviceKind::discrete) ? "shared" : "tiled", product,
-                winograd_filters(conv_, filters, tile), {}, {before, before, after});
+    emit_packed(planner_, inner_variant(), product, winograd_filters(conv_, filters, tile), {},
+                {before, before, after});
     launch(by_planes("winograd_result", tile, result_quads(), product.pixels(), weights), epilogue,
            {after, tensors.residual, tensors.result});
   }
 
  private:
   [[nodiscard]] bool is_software() const { return planner_.tunes_for(DeviceKind::software); }
+  // For the convolution that a Winograd or a split one has inside it.
+  [[nodiscard]] const char* inner_variant() const {
+    return planner_.tunes_for(DeviceKind::discrete) ? "shared" : "tiled";
+  }
   [[nodiscard]] std::int64_t images() const { return conv_.batch * conv_.groups; }
   [[nodiscard]] std::int64_t result_quads() const { return quads(conv_.result_channels); }
 
@@ -113,7 +142,7 @@ class Emitter {
     const Slide& y = conv_.window.y;
     const Slide& x = conv_.window.x;
     planner_.dispatch(
-        {{planner_.shader(what.shader, DataType::float32, true),
+        {{planner_.shader(what.shader, planner_.step_type(), true),
           words(what.group_size, what.tile, constants_of(epilogue), y.kernel, x.kernel, y.stride,
                 x.stride, y.dilation, x.dilation, what.kind, what.constants)},
          {{tensors.result},
@@ -134,7 +163,12 @@ void emit_packed(Planner& planner, const std::string& variant, const Convolution
                  const Filters& filters, const Epilogue& epilogue, const ConvTensors& tensors) {
   const Emitter emitter(planner, conv);
   if (variant == "tiled") return emitter.tiled(filters, epilogue, tensors);
-  if (variant == "shared") return emitter.shared(filters, epilogue, tensors);
+  if (variant == "shared") return emitter.shared("conv_shared", filters, epilogue, tensors);
+  if (variant == "shared_fp16")
+    return emitter.shared("conv_shared_fp16", filters, epilogue, tensors);
+  if (variant == "split") return emitter.split(filters, epilogue, tensors);
+  if (const auto& unit = planner.options().device.matrix_unit; unit && variant == "cooperative")
+    return emitter.cooperative(*unit, filters, epilogue, tensors);
   if (variant == "depthwise") return emitter.depthwise(filters, epilogue, tensors);
   emitter.winograd(variant == "winograd2" ? 2 : 4, filters, epilogue, tensors);
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ops/conv/convolution.hpp"
+#include "ops/split_sum.hpp"
 
 namespace onnx_gpu {
 namespace {
@@ -36,6 +37,10 @@ bool applies(const std::string& variant, const Convolution& conv, const PlanOpti
   if (variant == "winograd2") return suits_winograd(conv, 2, options);
   // Its larger factors would lose too much in fp16.
   if (variant == "winograd4") return !options.fp16 && suits_winograd(conv, 4, options);
+  if (variant == "split") return conv.groups == 1 && split_convolution(conv).groups > 1;
+  if (variant == "cooperative" && !(options.fp16 && options.device.matrix_unit)) return false;
+  if (variant == "shared_fp16" && !(options.fp16 && options.device.has_fp16_arithmetic))
+    return false;
   return variant == "direct" || (variant != "auto" && groups_fill_quads(conv));
 }
 
@@ -73,6 +78,17 @@ std::string choose_variant(const Convolution& conv, bool has_fixed_weights,
   if (std::string winograd = choose_winograd(conv, options); !winograd.empty()) return winograd;
   return options.tune_for == DeviceKind::discrete && conv.result_channels >= 32 ? "shared"
                                                                                 : "tiled";
+}
+
+Convolution split_convolution(const Convolution& conv) {
+  const bool fills_quads = conv.source_channels % 4 == 0 && conv.result_channels % 4 == 0;
+  const std::int64_t results = conv.batch * conv.result_channels * conv.pixels();
+  Convolution split = conv;
+  split.groups = fills_quads ? split_parts(results, conv.source_channels / 4,
+                                           divide_up(16, conv.window.taps()))
+                             : 1;
+  split.source_channels /= split.groups;
+  return split;
 }
 
 Convolution winograd_product(const Convolution& conv, std::int64_t tile) {

@@ -2,7 +2,9 @@
 #include <algorithm>
 
 #include "ops/elementwise.hpp"
+#include "ops/matmul/attention.hpp"
 #include "ops/op.hpp"
+#include "ops/split_sum.hpp"
 #include "ops/walk.hpp"
 
 namespace onnx_gpu {
@@ -23,18 +25,23 @@ struct Product {
 };
 
 struct Tiling {
-  const char* variant;
+  std::string variant;
   std::int64_t group_size;
   // Of a workgroup's tile.
   std::int64_t rows;
   std::int64_t columns;
 };
 
-Tiling choose_tiling(const Planner& planner, const Product& product) {
-  const std::string& forced = planner.options().matmul;
+Tiling choose_tiling(const Planner& planner, const Product& product, const std::string& wanted) {
+  const vulkan::DeviceInfo& device = planner.options().device;
+  const bool is_half = planner.element(planner.step_type()) == Element::f16;
+  if (wanted == "cooperative" && is_half && device.matrix_unit)
+    return {wanted, device.matrix_unit->group_size(), 64, 64};
+  if (wanted == "shared_fp16" && is_half && device.has_fp16_arithmetic)
+    return {wanted, 128, 64, 64};
   const bool is_large = product.m >= 32 && product.n >= 32;
-  if (forced == "shared" ||
-      (forced == "auto" && is_large && planner.tunes_for(DeviceKind::discrete))) {
+  if (wanted == "shared" ||
+      (wanted != "tiled" && is_large && planner.tunes_for(DeviceKind::discrete))) {
     return {"shared", 128, 64, 64};
   }
   // On a CPU a load that all lanes share is far cheaper than one for each, so tiles are tall.
@@ -51,13 +58,33 @@ const Value& transposed(Planner& planner, const Value& matrix) {
   return planner.constant(std::move(result));
 }
 
+// Makes `parts` of each sum the batch's outermost axis. Each part adds its share of C.
+void split_product(Product& product, std::int64_t parts) {
+  product.k /= parts;
+  product.beta /= static_cast<float>(parts);
+  Walk& batch = product.batch;
+  batch.extents.insert(batch.extents.begin(), parts);
+  Shape& through_a = batch.paths[0].strides;
+  Shape& through_b = batch.paths[1].strides;
+  through_a.insert(through_a.begin(), product.k * (product.transposes_a ? product.m : 1));
+  through_b.insert(through_b.begin(), product.k * (product.transposes_b ? 1 : product.n));
+}
+
 void lower_product(Planner& planner, const Step& step, Product product) {
+  if (step.attention) return lower_attention(planner, step, *step.attention);
   const Value* b = &step.input(1);
   // Neighbouring invocations read neighbouring columns.
   if (product.transposes_b && b->constant) {
     b = &transposed(planner, *b);
     product.transposes_b = false;
   }
+  const Words strides = words(product.transposes_a ? words(1, product.m) : words(product.k, 1),
+                              product.transposes_b ? words(1, product.k) : words(product.n, 1));
+  const std::string& wanted = planner.options().wanted(step.head(), planner.options().matmul);
+  const std::int64_t results = step.output().count();
+  const std::int64_t parts =
+      wanted == "split" && is_real(b->type) ? split_parts(results, product.k, 32) : 1;
+  if (parts > 1) split_product(product, parts);
   const auto [m, n, k, batch, transposes_a, transposes_b, alpha, beta] = product;
   const Value* c = step.has_input(2) ? &step.input(2) : step.epilogue.bias;
   Shape c_strides{0, 0};
@@ -70,19 +97,27 @@ void lower_product(Planner& planner, const Step& step, Product product) {
   };
   Operands operands{.reads = {read_or_b(step.epilogue.residual), b_region, read_or_b(c)},
                     .addressed = {a_region}};
-  operands.writes = {planner.write(step.output())};
+  const Region result = planner.write(step.output());
+  operands.writes = {parts > 1 ? planner.write(planner.temporary({b->type, {parts, results}}))
+                               : result};
 
-  const Tiling tiling = choose_tiling(planner, product);
+  const Tiling tiling = choose_tiling(planner, product, wanted);
+  const auto& unit = planner.options().device.matrix_unit;
+  const Words own = tiling.variant == "cooperative" && unit
+                        ? words(unit->m, unit->n, unit->k)
+                        : words(tiling.columns / tiling.group_size);
   const std::int64_t batches = element_count(batch.extents);
-  planner.name_variant(tiling.variant);
+  planner.name_variant(parts > 1 ? "split" : tiling.variant);
   planner.dispatch(
-      {{planner.shader(std::string("matmul_") + tiling.variant, b->type),
-        words(tiling.group_size, tiling.rows, constants_of(step.epilogue), m, n, k,
-              transposes_a ? words(1, m) : words(k, 1), transposes_b ? words(1, k) : words(n, 1),
-              c_strides[0], c_strides[1], alpha, c == nullptr ? 0.0F : beta, batches,
-              batch.constants(), tiling.columns / tiling.group_size)},
+      {{planner.shader("matmul_" + tiling.variant, b->type),
+        words(tiling.group_size, tiling.rows, constants_of(parts > 1 ? Epilogue{} : step.epilogue),
+              m, n, k, strides, c_strides[0], c_strides[1], alpha, c == nullptr ? 0.0F : beta,
+              batches, batch.constants(), own)},
        operands,
        batches * divide_up(m, tiling.rows) * divide_up(n, tiling.columns)});
+  if (parts > 1)
+    emit_split_sum(planner, {operands.writes[0], 1, parts, results, operands.reads[0], result},
+                   step.epilogue);
 }
 
 Operation multiply(const Call& call, const Product& product, const Shape& shape, Takes takes) {

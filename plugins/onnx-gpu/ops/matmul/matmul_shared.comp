@@ -6,8 +6,8 @@
 const int DEPTH = 8;
 const int PITCH = 65;  // spreads a column over the banks
 
-shared Value staged_a[DEPTH * PITCH];
-shared Value staged_b[DEPTH * PITCH];
+shared Factor staged_a[DEPTH * PITCH];
+shared Factor staged_b[DEPTH * PITCH];
 
 // The step and the row or column that an invocation stages. Neighbours take neighbouring addresses.
 ivec2 share_of(int turn, int step_stride) {
@@ -35,24 +35,36 @@ void main() {
       if (first + at.x < K && first_row + at.y < M) {
         x = LOAD(a.at[(first_row + at.y) * A_ROW + (first + at.x) * A_STEP]);
       }
-      staged_a[at.x * PITCH + at.y] = x;
+      staged_a[at.x * PITCH + at.y] = Factor(x);
 
       at = share_of(turn, B_STEP);
       x = Value(0);
       if (first + at.x < K && first_column + at.y < N) {
         x = LOAD(b[starts.y + (first + at.x) * B_STEP + (first_column + at.y) * B_COLUMN]);
       }
-      staged_b[at.x * PITCH + at.y] = x;
+      staged_b[at.x * PITCH + at.y] = Factor(x);
     }
     barrier();
+#ifdef HALF_ARITHMETIC
+    // In quads, so that a device can do two at a time.
+    Factors recent[8];
+    [[unroll]] for (int r = 0; r < 8; ++r) recent[r] = Factors(0);
+#endif
     for (int step = 0; step < DEPTH; ++step) {
-      Value x[4];
+      Factor x[4];
       [[unroll]] for (int j = 0; j < 4; ++j) x[j] = staged_b[step * PITCH + own_column + j * 16];
       [[unroll]] for (int r = 0; r < 8; ++r) {
-        const Value w = staged_a[step * PITCH + own_row + r];
+        const Factor w = staged_a[step * PITCH + own_row + r];
+#ifdef HALF_ARITHMETIC
+        recent[r] = fma(Factors(w), Factors(x[0], x[1], x[2], x[3]), recent[r]);
+#else
         [[unroll]] for (int j = 0; j < 4; ++j) sums[r * 4 + j] = MULTIPLY_ADD(w, x[j], sums[r * 4 + j]);
+#endif
       }
     }
+#ifdef HALF_ARITHMETIC
+    [[unroll]] for (int i = 0; i < 32; ++i) sums[i] += float(recent[i / 4][i % 4]);
+#endif
     barrier();
   }
 
