@@ -207,10 +207,7 @@ void PairedCase::add_pair(Replicate pair) {
   gate::Pair figures = is_whole ? figures_of(pair, first) : gate::Pair{};
   if (is_whole) {
     calls_ = std::max(calls_, std::min(was.outcome.timed_calls, is.outcome.timed_calls));
-    const auto& cpus = arms_.front().spec().rules.cpus;
-    const auto usable = cpus ? static_cast<double>(cpus->size()) : settings_.cpus;
-    if (pair.others > usable / 4 * pair.elapsed && !gate::is_undisturbed(was.blocks, is.blocks))
-      ++disturbed_pairs_;
+    disturbed_pairs_ += static_cast<std::uint64_t>(is_disturbed(pair));
   }
   for (ArmOutcome& side : pair.processes) {
     // Of a broken pair, only what broke it counts.
@@ -227,6 +224,13 @@ void PairedCase::add_pair(Replicate pair) {
   }
   is_pairing_ = false;
   if (is_whole || failed_late) arms_.back().plan_measurements(0);
+}
+
+bool PairedCase::is_disturbed(const Replicate& pair) const {
+  const auto& cpus = arms_.front().spec().rules.cpus;
+  const auto usable = cpus ? static_cast<double>(cpus->size()) : settings_.cpus;
+  return pair.others > usable / 4 * pair.elapsed &&
+         !gate::is_undisturbed(pair.processes.front().blocks, pair.processes.back().blocks);
 }
 
 // A GPU that throttles all the time would never give a clean pair, so only a few more are dropped

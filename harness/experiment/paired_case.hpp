@@ -53,6 +53,7 @@ class PairedCase final : public Group {
   [[nodiscard]] double highest_percentile() const;
   void add_measurements(Replicate replicate) override;
   void add_pair(Replicate pair);
+  [[nodiscard]] bool is_disturbed(const Replicate& pair) const;
   bool repeats_for_throttling(const Replicate& pair);
   [[nodiscard]] gate::Pair figures_of(const Replicate& pair, std::size_t first) const;
   void warn_of_contention(const results::Case& is);

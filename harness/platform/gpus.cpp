@@ -6,6 +6,7 @@
 #include <chrono>
 #include <filesystem>
 #include <thread>
+#include <utility>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -144,7 +145,7 @@ void add_gpu_processes(GpuActivity& activity) {
 
 void add_gpu_load(GpuActivity& activity) {
   const auto note = [&](const std::string& uuid, const std::string& name, std::int64_t percent) {
-    if (percent >= busy_percent)
+    if (std::cmp_greater_equal(percent, busy_percent))
       activity[uuid].insert(fmt::format("{} is {}% busy", name, percent));
   };
   // NVML's figure is for the last second or so, in which a worker may have used the GPU.

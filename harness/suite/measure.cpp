@@ -88,9 +88,11 @@ bool read_rate(const std::string& text, Rules& rules) {
   if (parts.size() != 2) return false;
   const auto calls = base::parse_float(base::trim(parts[0]));
   const auto unit = results::parse_duration(fmt::format("1{}", base::trim(parts[1])));
-  if (!calls || !unit || !(*calls > 0 && *calls / unit->count() <= 1e9)) return false;
-  rules.rate = {*calls / unit->count()};
-  return true;
+  if (!calls || !unit) return false;
+  const double per_second = *calls / unit->count();
+  const bool is_possible = per_second > 0 && per_second <= 1e9;
+  if (is_possible) rules.rate = {per_second};
+  return is_possible;
 }
 
 struct Key {

@@ -64,8 +64,8 @@ bool GpuWatch::has_exclusive() const {
 
 void GpuWatch::begin_block() {
   for (Gpu& gpu : gpus_ | std::views::values) {
+    if (!is_timing_ && gpu.device) gpu = {.device = gpu.device, .state = gpu.state};
     if (!gpu.device) continue;
-    if (!is_timing_) gpu = {.device = gpu.device, .state = gpu.state};
     gpu.last_causes = causes_of_throttling(gpu.device->slowdowns().value_or(0),
                                            gpu.device->clock_mhz(), gpu.state.max_clock_mhz);
   }

@@ -48,7 +48,7 @@ double peak_bandwidth(const base::CudaDevice& device) {
 }  // namespace
 
 void report_gpu_work(Ledger& ledger, double bytes, double flops, const std::string& precision) {
-  const auto known = std::ranges::find(precisions, precision == "bf16" ? "fp16" : precision);
+  const auto* const known = std::ranges::find(precisions, precision == "bf16" ? "fp16" : precision);
   if (known == precisions.end()) {
     throw std::runtime_error(fmt::format("the precision must be {} or bf16, not '{}'",
                                          fmt::join(precisions, ", "), precision));

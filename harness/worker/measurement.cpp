@@ -188,7 +188,8 @@ void Measurement::warm(std::optional<Seconds> patience) {
 
 void Measurement::sample() {
   if (rules_.rate && rules_.rate->is_max()) return search_for_rate();
-  if (arrivals_) return sample_under_load(wanted_samples().value_or(0), [] { return false; });
+  if (arrivals_)
+    return sample_under_load(*arrivals_, wanted_samples().value_or(0), [] { return false; });
   if (body_repeats_ && plan_.is_long()) {
     run_block(0, 1);
     return;
@@ -216,9 +217,9 @@ void Measurement::sample_long() {
 }
 
 // In short blocks, so that it can stop between them.
-void Measurement::sample_under_load(std::uint64_t count,
+void Measurement::sample_under_load(const Arrivals& arrivals, std::uint64_t count,
                                     const std::function<bool()>& has_seen_enough) {
-  while (process_.samples.size() < count && !arrivals_->is_hopeless() && !has_seen_enough()) {
+  while (process_.samples.size() < count && !arrivals.is_hopeless() && !has_seen_enough()) {
     const std::uint64_t block = std::max<std::uint64_t>(10, process_.samples.size() / 4);
     run_block(0, std::min(block, count - process_.samples.size()));
   }
@@ -254,7 +255,7 @@ void Measurement::search_for_rate() {
     process_.samples.clear();
     service_times_.clear();
     const Arrivals& arrivals = arrivals_.emplace(tried, processes_before_);
-    sample_under_load(count, is_broken);
+    sample_under_load(arrivals, count, is_broken);
     if (is_broken() || arrivals.utilization() >= 1) return false;
     best = {process_.samples, service_times_, arrivals};
     return true;
@@ -344,6 +345,13 @@ void Measurement::describe_body(protocol::BlockDone& done) {
   }
 }
 
+void Measurement::begin_timed_samples() {
+  session_.stages.enter(HARNESS_STAGE_TIMED, process_.samples.size());
+  if (!is_recorded_) gpus_.begin_block();
+  if (arrivals_) sampler_->set_arrivals(&*arrivals_);
+  if (session_.counters) sampler_->set_meter(&*session_.counters);
+}
+
 // The re-warming is in the same loop as the rest, so that a prefetching body gets no pause between.
 std::vector<double> Measurement::run_block(std::uint64_t rewarm, std::uint64_t samples) {
   process_.samples.reserve(process_.samples.size() + samples);
@@ -353,10 +361,7 @@ std::vector<double> Measurement::run_block(std::uint64_t rewarm, std::uint64_t s
   }
   std::optional<platform::SoloWatch> watch;
   const auto begin_timing = [&] {
-    session_.stages.enter(HARNESS_STAGE_TIMED, process_.samples.size());
-    if (!is_recorded_) gpus_.begin_block();
-    if (arrivals_) sampler_->set_arrivals(&*arrivals_);
-    if (session_.counters) sampler_->set_meter(&*session_.counters);
+    begin_timed_samples();
     watch.emplace();
   };
   if (rewarm == 0) {

@@ -51,11 +51,13 @@ class Measurement {
   std::uint64_t claim_share();
   void sample_for(Seconds span);
   void sample_long();
-  void sample_under_load(std::uint64_t count, const std::function<bool()>& has_seen_enough);
+  void sample_under_load(const Arrivals& arrivals, std::uint64_t count,
+                         const std::function<bool()>& has_seen_enough);
   void search_for_rate();
   [[nodiscard]] std::optional<std::uint64_t> wanted_samples() const;
   protocol::BlockDone take_turn(const protocol::Request& request);
   void describe_body(protocol::BlockDone& done);
+  void begin_timed_samples();
   // Returns BlockDone's `on_cpu`.
   std::vector<double> run_block(std::uint64_t rewarm, std::uint64_t samples);
   void keep(const Sample& sample);

@@ -7,7 +7,8 @@ def pytorch() -> Callable[[], object]:
     import torch
 
     kinds = [kind for kind in ("cuda", "xpu") if getattr(torch, kind).is_available()]
-    return torch.ones(8, device=kinds[0] if kinds else "cpu").sum
+    ones = torch.ones(8, device=kinds[0] if kinds else "cpu")
+    return lambda: ones.sum()
 
 
 def jax() -> Callable[[], object]:

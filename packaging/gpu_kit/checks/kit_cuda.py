@@ -171,7 +171,7 @@ def hidden_gpu(check: Check) -> str:
 def built_in_model(check: Check) -> str:
     needs_programs(check, "cmake", "g++")
     home = {"XDG_DATA_HOME": str(Path(check.env["HARNESS_CACHE_DIR"]).with_name("setup"))}
-    check.run(HARNESS, "setup", "--python", sys.executable, **home)
+    check.run(HARNESS, "setup", "--python", sys.executable, statuses=(0,), **home)
     entry = {"use": "torch-train/loss", "measure": {"processes": 1}}
     small, large = (
         check.case({**entry, "params": {"profile": True, **size}}, "--strict", **home)

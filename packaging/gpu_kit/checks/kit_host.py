@@ -157,7 +157,7 @@ class Check:
         return document
 
     def case(self, entry: dict[str, Any], *arguments: object, **env: str) -> Any:
-        (only,) = self.harness("run", self.suite(entry), *arguments, **env)["cases"]
+        (only,) = self.harness("run", self.suite(entry), *arguments, statuses=(0,), **env)["cases"]
         return only
 
     def suite(self, *entries: dict[str, Any]) -> Path:

@@ -1,7 +1,7 @@
 """`kit_inference.py NAME DEVICE` writes model.onnx, and prints PyTorch's seconds for an inference.
 
-On a GPU that is in fp16, with cuDNN and a CUDA graph. Like the engine's time, it includes the upload
-and the download.
+On a GPU that is in fp16, with cuDNN and a CUDA graph. Like the engine's time, it includes the
+upload and the download.
 """
 
 import sys

@@ -8,6 +8,8 @@
 namespace onnx_gpu {
 namespace {
 
+void trace_branches(const Node& node, std::set<std::string>& needed);
+
 // Adds to `needed`, the values that must be known before the run, those that they come from.
 void trace_needs(const Graph& graph, std::set<std::string>& needed) {
   const auto is_needed = [&](const std::string& name) {
@@ -22,14 +24,19 @@ void trace_needs(const Graph& graph, std::set<std::string>& needed) {
          ++i) {
       if (must_fold || std::ranges::count(op->fixed_inputs, i) > 0) needed.insert(node.inputs[i]);
     }
-    for (const auto& [name, attribute] : node.attributes) {
-      const auto* const branch = std::get_if<Subgraph>(&attribute);
-      if (branch == nullptr) continue;
-      for (std::size_t i = 0; i < std::min(node.outputs.size(), (*branch)->outputs.size()); ++i) {
-        if (is_needed(node.outputs[i])) needed.insert((*branch)->outputs[i]);
-      }
-      trace_needs(**branch, needed);
+    trace_branches(node, needed);
+  }
+}
+
+void trace_branches(const Node& node, std::set<std::string>& needed) {
+  for (const auto& [name, attribute] : node.attributes) {
+    const auto* const branch = std::get_if<Subgraph>(&attribute);
+    if (branch == nullptr) continue;
+    for (std::size_t i = 0; i < std::min(node.outputs.size(), (*branch)->outputs.size()); ++i) {
+      if (!node.outputs[i].empty() && needed.contains(node.outputs[i]))
+        needed.insert((*branch)->outputs[i]);
     }
+    trace_needs(**branch, needed);
   }
 }
 

@@ -22,8 +22,10 @@ std::string best_device() {
 bool exists(c10::Device device) {
   if (device.is_mps()) return torch::mps::is_available();
   const auto index = static_cast<unsigned char>(device.index());
-  return device.is_cuda() ? index < torch::cuda::device_count()
-                          : index < torch::xpu::device_count();
+  const std::size_t count = device.is_cuda()
+                                ? static_cast<unsigned char>(torch::cuda::device_count())
+                                : torch::xpu::device_count();
+  return index < count;
 }
 
 // The harness drops this on a machine with no GPU.

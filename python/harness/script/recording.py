@@ -85,9 +85,12 @@ class Recorder:
         return is_late and len(self.walls) - self.first >= FEWEST_STEPS and script.halt()
 
     def measure(self, meanwhile: Callable[[], None]) -> bool:
-        def watch(script: Script) -> object:
+        def watch(script: Script) -> bool:
             meanwhile()
-            return self.patience(script) if self.wanted else self.watch(script)
+            if not self.wanted:
+                return self.watch(script)
+            self.patience(script)
+            return False
 
         script = self.script
         self.first, self.began = len(script.steps), time.monotonic()

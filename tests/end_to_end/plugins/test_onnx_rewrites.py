@@ -24,7 +24,8 @@ pytestmark = needs_engine
 
 
 def recurrent(op, gates, attributes, results="y, h", more=""):
-    text = f"""(float[7, 3, 5] x, float[2, 3, 6] first) => ({", ".join(f"float[] {one}" for one in results.split(", "))})
+    declared = ", ".join(f"float[] {one}" for one in results.split(", "))
+    text = f"""(float[7, 3, 5] x, float[2, 3, 6] first) => ({declared})
         {{{results} = {op} <hidden_size = 6, direction = "bidirectional"{attributes}>
                            (x, w, r, b, lengths, first{more})}}"""
     weights = {
@@ -99,8 +100,9 @@ def test_narrow_integers_wrap_around_between_nodes(harness, inputs):
 
 
 def small_network(kind, dtype):
-    body = """c = Conv <pads = [1, 1, 1, 1]> (x, w, b)  n = InstanceNormalization(c, b, b)  r = Relu(n)
-              d = Conv(r, w)  e = BatchNormalization(d, v, b, b, v)  p = MatMul(e, m)  y = Softmax(p)"""
+    body = """c = Conv <pads = [1, 1, 1, 1]> (x, w, b)  n = InstanceNormalization(c, b, b)
+              r = Relu(n)  d = Conv(r, w)  e = BatchNormalization(d, v, b, b, v)
+              p = MatMul(e, m)  y = Softmax(p)"""
     weights = {
         "w": normal(32, 32, 3, 3, scale=0.1),
         "b": normal(32),
@@ -122,7 +124,8 @@ def test_a_float16_model_is_stored_as_such(harness):
 def quantized_network():
     body = """q, scale, zero = DynamicQuantizeLinear(x)  p = MatMulInteger(q, w, zero)
               f = Cast <to = 1> (p)  g = Mul(f, scale)  h = Mul(g, step)
-              levels = QuantizeLinear(h, step, middle)  back = DequantizeLinear(levels, step, middle)
+              levels = QuantizeLinear(h, step, middle)
+              back = DequantizeLinear(levels, step, middle)
               real = DequantizeLinear(w, step)  y = MatMul(back, real)"""
     weights = np.clip(normal(64, 64, scale=20), -63, 63).astype(np.int8)
     text = f"(float[4000, 64] x) => (float[] y) {{{body}}}"
@@ -163,7 +166,8 @@ def test_only_the_branch_that_is_taken_must_be_supported(harness):
 def test_local_functions_are_inlined(harness):
     model = onnx.parser.parse_model("""
         <ir_version: 8, opset_import: ["" : 17, "my" : 1]>
-        g (float[2] x) => (float[] y) {a = my.Twice <slope = 0.5> (x)  y = my.Twice <slope = 0.25> (a)}
+        g (float[2] x) => (float[] y) {a = my.Twice <slope = 0.5> (x)
+                                       y = my.Twice <slope = 0.25> (a)}
         <domain: "my", opset_import: ["" : 17]>
         Twice <slope> (v) => (w) {t = LeakyRelu <alpha: float = @slope> (v)  w = Add(t, t)}""")
     assert outputs(harness, model, inputs={"x": [-8, 1]})[0].tolist() == [-4, 4]

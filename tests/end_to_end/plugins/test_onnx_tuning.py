@@ -57,7 +57,8 @@ def test_fp32_is_never_multiplied_in_fp16(harness):
 def attention(mask, results="float[] y"):
     """As PyTorch exports it."""
     body = """raw = MatMul(q, k)  scaled = Div(raw, root)  masked = Add(scaled, mask)
-              p = Softmax(masked)  void = IsNaN(p)  safe = Where(void, zero, p)  y = MatMul(safe, v)"""
+              p = Softmax(masked)  void = IsNaN(p)  safe = Where(void, zero, p)
+              y = MatMul(safe, v)"""
     inputs = "float[2, 3, 11, 20] q, float[2, 3, 20, 13] k, float[2, 3, 13, 7] v"
     return parse(
         f"({inputs}) => ({results}) {{{body}}}",
