@@ -51,8 +51,8 @@ add_library(onnx_gpu_plan STATIC
   ops/resize_taps.cpp ops/scatter.cpp ops/selection.cpp ops/shape_inputs.cpp ops/view.cpp
   ops/split_sum.cpp ops/walk.cpp ops/window.cpp
   rewrites/attention.cpp rewrites/einsum.cpp rewrites/formulas.cpp rewrites/indexing.cpp
-  rewrites/large_weights.cpp rewrites/norms.cpp rewrites/quantized.cpp rewrites/recurrent.cpp
-  rewrites/term.cpp
+  rewrites/large_tensors.cpp rewrites/large_weights.cpp rewrites/norms.cpp rewrites/quantized.cpp
+  rewrites/recurrent.cpp rewrites/term.cpp
   plan/attention.cpp plan/blocks.cpp plan/fusion.cpp plan/plan.cpp plan/planner.cpp plan/pool.cpp
   plan/storage.cpp
   vulkan/device_info.cpp vulkan/float_controls.cpp)

@@ -20,7 +20,7 @@ constexpr std::size_t small_memory = 1U << 14U;
 
 Program program_of(const Graph& graph) {
   InputSettings settings{.deciding_shapes = shape_deciding_inputs(graph), .largest = small_memory};
-  return analyze(graph, make_inputs(graph.inputs, settings), Room(small_memory));
+  return analyze(graph, make_inputs(graph.inputs, settings), Room(small_memory), small_memory / 64);
 }
 
 bool is_among(const std::string& word, std::initializer_list<std::string_view> all) {
@@ -216,12 +216,15 @@ void check_plan(const Plan& plan) {
     expect(region.size == 0 || region.offset + region.size <= plan.blocks.at(region.block).size,
            "a region lies inside its block");
   };
-  for (const Block& block : plan.blocks) expect(block.size <= small_memory, "a block fits");
   for (const Task& task : plan.tasks) {
     for (const Dispatch& dispatch : task.dispatches) {
       const auto& [writes, reads, addressed, arguments] = dispatch.operands;
-      for (const auto* all : {&writes, &reads, &addressed})
-        std::ranges::for_each(*all, check_region);
+      for (const auto* all : {&writes, &reads, &addressed}) {
+        for (const Region& region : *all) {
+          check_region(region);
+          expect(region.size <= small_memory, "a binding fits");
+        }
+      }
     }
   }
   for (const Placement& output : plan.outputs) {

@@ -39,10 +39,9 @@ PlanOptions options_for(const harness::State& state, const vulkan::DeviceInfo& d
           .matmul = state.param<std::string>("matmul")};
 }
 
-std::vector<Tensor> inputs_for(const Graph& graph, InputSettings settings,
-                               const vulkan::DeviceInfo& device) {
+std::vector<Tensor> inputs_for(const Graph& graph, InputSettings settings) {
   settings.deciding_shapes = shape_deciding_inputs(graph);
-  settings.largest = device.largest_binding;
+  settings.largest = largest_block;
   try {
     return make_inputs(graph.inputs, settings);
   } catch (const harness::Error&) {
@@ -61,8 +60,9 @@ class Session {
         options_(options_for(state, device_.info())),
         caches_(state.param<bool>("cache")),
         graph_(import_graph(model)),
-        inputs_(inputs_for(graph_, settings, device_.info())),
-        program_(analyze(graph_, inputs_, {}, device_.info().largest_binding)),
+        inputs_(inputs_for(graph_, settings)),
+        program_(
+            analyze(graph_, inputs_, {}, device_.info().largest_binding * (options_.fp16 ? 2 : 1))),
         pipelines_(device_, harness::base::cache_folder("pipelines")) {
     if (state.param<bool>("tune")) {
       const auto prepare_trial = [&](const PlanOptions& trial) { return prepare(trial, true); };

@@ -6,6 +6,7 @@
 #include "ops/op.hpp"
 #include "ops/refusals.hpp"
 #include "ops/shape_inputs.hpp"
+#include "rewrites/large_tensors.hpp"
 #include "rewrites/large_weights.hpp"
 
 namespace onnx_gpu {
@@ -38,7 +39,7 @@ class Analysis {
   // Without `inputs`, only nodes that depend on none get their shapes.
   Analysis(const Graph& graph, const std::vector<Tensor>* inputs, Room room,
            std::size_t largest_binding)
-      : graph_(graph), room_(room), largest_binding_(largest_binding) {
+      : graph_(graph), room_(room), largest_binding_(largest_binding), splitter_(largest_binding) {
     for (const auto& [name, constant] : graph.initializers) define(name, *constant, constant);
     const std::set<std::string> deciding = shape_deciding_inputs(graph);
     for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
@@ -160,16 +161,16 @@ class Analysis {
     return results;
   }
 
-  Rewriter rewriter_for(const Node& origin) {
+  Rewriter rewriter_for(const Node& origin, std::int64_t opset = opset_of_rewrites) {
     const auto constant = [this](Tensor tensor) {
       const auto held = std::make_shared<const Tensor>(std::move(tensor));
       return define("", *held, held);
     };
-    const auto node = [this, &origin](const std::string& name, const Values& inputs,
-                                      const Attributes& attributes) {
+    const auto node = [this, &origin, opset](const std::string& name, const Values& inputs,
+                                             const Attributes& attributes) {
       const Node part{.op = name, .outputs = {""}, .attributes = attributes};
       const Op& op = *find_op(name);
-      const Call call{part, opset_of_rewrites, inputs};
+      const Call call{part, opset, inputs};
       return (op.rewrite ? op.rewrite(call, rewriter_for(origin))
                          : add_instruction(op, call, origin))[0];
     };
@@ -196,7 +197,10 @@ class Analysis {
       if (instruction.is_folded)
         room_.take(result.bytes(), "the folded constants", "set `backend: onnxruntime`");
     }
-    if (!instruction.is_folded) refusals_.check_types(op, instruction);
+    if (!instruction.is_folded && refusals_.check_types(op, instruction)) {
+      const Rewriter rewriter = rewriter_for(origin, call.opset);
+      if (const auto whole = splitter_.split({call, rewriter}, operation)) return {&whole->value()};
+    }
 
     std::vector<Tensor> folded = instruction.is_folded ? fold(operation) : std::vector<Tensor>{};
     for (std::size_t i = 0; i < operation.results.size(); ++i) {
@@ -210,6 +214,7 @@ class Analysis {
   const Graph& graph_;
   Room room_;
   std::size_t largest_binding_;
+  TensorSplitter splitter_;
   bool knows_opset_ = false;
   int branch_depth_ = 0;
   std::string mistake_;  // the first node that is wrong

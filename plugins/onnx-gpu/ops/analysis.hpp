@@ -12,7 +12,7 @@
 namespace onnx_gpu {
 
 // `inputs` are in the graph's order. Throws harness::Error, which lists all that is unsupported, or
-// else names the first node that is wrong. `room` is for the constants that are folded. Weights of
+// else names the first node that is wrong. `room` is for the constants that are folded. Tensors of
 // over `largest_binding` bytes are split where that is possible.
 Program analyze(const Graph& graph, const std::vector<Tensor>& inputs, Room room = {},
                 std::size_t largest_binding = std::numeric_limits<std::size_t>::max());

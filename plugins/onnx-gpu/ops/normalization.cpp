@@ -74,8 +74,8 @@ Operation layer_normalization(const Call& call) {
                    words(epsilon, step_of(scale), step_of(bias), centers)},
                   operands, statistic.count(), length, 1);
   };
-  if (!centers) return {.results = {*x}, .lower = lower};
-  return {.results = {*x, statistic, statistic}, .lower = lower};
+  if (!centers) return {.results = {*x}, .lower = lower, .axis = axis};
+  return {.results = {*x, statistic, statistic}, .lower = lower, .axis = axis};
 }
 
 std::optional<Affine> affine_of(const Call& call, float epsilon) {

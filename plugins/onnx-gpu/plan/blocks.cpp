@@ -12,13 +12,16 @@ bool Blocks::can_start_at(std::size_t offset) const {
   return offset % std::max(quad, device_.binding_alignment) == 0;
 }
 
+void Blocks::require_within(std::size_t size, std::size_t limit) const {
+  if (size <= limit) return;
+  throw harness::Error(
+      fmt::format("a tensor of {} is too large for {}, whose limit is {}; use smaller `shapes`, "
+                  "`precision: fp16` or `backend: onnxruntime`",
+                  bytes_text(size), device_.name, bytes_text(limit)));
+}
+
 Region Blocks::allocate(std::size_t size) {
-  if (size > device_.largest_binding) {
-    throw harness::Error(
-        fmt::format("a tensor of {} is too large for {}, whose limit is {}; use smaller `shapes`, "
-                    "`precision: fp16` or `backend: onnxruntime`",
-                    bytes_text(size), device_.name, bytes_text(device_.largest_binding)));
-  }
+  require_within(size, largest_block);
   blocks_.push_back({.size = size});
   return {blocks_.size() - 1, 0, size};
 }

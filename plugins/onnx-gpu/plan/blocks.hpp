@@ -12,7 +12,10 @@ class Blocks {
  public:
   explicit Blocks(const vulkan::DeviceInfo& device) : device_(device) {}
 
-  // These throw harness::Error if the device can't bind so much.
+  // These throw harness::Error for too many bytes.
+  void require_bindable(Region region) const {
+    require_within(region.size, device_.largest_binding);
+  }
   Region allocate(std::size_t size);
   Region hold(std::vector<std::byte> weights);
 
@@ -28,6 +31,8 @@ class Blocks {
   std::vector<Block> release() { return std::move(blocks_); }
 
  private:
+  void require_within(std::size_t size, std::size_t limit) const;
+
   const vulkan::DeviceInfo& device_;
   std::vector<Block> blocks_;
   std::map<std::size_t, Region> moved_;

@@ -33,6 +33,9 @@ struct PlanOptions {
   }
 };
 
+// A block may be over the binding limit, if every dispatch binds only a part of it.
+inline constexpr std::size_t largest_block = 0x7FFFFFFF;
+
 // Memory that lives and dies as one: a tensor, or several that a Concat joins.
 struct Block {
   std::size_t size = 0;

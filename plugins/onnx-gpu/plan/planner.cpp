@@ -200,6 +200,10 @@ void Planner::dispatch(Dispatch dispatch) {
     throw harness::Error(options_.device.name +
                          " has no 16-bit storage; use another `device` or `backend: onnxruntime`");
   }
+  const auto& [writes, reads, addressed, arguments] = dispatch.operands;
+  for (const auto* regions : {&writes, &reads, &addressed}) {
+    for (const Region& region : *regions) blocks_.require_bindable(region);
+  }
   if (dispatch.groups > 0) task_.dispatches.push_back(std::move(dispatch));
 }
 

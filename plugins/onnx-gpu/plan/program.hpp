@@ -76,7 +76,7 @@ struct Operation {
   std::function<void(Planner&, const Step&)> lower;
   double flops = 0;  // of convolutions and matrix products, with two for a multiply-add
   Takes takes = Takes::nothing;
-  std::int64_t axis = 0;  // of a TopK, an ArgMax, an ArgMin, a Concat or a Softmax
+  std::int64_t axis = 0;  // of a TopK, an ArgMax, an ArgMin, a Concat, a Softmax or a layer norm
   // Whether this is one of the corners in which ONNX Runtime departs from the standard.
   bool is_disputed = false;
   // Whether a narrow integer, which the device holds in 32 bits, may leave its type's range.

@@ -14,7 +14,8 @@ namespace onnx_gpu {
 
 using Attributes = std::map<std::string, Attribute>;
 
-// Where the nodes that replace one of the model's go. They have the meaning of opset 21.
+// Where the nodes that replace one of the model's go. For an op that is rewritten, they have
+// the meaning of opset 21.
 struct Rewriter {
   std::function<const Value*(Tensor)> constant;
   // Returns the node's first result.

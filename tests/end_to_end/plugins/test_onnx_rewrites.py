@@ -8,6 +8,7 @@ from itertools import product
 import pytest
 from driver import messages, table
 from onnx_models import (
+    counts,
     fact,
     failure,
     needs_engine,
@@ -182,3 +183,19 @@ def test_weights_over_the_binding_limit_are_split(harness):
     model = parse(f"(int64[2] ids) => (float[] scores) {{{body}}}", **weights)
     (scores,) = outputs(harness, model, inputs={"ids": [5, 32_999]}, device="llvmpipe")
     assert scores.argmax(1).tolist() == [5, 32_999]
+
+
+def test_a_batch_over_the_binding_limit_is_split_and_still_fused(harness):
+    body = "c = Conv(x, w)  r = Relu(c)  y = GlobalAveragePool(r)"
+    model = parse(f"(float[5, 1, 512, 512] x) => (float[] y) {{{body}}}", w=normal(28, 1, 1, 1))
+    case = run(harness, model, device="llvmpipe")
+    assert counts(case, "Plan")["OpRelu"] == 2
+    model = parse(f"(float[1, 1, 1100, 1100] x) => (float[] y) {{{body}}}", w=normal(28, 1, 1, 1))
+    assert "Conv node 'c': a tensor of 129.2 MiB" in failure(harness, model, device="llvmpipe")
+
+
+def test_one_heads_scores_over_the_binding_limit_are_split_by_rows(harness):
+    body = "s = MatMul(q, k)  m = Add(s, mask)  p = Softmax(m)  y = MatMul(p, v)"
+    text = f"(float[1, 2, 8200, 4] q, float[1, 2, 4, 4100] k) => (float[] y) {{{body}}}"
+    model = parse(text, mask=normal(4100), v=normal(4100, 3))
+    assert fact(run(harness, model, device="llvmpipe"), "relative error") < 1e-3
