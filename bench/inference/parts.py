@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from overhead.parts import paired, run_command, timed
 from peers import CACHE, ULTRALYTICS, ULTRALYTICS_NEEDS, peer_python
+from programs import HARNESS
 from table import Row, duration
 
 HERE = Path(__file__).parent
@@ -97,15 +98,26 @@ def agreement(scratch: Path) -> Iterator[Row]:
 
 
 def tuning(scratch: Path) -> Iterator[Row]:
-    def seconds(name: str, params: dict[str, object], tunes: bool) -> float:
-        return float(measure(scratch, name, tune=tunes, verify=False, **params)["time"]["median"])
-
+    """By `harness ab`, since a process's time on lavapipe varies by more than the target allows."""
     for name, params in (("yolov8n", {}), ("resnet50", {}), ("all-MiniLM-L6-v2", SENTENCE)):
         run_peer("export.py", scratch, name, scratch)
-        timing = partial(seconds, name, params)
-        tuned, fixed, ratio = paired(partial(timing, True), partial(timing, False), pairs=5)
-        what = f"{name}, tuned (peer: the fixed rule)"
-        yield Row(what, duration(tuned), "≤ 1.03× its time", ratio <= 1.03, duration(fixed), ratio)
+        measure(
+            scratch, name, tune=True, verify=False, **params
+        )  # which tunes, and writes the suite
+        words = [str(HARNESS), "ab", "suite.yaml", "--base-set", "tune=false", "--no-profile"]
+        words += ["--measure", "processes=10", "--measure", "samples=3", "--json", "-"]
+        done = subprocess.run(words, cwd=scratch, capture_output=True, text=True, check=False)
+        (row,) = json.loads(done.stdout)["cases"]
+        low, high = row["ci"]
+        what = f"{name}, tuned (peer: the fixed rule; from {low:.3f} to {high:.3f})"
+        yield Row(
+            what,
+            duration(row["new"]),
+            "≤ 1.03× its time",
+            row["ratio"] <= 1.03,
+            duration(row["base"]),
+            row["ratio"],
+        )
 
 
 PARTS: dict[str, Callable[[Path], Iterator[Row]]] = {

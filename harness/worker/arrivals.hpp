@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <random>
+#include <vector>
 
 #include "results/units.hpp"
 
@@ -27,12 +28,16 @@ class Arrivals {
   // More calls would show nothing but a longer queue.
   [[nodiscard]] bool is_hopeless() const;
 
+  // The share of calls that would take longer than `limit` in a long run with the same service
+  // times. Late calls come in bursts, so a short run usually has fewer than its share.
+  [[nodiscard]] double late_share_in_long_run(Seconds limit) const;
+
  private:
   double per_second_;
   std::mt19937_64 random_;
   Seconds backlog_{0};  // the work that is left at the last arrival
   Seconds busy_{0};
-  std::uint64_t calls_ = 0;
+  std::vector<Seconds> services_;
 };
 
 }  // namespace harness::worker

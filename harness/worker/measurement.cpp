@@ -256,7 +256,10 @@ void Measurement::search_for_rate() {
     service_times_.clear();
     const Arrivals& arrivals = arrivals_.emplace(tried, processes_before_);
     sample_under_load(arrivals, count, is_broken);
-    if (is_broken() || arrivals.utilization() >= 1) return false;
+    if (is_broken() || arrivals.utilization() >= 1 ||
+        arrivals.late_share_in_long_run(budget.limit) > 1 - budget.percentile) {
+      return false;
+    }
     best = {process_.samples, service_times_, arrivals};
     return true;
   });

@@ -41,5 +41,13 @@ TEST(RateSearch, EndsJustBelowTheLimitOrFindsNone) {
   EXPECT_FALSE(search_rate(1000, [](double tried) { return tried <= 50; }));
 }
 
+TEST(Arrivals, ForeseeTheLongRunFromOneCall) {
+  // By Erlang's formula for M/D/1, 1% of 2 ms calls wait for over 8 ms at 280 a second.
+  Arrivals arrivals(280, 1);
+  arrivals.arrive();
+  arrivals.serve(Seconds(0.002));
+  EXPECT_NEAR(arrivals.late_share_in_long_run(Seconds(0.01)), 0.01, 0.002);
+}
+
 }  // namespace
 }  // namespace harness::worker
