@@ -46,6 +46,13 @@ def add_vulkan(environment: Path, folder: Path) -> list[Path]:
     return [loader, layer]
 
 
+def pack_large_libraries(folder: Path) -> None:
+    """The kit unpacks them when it first runs."""
+    for library in [one for one in folder.iterdir() if one.stat().st_size > 2 << 20]:
+        Path(f"{library}.xz").write_bytes(lzma.compress(library.read_bytes(), preset=1))
+        library.unlink()
+
+
 def main(build: Path, kit: Path) -> None:
     environment = portable.conda_environment(build)
     if environment is None:
@@ -61,6 +68,8 @@ def main(build: Path, kit: Path) -> None:
     portable.copy_licences(
         environment, [*bundled, *add_vulkan(environment, kit / "vulkan")], kit / "licences"
     )
+
+    pack_large_libraries(kit / "harness/lib/harness/libraries")
 
     size = sum(file.stat().st_size for file in kit.rglob("*") if file.is_file())
     if size > MOST_BYTES:

@@ -69,6 +69,13 @@ def cuda_device_name() -> str:
     return done.stdout.strip()
 
 
+def unpack_libraries() -> None:
+    """In place, since a search path would offer them to the host's own programs too."""
+    for packed in (KIT / "harness/lib/harness/libraries").glob("*.xz"):
+        packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
+        packed.unlink()
+
+
 def make_environment(scratch: Path) -> dict[str, str]:
     """Everything that the checks write goes below `scratch`."""
     env = {

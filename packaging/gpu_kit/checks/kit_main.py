@@ -16,7 +16,14 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from kit_host import Check, CheckFailedError, CheckSkippedError, cuda_device_name, make_environment
+from kit_host import (
+    Check,
+    CheckFailedError,
+    CheckSkippedError,
+    cuda_device_name,
+    make_environment,
+    unpack_libraries,
+)
 from kit_parts import PARTS
 
 SECONDS_A_PART = 450
@@ -81,6 +88,7 @@ def main() -> int:
     has_passed = True
     with tempfile.TemporaryDirectory() as scratch:
         results = Path(scratch, "results")
+        unpack_libraries()
         env = make_environment(Path(scratch))
         if archive.exists():
             with tarfile.open(archive) as earlier:
