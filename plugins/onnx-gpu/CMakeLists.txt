@@ -43,7 +43,8 @@ endif()
 # Planning, which needs no device.
 add_library(onnx_gpu_plan STATIC
   engine/difference.cpp
-  ops/activation.cpp ops/analysis.cpp ops/arithmetic.cpp ops/call.cpp ops/constant.cpp
+  ops/activation.cpp ops/analysis.cpp ops/arithmetic.cpp ops/call.cpp ops/combine.cpp
+  ops/constant.cpp
   ops/conv/conv.cpp ops/conv/filters.cpp ops/conv/packed.cpp ops/conv/variant.cpp
   ops/elementwise.cpp ops/function.cpp ops/gather.cpp ops/grid_sample.cpp ops/matmul/attention.cpp
   ops/matmul/matmul.cpp ops/movement.cpp ops/normalization.cpp

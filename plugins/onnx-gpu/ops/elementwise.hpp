@@ -1,39 +1,12 @@
 // Dispatches of elementwise.comp, which several families use.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "ops/call.hpp"
+#include "ops/combine.hpp"
 
 namespace onnx_gpu {
-
-// With the shader's numbers.
-enum class Combine : std::uint8_t {
-  first,
-  add,
-  sub,
-  mul,
-  div,
-  min,
-  max,
-  prelu,
-  multiply_add,
-  pow,
-  mod,
-  fmod,
-  bit_and,
-  bit_or,
-  bit_xor,
-  shift_left,
-  shift_right,
-  equal,
-  less,
-  greater,
-  less_or_equal,
-  greater_or_equal,
-  where,
-};
 
 // Broadcasts the operands to the result's shape, in whichever layout spares a conversion.
 void emit(Planner& planner, Combine how, const std::vector<const Value*>& operands,

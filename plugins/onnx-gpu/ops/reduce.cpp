@@ -1,7 +1,9 @@
 // Sums, means, products and extremes over axes.
 #include <algorithm>
+#include <array>
 #include <limits>
 
+#include "ops/combine.hpp"
 #include "ops/op.hpp"
 #include "ops/view.hpp"
 #include "ops/walk.hpp"
@@ -61,17 +63,6 @@ void lower_reduction(Planner& planner, const Step& step, Kind kind, const Shape&
 }
 
 template <class Number>
-Number reduced(Kind kind, Number total, Number value) {
-  if (kind == Kind::max) return std::max(total, value);
-  if (kind == Kind::min) return std::min(total, value);
-  // Integers wrap around, as on the device.
-  using Bits = std::conditional_t<std::is_integral_v<Number>, std::uint64_t, Number>;
-  const auto a = static_cast<Bits>(total);
-  const auto b = static_cast<Bits>(value);
-  return static_cast<Number>(kind == Kind::product ? a * b : a + b);
-}
-
-template <class Number>
 Number identity_of(Kind kind, DataType type) {
   using Limits = std::numeric_limits<Number>;
   if (kind < Kind::max || type == DataType::boolean)
@@ -83,12 +74,14 @@ Number identity_of(Kind kind, DataType type) {
 template <class Number>
 Tensor fold_reduction(const Tensor& x, Kind kind, const Shape& kept, const Shape& shape,
                       Number (Tensor::*read)(std::int64_t) const) {
+  using enum Combine;
+  const Combine how = std::array{add, add, mul, max, min}.at(static_cast<std::size_t>(kind));
   Tensor result({x.type, shape});
   std::vector<Number> totals(result.count(), identity_of<Number>(kind, x.type));
   const Walk walk{x.shape, {{broadcast_strides(kept, x.shape)}}};
   for (std::int64_t i = 0, end = x.count(); i < end; ++i) {
     Number& total = totals[walk.offset(0, i)];
-    total = reduced(kind, total, (x.*read)(i));
+    total = combine(how, total, (x.*read)(i));
   }
   for (std::int64_t i = 0; i < std::ssize(totals); ++i) {
     const std::int64_t share = std::max<std::int64_t>(x.count() / std::ssize(totals), 1);

@@ -1,6 +1,8 @@
 // ScatterElements, which the other scatters are rewritten to.
 #include <algorithm>
+#include <array>
 
+#include "ops/combine.hpp"
 #include "ops/op.hpp"
 #include "ops/walk.hpp"
 
@@ -25,18 +27,9 @@ struct Scatter {
   }
 };
 
-template <class Number>
-Number scattered(std::int64_t reduction, Number old, Number update) {
-  using Bits = std::conditional_t<std::is_integral_v<Number>, std::uint64_t, Number>;  // which wrap
-  if (reduction == 1)
-    return static_cast<Number>(static_cast<Bits>(old) + static_cast<Bits>(update));
-  if (reduction == 2)
-    return static_cast<Number>(static_cast<Bits>(old) * static_cast<Bits>(update));
-  if (reduction == 3) return std::min(old, update);
-  return reduction == 4 ? std::max(old, update) : update;
-}
-
 Tensor fold_scatter(const Scatter& scatter) {
+  using enum Combine;
+  const Combine how = std::array{first, add, mul, min, max}.at(scatter.reduction);
   Tensor result = *scatter.data->constant;
   const Tensor& updates = *scatter.updates->constant;
   const Walk walk = scatter.walk();
@@ -45,9 +38,9 @@ Tensor fold_scatter(const Scatter& scatter) {
         (scatter.indices->constant->integer(i) + scatter.length()) % scatter.length();
     const std::int64_t to = walk.offset(0, i) + (index * scatter.stride());
     if (is_real(result.type)) {
-      result.set(to, scattered(scatter.reduction, result.real(to), updates.real(i)));
+      result.set(to, combine(how, updates.real(i), result.real(to)));
     } else {
-      result.set(to, scattered(scatter.reduction, result.integer(to), updates.integer(i)));
+      result.set(to, combine(how, updates.integer(i), result.integer(to)));
     }
   }
   return result;
