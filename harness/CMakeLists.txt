@@ -52,8 +52,8 @@ target_compile_definitions(harness_loader PRIVATE BOOST_DLL_USE_STD_FS)
 
 harness_add_part(suite
   SOURCES baselines.cpp budgets.cpp components.cpp conversion.cpp diagnostics.cpp document.cpp
-          entries.cpp load.cpp matrix.cpp measure.cpp node.cpp overrides.cpp param_type.cpp
-          params.cpp series.cpp size_limit.cpp variables.cpp yaml.cpp
+          entries.cpp entries_environment.cpp load.cpp matrix.cpp measure.cpp node.cpp overrides.cpp
+          param_type.cpp params.cpp rates.cpp series.cpp size_limit.cpp variables.cpp yaml.cpp
   PUBLIC harness::platform harness::protocol
   PRIVATE yaml-cpp::yaml-cpp)
 target_compile_definitions(harness_suite PRIVATE HARNESS_YAML_VERSION="${yaml-cpp_VERSION}")

@@ -52,6 +52,14 @@ void even_out(const Specs& specs) {
   }
 }
 
+void skip_rate_search(suite::Case& spec) {
+  if (spec.skip_reason || !spec.rules.rate || !spec.rules.rate->is_max()) return;
+  spec.skip_reason = {.status = results::Status::skipped,
+                      .message =
+                          "`rate: max` can't take turns; gate it with a budget in `run`, or "
+                          "with `compare --metric counters.max_rate`"};
+}
+
 bool are_alike(const suite::Case& one, const suite::Case& other) {
   return one.benchmark.shown == other.benchmark.shown && one.shown_env == other.shown_env &&
          one.python->program == other.python->program;
@@ -87,6 +95,7 @@ Ab::Ab(gate::Both<AbSide> sides, AbSettings settings, const supervisor::Workers&
     run = supervisor::describe_run(sides_.at(side).suite, {}, workers);
     for (suite::Case& spec : sides_.at(side).suite.cases) {
       entries_[spec.id].specs.at(side) = &spec;
+      skip_rate_search(spec);
       spec.is_relinked = sides_.at(side).relinker != nullptr;
       run.cases.push_back(blank_case(spec));
     }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "gate/budget.hpp"
 #include "report/gpu_report.hpp"
@@ -50,6 +51,18 @@ Arm::Next Arm::next() const {
 protocol::Progress Arm::progress() const {
   return {rule_.processes(), iterations_,
           next() == Next::check ? late_compilations_ : decltype(late_compilations_){}};
+}
+
+// The processes that a case is sure to get take between them what its percentile's budget needs.
+protocol::Plan Arm::ordinary_plan() const {
+  const auto budget = results::tail_budget(spec_.budgets);
+  if (!budget) return {};
+  const std::uint64_t processes = spec_.rules.processes.fixed.value_or(results::first_rounds);
+  const std::uint64_t needed = results::samples_to_support(budget->percentile);
+  // `compare` takes each process's own percentile, which needs a sample beyond it.
+  const auto fewest = static_cast<std::uint64_t>(std::lround(1 / (1 - budget->percentile)));
+  return {.length = spec_.rules.max_time / static_cast<double>(processes),
+          .samples = std::max(fewest, (needed + processes - 1) / processes)};
 }
 
 std::uint64_t Arm::processes_left() const {

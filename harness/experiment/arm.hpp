@@ -33,6 +33,7 @@ class Arm {
   [[nodiscard]] const StoppingRule& rule() const { return rule_; }
   [[nodiscard]] bool is_ok() const { return result_.status == results::Status::ok; }
   [[nodiscard]] protocol::Progress progress() const;
+  [[nodiscard]] protocol::Plan ordinary_plan() const;
 
   // Of its ordinary processes so far. The first is unset if it can't make more calls than they did.
   [[nodiscard]] std::optional<Seconds> call_time() const { return call_time_; }

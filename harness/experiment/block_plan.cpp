@@ -42,6 +42,7 @@ std::optional<protocol::Request> BlockPlan::next(std::optional<Seconds> sample_c
                              .span = std::min(*span / min_blocks, *span - own)};
   }
   const bool is_balanced = blocks_ >= min_blocks && blocks_ % 2 == 0;
+  if (is_balanced && own >= quota_.samples_fit_in) return std::nullopt;
   if (quota_.samples ? taken_ == *quota_.samples : is_balanced && elapsed >= quota_.length)
     return std::nullopt;
 

@@ -16,7 +16,8 @@ struct Quota {
   std::optional<std::uint64_t> samples;
   std::optional<Seconds> span;
   Seconds length{0};
-  Seconds rewarms_below = Seconds::max();  // a sample that costs more gets no untimed ones first
+  Seconds rewarms_below = Seconds::max();   // a sample that costs more gets no untimed ones first
+  Seconds samples_fit_in = Seconds::max();  // or else it takes fewer than `samples`
   // A long run, in place of all that. It is cut short once the replicate has lasted for `length`.
   std::uint64_t calls = 0;
   std::uint64_t from_call = 0;  // the calls before it, untimed if the warm-up made fewer

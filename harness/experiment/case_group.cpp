@@ -3,28 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <map>
 
 #include "experiment/long_run.hpp"
 
 namespace harness::experiment {
-namespace {
-
-// The processes that a case is sure to get take between them what its percentile's budget needs.
-protocol::Plan ordinary_plan(const suite::Case& spec) {
-  const auto budget = results::tail_budget(spec.budgets);
-  if (!budget) return {};
-  const std::uint64_t processes = spec.rules.processes.fixed.value_or(results::first_rounds);
-  const std::uint64_t needed = results::samples_to_support(budget->percentile);
-  // `compare` takes each process's own percentile, which needs a sample beyond it.
-  const auto fewest = static_cast<std::uint64_t>(std::lround(1 / (1 - budget->percentile)));
-  return {.length = spec.rules.max_time / static_cast<double>(processes),
-          .samples = std::max(fewest, (needed + processes - 1) / processes)};
-}
-
-}  // namespace
 
 CaseGroup::CaseGroup(std::vector<Arm> arms, bool one_at_a_time)
     : Group(std::move(arms), false, one_at_a_time) {
@@ -43,10 +27,10 @@ protocol::Plan CaseGroup::plan_for(const Arm& arm) const {
   const auto call_time = arm.call_time();
   if (rounds() != 2 || !call_time || rules.span || rules.processes.fixed ||
       rules.samples.fixed > 1U || arm.so_far().processes.front().work_varies == true) {
-    return ordinary_plan(arm.spec());
+    return arm.ordinary_plan();
   }
   auto plan = plan_long_run(*call_time, Seconds(0), long_run_limit(rules.max_time));
-  if (!plan || arm.timed_calls() >= plan->calls) return ordinary_plan(arm.spec());
+  if (!plan || arm.timed_calls() >= plan->calls) return arm.ordinary_plan();
   plan->tracks_memory = true;
   return *plan;
 }

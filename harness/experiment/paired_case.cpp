@@ -143,8 +143,8 @@ void PairedCase::hurry() {
   arms_.back().plan_measurements(0);
 }
 
-protocol::Plan PairedCase::plan_for(const Arm& /*arm*/) const {
-  if (!is_pairing_) return {};
+protocol::Plan PairedCase::plan_for(const Arm& arm) const {
+  if (!is_pairing_) return arm.ordinary_plan();
   protocol::Plan plan{.purpose = protocol::Purpose::turns};
   const bool tracks_memory = rule_.find("peak_memory") != nullptr;
   if (tracks_memory) plan.calls = calls_a_turn_;  // or the faster side would make more

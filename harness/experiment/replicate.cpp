@@ -178,7 +178,15 @@ class Turns {
       if (const auto own = member.warmed.wanted_samples)
         wanted = std::min(*own, wanted.value_or(*own));
     }
-    return {.samples = exact ? exact : wanted, .length = length()};
+    if (exact || !wanted) return {.samples = exact, .length = length()};
+    return {
+        .samples = wanted, .length = length(), .samples_fit_in = time_for_wanted(batch_.front())};
+  }
+
+  // With no warm-up, a worker can't tell how many of a percentile's samples fit in its plan.
+  [[nodiscard]] Seconds time_for_wanted(const Member& member) const {
+    const bool knows = member.warmed.sample_cost || arms_[member.arm].spec().rules.rate;
+    return knows ? Seconds::max() : plans_[member.place].length;
   }
 
   // What the arm would take if it ran alone. Untimed calls would break a series that must be whole.
@@ -189,7 +197,10 @@ class Turns {
     Quota quota{warmed.exact_samples, rules.span, length(),
                 warmed.own_samples ? Seconds(0) : needs_no_rewarming};
     if (!quota.samples) quota.samples = rules.samples.fixed;
-    if (!quota.samples) quota.samples = warmed.wanted_samples;
+    if (!quota.samples && warmed.wanted_samples && (rules.rate || !rules.span)) {
+      quota.samples = warmed.wanted_samples;
+      quota.samples_fit_in = time_for_wanted(member);
+    }
     if (!quota.samples) quota.samples = warmed.own_samples;
     return quota;
   }
@@ -243,7 +254,8 @@ class Turns {
     const auto is_alive = [](const Member& member) { return member.process != nullptr; };
     for (std::size_t round = 0; std::ranges::any_of(batch_, is_alive); ++round) {
       if (!repeats) {
-        if (const auto block = plan.next(highest_cost(), launcher_.now() - began, {}, random_))
+        const Seconds longest = std::ranges::max_element(batch_, {}, &Member::in_blocks)->in_blocks;
+        if (const auto block = plan.next(highest_cost(), launcher_.now() - began, longest, random_))
           shared_blocks_.push_back(*block);
       }
       if (round == shared_blocks_.size()) break;

@@ -18,6 +18,9 @@ namespace harness::results {
 // The fewest that `processes: auto` gives a case.
 inline constexpr std::uint64_t first_rounds = 5;
 
+// The fewest calls that a process makes under a rate.
+inline constexpr std::uint64_t fewest_under_load = 20;
+
 // Below this, the compiler has removed the body: no CPU does anything in a tenth of a nanosecond.
 inline constexpr Seconds shortest_real_time{1e-10};
 

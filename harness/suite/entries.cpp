@@ -6,26 +6,18 @@
 #include <array>
 #include <span>
 
-#include "base/text.hpp"
 #include "suite/baselines.hpp"
 #include "suite/budgets.hpp"
 #include "suite/measure.hpp"
 #include "suite/param_type.hpp"
 #include "suite/params.hpp"
+#include "suite/rates.hpp"
 #include "suite/series.hpp"
 
 namespace harness::suite {
 namespace {
 
 using Kind = Node::Kind;
-
-bool looks_secret(const std::string& name) {
-  constexpr auto words = std::to_array<std::string_view>(
-      {"token", "secret", "password", "passwd", "key", "apikey", "credential", "credentials"});
-  return std::ranges::any_of(
-      base::split(base::lower_case(name), '_'),
-      [&](const std::string& word) { return std::ranges::count(words, word) > 0; });
-}
 
 std::size_t text_in(const value::Value& value) {
   if (const auto* text = value.get<std::string>()) return text->size();
@@ -53,7 +45,9 @@ void count_size(const Case& made, const Place& place, SizeLimit& size_limit) {
 // The combination of each axis's first value.
 Node first_of(const Node& axes) {
   Node first = axes;
+  Diagnostics reported_later;
   for (Node& axis : first.children) {
+    expand_series(axis, reported_later);
     if (axis.is(Kind::list))
       axis.take_value(axis.children.empty() ? Node{.kind = Kind::invalid} : axis.children.front());
   }
@@ -143,11 +137,8 @@ std::vector<Case> Entries::read() {
 void Entries::read_entry(const Node& entry) {
   diagnostics_.check_keys(entry, entry_keys(), "a benchmark's entry");
   Node axes = variables_.expand(entry["matrix"]);
-  add_rate_axis(entry, axes);
-  Node series = axes;
-  Diagnostics reported_later;
-  for (Node& axis : series.children) expand_series(axis, reported_later);
-  const Node first = first_of(series);
+  has_rate_axis_ = add_rate_axis(measure_levels(entry, first_of(axes)), axes, diagnostics_);
+  const Node first = first_of(axes);
   // By their benchmarks. There are several if `use` is an axis.
   std::map<std::string, Case> commons{{read_use(entry, first).shown(), read_common(entry, first)}};
   const Matrix matrix = read_matrix(entry, axes, commons.begin()->second.benchmark);
@@ -225,59 +216,6 @@ std::vector<Node> Entries::measure_levels(const Node& entry, const Node& combina
     levels.push_back(expand_for_case((*level)["measure"], entry, combination));
   levels.insert(levels.end(), measure_overrides_.begin(), measure_overrides_.end());
   return levels;
-}
-
-// A list of rates makes a case of each, as an axis of the matrix would.
-void Entries::add_rate_axis(const Node& entry, Node& axes) {
-  Node series = axes;
-  Diagnostics reported_later;
-  for (Node& axis : series.children) expand_series(axis, reported_later);
-  Node rates;
-  for (const Node& level : measure_levels(entry, first_of(series))) {
-    if (const Node* rate = level.find("rate")) rates = *rate;
-  }
-  has_rate_axis_ = rates.is(Kind::list) && (axes.is(Kind::null) || axes.is(Kind::map));
-  if (!has_rate_axis_) return;
-  if (axes.find("rate") != nullptr) {
-    diagnostics_.add(rates.key_place,
-                     "a list of rates makes the axis 'rate', which the matrix has already");
-    has_rate_axis_ = false;
-    return;
-  }
-  axes.kind = Kind::map;
-  axes.children.push_back(std::move(rates));
-}
-
-void Entries::check_rate(const Place& place, const Case& result) {
-  const auto& rate = result.rules.rate;
-  if (!rate) return;
-  if (result.rules.sync == results::Sync::none)
-    diagnostics_.add(place, "under a 'rate' a call lasts to its end, so 'sync' can't be none");
-  if (rate->is_max() && result.baseline)
-    diagnostics_.add(place, "`rate: max` can't take turns with a baseline; give a rate");
-  const double calls = static_cast<double>(result.rules.samples.fixed.value_or(20));
-  if (rate->per_second && Seconds(calls / *rate->per_second) > result.rules.timeout) {
-    diagnostics_.add(
-        place,
-        fmt::format("at this 'rate', a process's {} calls take longer than its 'timeout'", calls));
-  }
-  if (rate->is_max() && !results::tail_budget(result.budgets)) {
-    diagnostics_.add(place,
-                     "`rate: max` finds the highest rate that keeps a budget; give one on p99 or "
-                     "p90, such as `budgets: {p99: 20ms}`");
-  }
-}
-
-Loading Entries::read_loading(const Node& entry, const Node& combination) {
-  Loading loading{.timeout = read_rules(entry, combination, nullptr).timeout, .folder = folder_};
-  for (const Node* level : {&document_, &defaults_, &entry, &std::as_const(command_line_)}) {
-    for (const Node& variable : (*level)["env"].children) {
-      const auto is_axis = [&](const Node& axis) { return mentions(variable, axis.key); };
-      if (std::ranges::none_of(combination.children, is_axis))
-        loading.env[variable.key] = variables_.expand(variable).text;
-    }
-  }
-  return loading;
 }
 
 // What the entry's cases of one benchmark share. If its benchmark isn't found, the rest is checked
@@ -412,7 +350,7 @@ void Entries::add_case(const Node& entry, const Node& combination, const Node& b
   std::ranges::for_each(result.checks, fail_if_incomplete);
   read_threads_axis(entry, combination, result);
   read_baseline(entry, combination, baseline_axes, result);
-  check_rate(place, result);
+  check_rate(place, result, diagnostics_);
   read_env(entry, combination, result);
   read_python(entry, combination, result);
   count_size(result, place, size_limit_);
@@ -438,74 +376,6 @@ void Entries::read_params(const Node& entry, const Node& combination, Invocation
       params.set(setting);
   }
   params.bind();
-}
-
-void Entries::read_env(const Node& entry, const Node& combination, Case& result) {
-  for (const Node* level : {&document_, &defaults_, &entry, &std::as_const(command_line_)}) {
-    const Node env = variables_.expand((*level)["env"], combination);
-    if (!diagnostics_.expect(env, Kind::map, "env")) continue;
-    for (const Node& variable : env.children) {
-      if (variable.key.empty() || variable.key.find('=') != std::string::npos) {
-        diagnostics_.add(variable.key_place,
-                         fmt::format("'{}' can't name an environment variable; write NAME: VALUE",
-                                     variable.key));
-      } else if (!variable.is(Kind::scalar)) {
-        diagnostics_.wrong_type(variable, variable.key, "text (\"\" for none)");
-      }
-      result.env[variable.key] = variable.text;
-      const bool hide = !variable.public_text && looks_secret(variable.key);
-      result.shown_env[variable.key] = hide ? "(hidden)" : variable.shown();
-    }
-  }
-}
-
-bool Entries::has_python_axis(const Node& entry, const Node& combination) const {
-  for (const Node* level : {&entry, &defaults_, &document_}) {
-    const Node& written = (*level)["python"];
-    if (!written.is(Kind::scalar)) continue;
-    return std::ranges::any_of(combination.children, [&](const Node& axis) {
-      return written.text.find("${" + axis.key + "}") != std::string::npos;
-    });
-  }
-  return false;
-}
-
-void Entries::read_python(const Node& entry, const Node& combination, Case& result) {
-  const protocol::Component* component = result.benchmark.component;
-  result.in_python = component != nullptr &&
-                     (component->in_python ||
-                      (component->in_python_for_py_source && result.benchmark.has_python_source));
-  // From the strongest to the weakest.
-  for (const Node* level : {&std::as_const(command_line_), &entry, &defaults_, &document_}) {
-    const Node& written = (*level)["python"];
-    const Node given = level == &command_line_ ? written : variables_.expand(written, combination);
-    if (!diagnostics_.expect(given, Kind::scalar, "python")) continue;
-    result.python = &catalog_.find_python(given.text, given.place.source->folder);
-    result.has_own_python = true;
-    result.shown_python = given.public_text.value_or(result.python->executable);
-    if (!result.python->problem.empty()) {
-      diagnostics_.add(
-          given.place,
-          !given.public_text
-              ? result.python->problem
-              : fmt::format("can't use the Python {}; `harness doctor --python PATH` says why",
-                            given.shown()));
-    }
-    if (level == &command_line_ && has_python_axis(entry, combination)) {
-      diagnostics_.add(
-          given.place,
-          "this would replace the Python of a matrix axis, whose value would stay in the "
-          "cases' ids; use --filter, or a variable in the axis");
-    }
-    return;
-  }
-  result.python = &catalog_.default_python(result.in_python);
-  result.shown_python = result.python->executable;
-  if (result.in_python && !result.skip_reason && !result.python->problem.empty()) {
-    result.skip_reason = {
-        .status = results::Status::skipped,
-        .message = result.python->problem + "; choose a Python with --python PATH"};
-  }
 }
 
 // Whether a suite-wide setting applies to this benchmark.

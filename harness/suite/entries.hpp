@@ -36,8 +36,6 @@ class Entries {
                                   const Invocation& benchmark) const;
   void read_threads_axis(const Node& entry, const Node& combination, Case& result);
   [[nodiscard]] std::vector<Node> measure_levels(const Node& entry, const Node& combination);
-  void add_rate_axis(const Node& entry, Node& axes);
-  void check_rate(const Place& place, const Case& result);
   std::string id_of(const Node& entry, const Node& combination);
   void read_baseline(const Node& entry, const Node& combination, const Node& axes, Case& result);
   void read_params(const Node& entry, const Node& combination, Invocation& benchmark);

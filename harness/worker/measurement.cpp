@@ -27,7 +27,6 @@ constexpr std::uint64_t max_samples_in_a_span = 1'000'000;
 
 // Under a rate. A queue's waits come in runs, so their mean takes many calls to settle.
 constexpr Seconds span_under_load{2};
-constexpr double fewest_under_load = 20;
 constexpr double most_under_load = 100'000;
 
 // For `rate: max`. A busier queue would take too many calls to settle.
@@ -272,10 +271,11 @@ void Measurement::search_for_rate() {
 std::optional<std::uint64_t> Measurement::wanted_samples() const {
   const std::optional<double> rate = rules_.rate.value_or(results::Rate{}).per_second;
   if (rules_.samples.fixed) return rate ? rules_.samples.fixed : std::nullopt;
-  if (!rate && (plan_.samples == 0 || rules_.span || total_samples_ > 0)) return std::nullopt;
+  if (!rate && (plan_.samples == 0 || total_samples_ > 0)) return std::nullopt;
+  if (!rate && !warmed_.sample_cost) return plan_.samples;  // the supervisor sees how many fit
   const Seconds cost = rate ? Seconds(1 / *rate) : warmed_.sample_cost.value_or(slice);
-  const double usual = rate ? std::clamp(rules_.span.value_or(span_under_load) / cost,
-                                         fewest_under_load, most_under_load)
+  const double usual = rate ? std::clamp<double>(rules_.span.value_or(span_under_load) / cost,
+                                                 results::fewest_under_load, most_under_load)
                             : static_cast<double>(samples_in_a_slice());
   return static_cast<std::uint64_t>(
       std::max(usual, std::min(static_cast<double>(plan_.samples), plan_.length / cost)));
@@ -302,8 +302,7 @@ std::uint64_t Measurement::claim_share() {
 protocol::BlockDone Measurement::take_turn(const protocol::Request& request) {
   if (rules_.rate && rules_.rate->is_max()) {
     throw std::runtime_error(
-        "`rate: max` can't take turns with another case; give a rate, or gate stored runs with "
-        "`harness compare --metric counters.max_rate`");
+        "`rate: max` can't take turns, so it can't be a baseline; give a rate");
   }
   if (request.cpu) platform::move_to(*request.cpu);
   protocol::BlockDone done{.exact_samples = is_exact_ ? rules_.samples.fixed : std::nullopt};

@@ -131,6 +131,20 @@ def test_ab_gates_on_a_percentile_that_the_median_does_not_show(harness):
     assert "only 10 samples" in rows[1]["reason"]
 
 
+@pytest.mark.parametrize("rules", ["warmup: 0", "span: 0.1s"])
+def test_a_gated_percentile_gets_its_samples_under_other_rules(harness, rules):
+    options = ("--metric", "p99", "--threshold", "20%", "--new-env", "A=1")
+    rows = harness.ab(f"use: served, measure: {{{rules}}}", *options)
+    assert [row["verdict"] for row in rows] == ["same", "same"]
+
+
+def test_ab_skips_a_search_for_the_rate_and_compares_the_rest(harness):
+    entry = "use: served, measure: {rate: [max, 5000/s], samples: 50}, budgets: {p90: 1s}"
+    search, fixed = harness.ab(entry, "--new-env", "A=1")
+    assert (search["verdict"], fixed["verdict"]) == ("skipped", "same")
+    assert "counters.max_rate" in search["reason"]
+
+
 def test_the_sides_get_the_same_arrivals_and_a_queue_magnifies_a_change(harness):
     entry = "use: served, measure: {rate: 35000/s, samples: 1000}"
     (row,) = harness.ab(entry, "--new-env", "A=1")
