@@ -98,14 +98,16 @@ def agreement(scratch: Path) -> Iterator[Row]:
 
 
 def tuning(scratch: Path) -> Iterator[Row]:
-    """By `harness ab`, since a process's time on lavapipe varies by more than the target allows."""
+    """By `harness ab` on one CPU, as a process's time varies with where lavapipe's threads run."""
+    cpus = f"cpus=[{min(os.sched_getaffinity(0))}]"
     for name, params in (("yolov8n", {}), ("resnet50", {}), ("all-MiniLM-L6-v2", SENTENCE)):
         run_peer("export.py", scratch, name, scratch)
         measure(
             scratch, name, tune=True, verify=False, **params
         )  # which tunes, and writes the suite
         words = [str(HARNESS), "ab", "suite.yaml", "--base-set", "tune=false", "--no-profile"]
-        words += ["--measure", "processes=10", "--measure", "samples=3", "--json", "-"]
+        words += ["--measure", "processes=16", "--measure", "samples=4", "--measure", cpus]
+        words += ["--json", "-"]
         done = subprocess.run(words, cwd=scratch, capture_output=True, text=True, check=False)
         (row,) = json.loads(done.stdout)["cases"]
         low, high = row["ci"]

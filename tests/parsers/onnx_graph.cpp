@@ -20,7 +20,8 @@ constexpr std::size_t small_memory = 1U << 14U;
 
 Program program_of(const Graph& graph) {
   InputSettings settings{.deciding_shapes = shape_deciding_inputs(graph), .largest = small_memory};
-  return analyze(graph, make_inputs(graph.inputs, settings), Room(small_memory), small_memory / 64);
+  return analyze(graph, make_inputs(graph.inputs, settings), Room(small_memory),
+                 {small_memory / 64});
 }
 
 bool is_among(const std::string& word, std::initializer_list<std::string_view> all) {

@@ -61,8 +61,7 @@ class Session {
         caches_(state.param<bool>("cache")),
         graph_(import_graph(model)),
         inputs_(inputs_for(graph_, settings)),
-        program_(
-            analyze(graph_, inputs_, {}, device_.info().largest_binding * (options_.fp16 ? 2 : 1))),
+        program_(analyze(graph_, inputs_, {}, {device_.info().largest_binding, options_.fp16})),
         pipelines_(device_, harness::base::cache_folder("pipelines")) {
     if (state.param<bool>("tune")) {
       const auto prepare_trial = [&](const PlanOptions& trial) { return prepare(trial, true); };

@@ -184,8 +184,14 @@ Verdict verify(const Verification& what, const std::vector<Tensor>& outputs) {
     const double error =
         worst_output(what.program, outputs, run_reference(what.model, inputs, what.graph.outputs))
             .error;
-    return error <= tolerance_for(what.fp16) ? Verdict{error}
-                                             : verify_by_trace(what, inputs, outputs);
+    if (error <= tolerance_for(what.fp16)) return {error};
+    try {
+      return verify_by_trace(what, inputs, outputs);
+    } catch (const NoReference& none) {
+      throw ReferenceFails(
+          fmt::format("the outputs differ by {:.2g}, and it can't trace that to a node: {}", error,
+                      none.what()));
+    }
   } catch (const ReferenceFails& failure) {
     const auto disputed = [](const Instruction& node) { return node.operation.is_disputed; };
     if (std::ranges::any_of(what.program.instructions, disputed)) throw NoReference(failure.what());

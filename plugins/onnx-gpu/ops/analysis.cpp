@@ -37,9 +37,8 @@ using Values = std::vector<const Value*>;
 class Analysis {
  public:
   // Without `inputs`, only nodes that depend on none get their shapes.
-  Analysis(const Graph& graph, const std::vector<Tensor>* inputs, Room room,
-           std::size_t largest_binding)
-      : graph_(graph), room_(room), largest_binding_(largest_binding), splitter_(largest_binding) {
+  Analysis(const Graph& graph, const std::vector<Tensor>* inputs, Room room, BindingLimit limit)
+      : graph_(graph), room_(room), limit_(limit), splitter_(limit) {
     for (const auto& [name, constant] : graph.initializers) define(name, *constant, constant);
     const std::set<std::string> deciding = shape_deciding_inputs(graph);
     for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
@@ -127,8 +126,6 @@ class Analysis {
     if (node.op == "If") {
       results = add_branch(call);
       if (results.empty()) return;
-    } else if (const auto joined = split_large_weights({call, rewriter}, largest_binding_)) {
-      results = {&joined->value()};
     } else {
       results = op.rewrite ? op.rewrite(call, rewriter) : add_instruction(op, call, node);
     }
@@ -199,7 +196,9 @@ class Analysis {
     }
     if (!instruction.is_folded && refusals_.check_types(op, instruction)) {
       const Rewriter rewriter = rewriter_for(origin, call.opset);
-      if (const auto whole = splitter_.split({call, rewriter}, operation)) return {&whole->value()};
+      auto whole = split_large_weights({call, rewriter}, limit_);
+      if (!whole) whole = splitter_.split({call, rewriter}, operation);
+      if (whole) return {&whole->value()};
     }
 
     std::vector<Tensor> folded = instruction.is_folded ? fold(operation) : std::vector<Tensor>{};
@@ -213,7 +212,7 @@ class Analysis {
 
   const Graph& graph_;
   Room room_;
-  std::size_t largest_binding_;
+  BindingLimit limit_;
   TensorSplitter splitter_;
   bool knows_opset_ = false;
   int branch_depth_ = 0;
@@ -226,12 +225,10 @@ class Analysis {
 }  // namespace
 
 Program analyze(const Graph& graph, const std::vector<Tensor>& inputs, Room room,
-                std::size_t largest_binding) {
-  return Analysis(graph, &inputs, room, largest_binding).run();
+                BindingLimit limit) {
+  return Analysis(graph, &inputs, room, limit).run();
 }
 
-void refuse_unsupported(const Graph& graph) {
-  Analysis(graph, nullptr, {}, std::numeric_limits<std::size_t>::max()).run();
-}
+void refuse_unsupported(const Graph& graph) { Analysis(graph, nullptr, {}, {}).run(); }
 
 }  // namespace onnx_gpu

@@ -104,8 +104,28 @@ void copy_on_host(const Walk& walk, const Tensor& source, Tensor& result) {
   }
 }
 
+namespace {
+
+// To about what the path touches. `size` is an element's.
+void narrow(Region& region, Path& path, const Shape& extents, std::size_t size) {
+  constexpr std::int64_t aligned = 256;  // elements, which is enough for any device
+  if (element_count(extents) == 0) return;
+  std::int64_t first = path.start;
+  std::int64_t last = path.start;
+  for (std::size_t axis = 0; axis < extents.size(); ++axis)
+    (path.strides[axis] < 0 ? first : last) += path.strides[axis] * (extents[axis] - 1);
+  first -= first % aligned;
+  region = {region.block, region.offset + (first * size), (last + 1 - first) * size};
+  path.start -= first;
+}
+
+}  // namespace
+
 void copy_on_device(Planner& planner, Walk walk, DataType type, Region source, Region result) {
   walk.simplify();
+  const std::size_t size = size_of(planner.element(type));
+  if (!planner.blocks().is_bindable(source)) narrow(source, walk.paths[0], walk.extents, size);
+  if (!planner.blocks().is_bindable(result)) narrow(result, walk.paths[1], walk.extents, size);
   const bool by_quad = is_real(type) && walk.take_quads();
   planner.dispatch_each({planner.shader("copy", type, by_quad), walk.constants()},
                         {{result}, {source}, {}, words(walk.paths[0].start, walk.paths[1].start)},

@@ -20,6 +20,9 @@ class Blocks {
   Region hold(std::vector<std::byte> weights);
 
   [[nodiscard]] bool can_start_at(std::size_t offset) const;
+  [[nodiscard]] bool is_bindable(Region region) const {
+    return region.size <= device_.largest_binding;
+  }
 
   // Makes `parts` lie one after another in `whole`, as far as that needs no copy: a run of parts
   // that makes up a whole block is moved there, block and all. Says which parts are in place.

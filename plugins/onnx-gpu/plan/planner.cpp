@@ -4,6 +4,7 @@
 #include <harness/plugin.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace onnx_gpu {
@@ -217,10 +218,21 @@ void Planner::dispatch_each(vulkan::Kernel kernel, Operands operands, std::int64
 
 void Planner::dispatch_cast(const Placement& from, const Placement& to) {
   const DataType type = to.value->type;
-  dispatch_each(
-      {fmt::format("cast.{}.{}", name_of(from.element), name_of(to.element)),
-       words(type == DataType::boolean, is_narrow(type) ? 8 * size_of(type) : 0, is_signed(type))},
-      {{to.region}, {from.region}}, to.value->count());
+  const vulkan::Kernel kernel{
+      fmt::format("cast.{}.{}", name_of(from.element), name_of(to.element)),
+      words(type == DataType::boolean, is_narrow(type) ? 8 * size_of(type) : 0, is_signed(type))};
+  const std::size_t count = to.value->count();
+  if (blocks_.is_bindable(from.region) && blocks_.is_bindable(to.region))
+    return dispatch_each(kernel, {{to.region}, {from.region}}, to.value->count());
+  const std::size_t step = std::bit_floor(options_.device.largest_binding / sizeof(std::int64_t));
+  for (std::size_t first = 0; first < count; first += step) {
+    const std::size_t length = std::min(step, count - first);
+    const auto part = [&](const Placement& whole) {
+      const std::size_t size = size_of(whole.element);
+      return Region{whole.region.block, whole.region.offset + (first * size), length * size};
+    };
+    dispatch_each(kernel, {{part(to)}, {part(from)}}, static_cast<std::int64_t>(length));
+  }
 }
 
 }  // namespace onnx_gpu

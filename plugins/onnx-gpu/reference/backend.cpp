@@ -143,7 +143,11 @@ Inference time_on_onnxruntime(harness::State& state, const std::filesystem::path
   } catch (const NoRuntime& none) {
     state.skip(none.what());
   } catch (const Ort::Exception& error) {
-    throw harness::Error(error.what());
+    // Its message may begin with a place in its own source.
+    const std::string_view message = error.what();
+    const std::size_t cause = message.find("[ONNXRuntimeError]");
+    throw harness::Error(std::string(
+        harness::base::trim(message.substr(cause == std::string_view::npos ? 0 : cause))));
   }
 }
 

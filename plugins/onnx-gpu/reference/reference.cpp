@@ -15,12 +15,15 @@ namespace fs = std::filesystem;
 
 const std::string own_suffix = " (ONNX Runtime's own)";
 
-void make_older(onnx::ModelProto& model, std::int64_t newest) {
-  model.set_ir_version(std::min<std::int64_t>(model.ir_version(), 10));
+// Returns the standard opset that it had.
+std::int64_t set_opset(onnx::ModelProto& model, std::int64_t version) {
+  std::int64_t before = 0;
   for (auto& opset : *model.mutable_opset_import()) {
-    if (opset.domain().empty() || opset.domain() == "ai.onnx")
-      opset.set_version(std::min(opset.version(), newest));
+    if (!opset.domain().empty() && opset.domain() != "ai.onnx") continue;
+    before = opset.version();
+    opset.set_version(version);
   }
+  return before;
 }
 
 void impose(onnx::GraphProto& graph, const NamedTensors& imposed) {
@@ -55,16 +58,18 @@ Ort::Session load(const Ort::Env& environment, const fs::path& file,
   options.AddConfigEntry("session.model_external_initializers_file_folder_path", "/");
   // ONNX Runtime trails the standard, in its opsets and in its kernels for them. Those after 21
   // only add ops, attributes and types, so the oldest that it accepts will do.
+  model.set_ir_version(std::min<std::int64_t>(model.ir_version(), 10));
+  const std::int64_t own = set_opset(model, 0);
   std::string refusal;
   for (const std::int64_t opset : {21, 23, 24, 26}) {
-    onnx::ModelProto older = model;
-    make_older(older, opset);
-    const std::string bytes = older.SerializeAsString();
+    set_opset(model, std::min(own, opset));
+    const std::string bytes = model.SerializeAsString();
     try {
       return {environment, bytes.data(), bytes.size(), options};
     } catch (const Ort::Exception& error) {
       refusal = error.what();
     }
+    if (opset >= own) break;
   }
   throw NoReference(refusal);
 }

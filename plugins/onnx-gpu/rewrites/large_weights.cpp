@@ -1,19 +1,15 @@
 #include "rewrites/large_weights.hpp"
 
-#include <algorithm>
-
 namespace onnx_gpu {
 
-std::optional<Term> split_large_weights(const Rewrite& node, std::size_t limit) {
+std::optional<Term> split_large_weights(const Rewrite& node, BindingLimit limit) {
   const std::string& op = node.node.op;
   const bool gathers = op == "Gather" && node.integer("axis", 0) == 0;
   if (!gathers && op != "MatMul" && op != "Gemm") return std::nullopt;
   const Term weights = node.at(gathers ? 0 : 1);
   if (!weights.value().constant || weights.rank() != 2) return std::nullopt;
 
-  // Narrow integers take four bytes on the device.
-  const auto most =
-      static_cast<std::int64_t>(limit / std::max<std::size_t>(size_of(weights.type()), 4));
+  const auto most = static_cast<std::int64_t>(limit.bytes / limit.bytes_of({weights.type(), {}}));
   const std::int64_t axis = node.flag("transB") ? 0 : 1;
   const std::int64_t columns = weights.size(axis);
   if (weights.count() <= most || weights.size(1 - axis) > most) return std::nullopt;

@@ -1,9 +1,10 @@
 """onnx-gpu/infer as its users meet it: plans, counters, inputs, verification and faults."""
 
+import os
 from pathlib import Path
 
 import pytest
-from driver import brief, messages, needs, read_results, table, write
+from driver import BRIEF, brief, messages, needs, read_results, table, write
 from onnx_models import (
     FAULTY_VULKAN,
     counts,
@@ -184,6 +185,19 @@ class TestOnnxRuntime:
     def test_a_provider_that_it_lacks(self, harness):
         message = failure(harness, negation(), backend="onnxruntime", provider="abacus")
         assert "no provider 'abacus', only" in message
+
+    def test_nodes_that_fall_back_are_named(self, harness):
+        python = os.environ.get("HARNESS_TEST_OPENVINO_PYTHON")
+        if not python:
+            pytest.skip("HARNESS_TEST_OPENVINO_PYTHON doesn't name one with onnxruntime-openvino")
+        text = "(string[3] x) => (float[] y) {n = Cast <to = 1> (x)  y = Exp(n)}"
+        onnx.save(parse(text), "model.onnx")
+        params = "model: model.onnx, backend: onnxruntime, provider: openvino, strings: {x: ['1']}"
+        case = harness.one(
+            f"use: onnx-gpu/infer, params: {{{params}}}", *BRIEF, "--python", python
+        ).case
+        assert "fell back from OpenVINO to the CPU (Cast" in messages(case, "fallback")[0]
+        assert table(case, "Nodes that OpenVINO didn't take")[0]["Ran on"] == "CPU"
 
     def test_a_profile_names_the_costliest_op(self, harness):
         text = "(float[256, 256] x) => (float[] y) {p = MatMul(x, x)  y = ReduceMax(p)}"

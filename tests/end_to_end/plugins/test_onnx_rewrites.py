@@ -190,8 +190,39 @@ def test_a_batch_over_the_binding_limit_is_split_and_still_fused(harness):
     model = parse(f"(float[5, 1, 512, 512] x) => (float[] y) {{{body}}}", w=normal(28, 1, 1, 1))
     case = run(harness, model, device="llvmpipe")
     assert counts(case, "Plan")["OpRelu"] == 2
-    model = parse(f"(float[1, 1, 1100, 1100] x) => (float[] y) {{{body}}}", w=normal(28, 1, 1, 1))
-    assert "Conv node 'c': a tensor of 129.2 MiB" in failure(harness, model, device="llvmpipe")
+    model = parse(f"(float[1, 1, 2000, 17000] x) => (float[] y) {{{body}}}", w=normal(1, 1, 1, 1))
+    said = failure(harness, model, device="llvmpipe")
+    assert "Conv node 'c': a tensor of 129.7 MiB" in said
+
+
+@pytest.mark.parametrize(
+    ("last", "weights"),
+    [
+        ("y = Conv(r, v, c)", (3, 28, 1, 1)),
+        ("d = Conv <group = 14> (r, v)  y = GlobalMaxPool(d)", (14, 2, 1, 3)),
+        ("y = ConvTranspose(r, v, c)", (28, 3, 1, 1)),
+        ("n = BatchNormalization(r, b, b, b, v)  y = GlobalMaxPool(n)", (28,)),
+    ],
+)
+def test_one_image_over_the_binding_limit_is_split_by_channels(harness, last, weights):
+    text = f"(float[1, 1, 1100, 1100] x) => (float[] y) {{a = Conv(x, w, b)  r = Relu(a)  {last}}}"
+    constants = {"w": normal(28, 1, 1, 1), "b": normal(28), "c": normal(3)}
+    model = parse(text, v=abs(normal(*weights)), **constants)
+    assert fact(run(harness, model, device="llvmpipe"), "relative error") < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("shape", "body", "precision"),
+    [
+        ("2, 1, 4097, 4097", "y = Relu(x)", "fp32"),  # the second piece isn't aligned
+        ("5, 28, 512, 512", "y = Relu(x)", "fp16"),  # only the input and output are too large
+        ("1, 1, 3000, 3000", "c = Conv(x, w)  y = GlobalMaxPool(c)", "fp32"),  # too large to pack
+    ],
+)
+def test_copies_around_a_split_keep_within_the_binding_limit(harness, shape, body, precision):
+    model = parse(f"(float[{shape}] x) => (float[] y) {{{body}}}", w=normal(4, 1, 1, 1))
+    case = run(harness, model, device="llvmpipe", precision=precision)
+    assert fact(case, "relative error") < 2e-3
 
 
 def test_one_heads_scores_over_the_binding_limit_are_split_by_rows(harness):

@@ -20,6 +20,17 @@ bool groups_fill_quads(const Convolution& conv) {
   return conv.groups == 1 || (conv.source_channels % 4 == 0 && conv.result_channels % 4 == 0);
 }
 
+// Packing pads the channels to a multiple of 4, which may take a tensor over the binding limit.
+bool fits_packed(const Convolution& conv, const PlanOptions& options) {
+  const auto fits = [&](std::int64_t channels, std::int64_t pixels) {
+    const double numbers = static_cast<double>(conv.batch) * static_cast<double>(pixels) *
+                           static_cast<double>(4 * quads(conv.groups * channels));
+    return numbers * (options.fp16 ? 2 : 4) <= static_cast<double>(options.device.largest_binding);
+  };
+  return fits(conv.source_channels, conv.window.y.source * conv.window.x.source) &&
+         fits(conv.result_channels, conv.pixels());
+}
+
 bool suits_winograd(const Convolution& conv, std::int64_t tile, const PlanOptions& options) {
   const auto is_plain = [](const Slide& slide) {
     return slide.kernel == 3 && slide.stride == 1 && slide.dilation == 1;
@@ -71,7 +82,8 @@ std::string choose_winograd(const Convolution& conv, const PlanOptions& options)
 
 std::string choose_variant(const Convolution& conv, bool has_fixed_weights,
                            const PlanOptions& options) {
-  if (!has_fixed_weights || conv.window.result.size() > 2) return "direct";
+  if (!has_fixed_weights || conv.window.result.size() > 2 || !fits_packed(conv, options))
+    return "direct";
   if (applies(options.conv, conv, options)) return options.conv;
   if (is_depthwise(conv)) return "depthwise";
   if (!groups_fill_quads(conv)) return "direct";
