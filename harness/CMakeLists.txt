@@ -13,7 +13,7 @@ endfunction()
 
 harness_add_part(base
   SOURCES codec.cpp control_group.cpp descriptor.cpp encoding.cpp files.cpp groups.cpp json.cpp
-          spawn.cpp text.cpp value.cpp yaml_hint.cpp
+          programs.cpp spawn.cpp text.cpp value.cpp yaml_hint.cpp
   PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_include_directories(harness_base SYSTEM PRIVATE "${RapidJSON_INCLUDE_DIR}")
 # Apart, so that a plugin which uses the rest of base/ links neither library.
@@ -23,10 +23,10 @@ harness_add_part(hash_and_log FOLDER base
   PRIVATE OpenSSL::Crypto spdlog::spdlog)
 harness_add_part(cuda_driver FOLDER base SOURCES cuda_driver.cpp PUBLIC ${CMAKE_DL_LIBS})
 harness_add_part(stats
-  SOURCES change_points.cpp difference.cpp interval.cpp series.cpp summary.cpp symmetry.cpp
+  SOURCES change_points.cpp complexity.cpp difference.cpp interval.cpp series.cpp summary.cpp symmetry.cpp
   PRIVATE Boost::headers)
 harness_add_part(results
-  SOURCES case.cpp documents.cpp flame.cpp google_benchmark_json.cpp metrics.cpp pytest_benchmark_json.cpp
+  SOURCES axes.cpp case.cpp documents.cpp flame.cpp google_benchmark_json.cpp metrics.cpp pytest_benchmark_json.cpp
           results.cpp rules.cpp units.cpp
   PUBLIC harness::stats harness::base)
 harness_add_part(gate
@@ -51,7 +51,7 @@ harness_add_part(loader FOLDER host
 target_compile_definitions(harness_loader PRIVATE BOOST_DLL_USE_STD_FS)
 
 harness_add_part(suite
-  SOURCES baselines.cpp budgets.cpp components.cpp conversion.cpp diagnostics.cpp document.cpp
+  SOURCES baselines.cpp budgets.cpp command_files.cpp components.cpp conversion.cpp diagnostics.cpp document.cpp
           entries.cpp entries_environment.cpp load.cpp matrix.cpp measure.cpp node.cpp overrides.cpp
           param_type.cpp params.cpp rates.cpp series.cpp size_limit.cpp variables.cpp yaml.cpp
   PUBLIC harness::platform harness::protocol
@@ -110,7 +110,7 @@ add_executable(harness
   cli/ab.cpp cli/bisect.cpp cli/candidates.cpp cli/check.cpp cli/compare.cpp cli/completion.cpp
   cli/doctor.cpp cli/history.cpp cli/list.cpp cli/main.cpp cli/merge.cpp cli/new.cpp cli/options.cpp
   cli/parser.cpp cli/plugins.cpp cli/profile.cpp cli/report.cpp cli/revision_options.cpp cli/run.cpp
-  cli/setup.cpp cli/workspace.cpp)
+  cli/setup.cpp cli/time.cpp cli/timed_commands.cpp cli/whole_file.cpp cli/workspace.cpp)
 target_link_libraries(harness PRIVATE harness::execute harness::history CLI11::CLI11)
 harness_place_target(harness bin)
 add_dependencies(harness harness-worker python-worker)

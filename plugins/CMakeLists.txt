@@ -5,7 +5,10 @@ foreach(topic IN ITEMS files memory npy program sample_cache)
 endforeach()
 target_link_libraries(harness_memory PRIVATE harness::results)
 
-harness_add_plugin(command SOURCES command/plugin.cpp LIBRARIES harness_program)
+harness_add_plugin(command
+  SOURCES command/command.cpp command/orphans.cpp command/plugin.cpp command/streams.cpp
+  LIBRARIES harness_program harness::results)
+harness_add_plugin(complexity SOURCES complexity/plugin.cpp LIBRARIES harness::results)
 harness_add_plugin(gbench SOURCES gbench/listing.cpp gbench/plugin.cpp
                    LIBRARIES harness_program harness::results)
 foreach(checker IN ITEMS compile-log debug-nans rank-promotion)

@@ -1,5 +1,5 @@
 add_library(harness_report_content STATIC
-  support/axes.cpp support/briefing.cpp support/content.cpp support/grid.cpp support/notes.cpp
+  support/briefing.cpp support/content.cpp support/grid.cpp support/notes.cpp
   support/relative.cpp support/verdicts.cpp)
 target_include_directories(harness_report_content PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(harness_report_content PUBLIC harness::results)

@@ -131,7 +131,7 @@ set(untimed annotate architecture axes checkers checkouts compare compatibility 
             debug dev docs gbench html image_sets install like_for_like limits locale mistakes onnx
             device_clock onnx_kernels onnx_rewrites onnx_standard onnx_tuning overview plugin_limits pytest python_call pythons real_parts
             reports sample_cache sdk shards strict suites torch torch_python tracers wheel workloads
-            bisect ci history layouts refs native_parts state unused load)
+            bisect ci history layouts refs native_parts state unused load command junit richer time)
 list(TRANSFORM untimed PREPEND test_)
 set(folder "${CMAKE_CURRENT_SOURCE_DIR}/end_to_end")
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/test_*.py")

@@ -9,8 +9,10 @@
 #include <cerrno>
 #include <csignal>
 #include <string_view>
+#include <system_error>
 
 #include "base/descriptor.hpp"
+#include "base/programs.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): macOS doesn't declare it
 
@@ -36,6 +38,29 @@ std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
   pointers.push_back(nullptr);
   return pointers;
+}
+
+// It has the real cause in place of the error number's own text.
+class StartError : public std::system_error {
+ public:
+  StartError(int number, const std::string& text)
+      : std::system_error(number, std::generic_category()), text_(text) {}
+  [[nodiscard]] const char* what() const noexcept override { return text_.what(); }
+
+ private:
+  std::runtime_error text_;  // which can be copied without throwing
+};
+
+[[noreturn]] void fail_to_start(int number, const std::string& name) {
+  auto cause = why_cant_start(name);
+  if (!cause && (number == ENOENT || number == ENOEXEC) && find_program(name))
+    cause = "it was built for another kind of CPU or C library, or is damaged";
+  throw StartError(number, "can't start '" + name +
+                               "': " + cause.value_or(std::generic_category().message(number)));
+}
+
+const char* file_of(const Launch& launch) {
+  return launch.file.empty() ? launch.command.at(0).c_str() : launch.file.c_str();
 }
 
 struct SpawnSettings {
@@ -80,10 +105,10 @@ pid_t spawn(const Launch& launch) {
   const auto environment = inherits ? std::vector<std::string>{} : environment_of(launch);
   const SpawnSettings settings(launch);
   pid_t child = -1;
-  errno = ::posix_spawnp(&child, launch.command.at(0).c_str(), &settings.actions,
-                         &settings.attributes, pointers_to(launch.command).data(),
-                         inherits ? environ : pointers_to(environment).data());
-  if (errno != 0) throw_errno("can't start '" + launch.command[0] + "'");
+  const int error = ::posix_spawnp(&child, file_of(launch), &settings.actions, &settings.attributes,
+                                   pointers_to(launch.command).data(),
+                                   inherits ? environ : pointers_to(environment).data());
+  if (error != 0) fail_to_start(error, launch.command[0]);
   return child;
 }
 
@@ -91,12 +116,14 @@ pid_t spawn_by_fork(const Launch& launch) {
   const std::vector<std::string> environment = environment_of(launch);
   std::vector<char*> variables = pointers_to(environment);
   const std::vector<char*> words = pointers_to(launch.command);
+  // Not by execvp, which would hand a file that spawn() refuses to the shell.
+  const std::string file = find_program(file_of(launch)).value_or("");
   Link failure = make_pipe();
   const pid_t child = ::fork();
   if (child == 0) {
     for (const auto& [theirs, ours] : launch.descriptors) ::dup2(ours, theirs);
     environ = variables.data();
-    ::execvp(words.front(), words.data());
+    ::execv(file.c_str(), words.data());
     const auto error = static_cast<char>(errno);
     ::_exit(::write(failure.far.number(), &error, 1) == 1 ? 127 : 126);
   }
@@ -107,7 +134,7 @@ pid_t spawn_by_fork(const Launch& launch) {
     wait_for_exit(child);
     errno = static_cast<unsigned char>(error->front());
   }
-  throw_errno("can't start '" + launch.command[0] + "'");
+  fail_to_start(errno, launch.command[0]);
 }
 
 Exit wait_for_exit(pid_t child, rusage* used) {

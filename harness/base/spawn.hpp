@@ -27,6 +27,7 @@ struct Launch {
   std::map<int, int> descriptors;          // from the child's numbers to this process's
   Isolation isolation = Isolation::session;
   std::vector<std::string> unset;  // it doesn't inherit a NAME=VALUE that starts with one of these
+  std::string file;                // where the program is, to spare looking for it
 };
 
 struct Exit {

@@ -1,13 +1,27 @@
 #include "base/yaml_hint.hpp"
 
 #include <sstream>
+#include <string_view>
 
 namespace harness::base {
+namespace {
 
-std::optional<std::string> yaml_syntax_hint(const std::string& text, int line_number) {
+// The brackets that it opens, less those that it closes.
+int depth_of(const std::string& text) {
+  int depth = 0;
+  for (const char c : text)
+    depth += (c == '[' || c == '{' ? 1 : 0) - (c == ']' || c == '}' ? 1 : 0);
+  return depth;
+}
+
+}  // namespace
+
+std::optional<std::string> yaml_syntax_hint(const std::string& text, int line_number, int column) {
   std::istringstream lines(text);
   std::string line;
+  int depth = 0;
   for (int index = 0; index <= line_number; ++index) {
+    depth += depth_of(line);
     line.clear();
     std::getline(lines, line);
   }
@@ -17,6 +31,12 @@ std::optional<std::string> yaml_syntax_hint(const std::string& text, int line_nu
   if (line.find("${") != std::string::npos && line.find_first_of("{[") < line.find("${"))
     return R"(; inside {...} or [...] a variable needs quotes: "${name}")";
   if (line.find('\t') < line.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
+  const auto at = static_cast<std::size_t>(column);
+  depth += depth_of(line.substr(0, at));
+  const std::string_view special = depth > 0 ? "?*@`%|>&[{:" : "*@`%";
+  if (at < line.size() && special.find(line[at]) != std::string_view::npos)
+    return std::string("; YAML gives '") + line[at] +
+           "' a meaning here, so put text that has one in quotes";
   return std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 namespace harness::cli {
 
 void add_run(Program& program);
+void add_time(Program& program);
 void add_profile(Program& program);
 void add_ab(Program& program);
 void add_bisect(Program& program);

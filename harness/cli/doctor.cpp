@@ -31,7 +31,7 @@ std::string versions(const std::map<std::string, std::string>& libraries) {
 void show_machine(const results::Machine& machine) {
   print("Machine");
   print_row("system", fmt::format("{} on {}", machine.os, machine.arch));
-  print_row("CPU", fmt::format("{}, {} CPUs", machine.cpu, machine.cpus));
+  print_row("CPU", fmt::format("{}, {}", machine.cpu, machine.cpus_text()));
   const std::vector<int> cpus = platform::allowed_cpus();
   print_row("pinning",
             cpus.empty() ? "not available" : fmt::format("CPUs {}", fmt::join(cpus, " ")));
@@ -45,7 +45,7 @@ void show_machine(const results::Machine& machine) {
 }
 
 void show_conditions(const results::Machine& machine) {
-  supervisor::LoadMonitor watch(machine.cpus);
+  supervisor::LoadMonitor watch(machine.usable());
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
   std::vector<results::Finding> findings = watch.findings();
   if (machine.frequency_scaling == true) {

@@ -28,7 +28,9 @@ struct SuiteOptions {
   suite::Overrides overrides;
   PluginOptions plugins;
 
-  void add_to(Command& command, const char* help = "A suite file, or the name of a bundled suite");
+  void add_to(Command& command,
+              const char* help =
+                  "A suite file, a bundled suite's name, a plugin or a Google Benchmark program");
 };
 
 struct ReportOptions {

@@ -13,6 +13,15 @@
 namespace harness::cli {
 namespace {
 
+// CLI11 reads a value such as [a,b] as a list, and would make "a" of the command `[ a ]`. So a word
+// that ends in a bracket gets a NUL, which no word can have, for as long as CLI11 has it.
+std::string shielded(std::string word) { return word.ends_with(']') ? word + '\0' : word; }
+
+std::string unshielded(std::string word) {
+  if (word.ends_with('\0')) word.pop_back();
+  return word;
+}
+
 // Not a footer, since newer versions of CLI11 reflow those.
 class HelpWithExamples : public CLI::Formatter {
  public:
@@ -60,13 +69,14 @@ Option Command::flag(const std::string& name, bool& value, const std::string& he
 
 Option Command::option(const std::string& name, const std::string& form, std::string& value,
                        const std::string& help) {
-  return Option(app_.add_option(name, value, help)->type_name(form));
+  const auto take = [&value](const std::string& text) { value = unshielded(text); };
+  return Option(app_.add_option_function<std::string>(name, take, help)->type_name(form));
 }
 
 // Given as it is, an optional would take an empty value, such as an unset variable's, for none.
 Option Command::option(const std::string& name, const std::string& form,
                        std::optional<std::string>& value, const std::string& help) {
-  const auto take = [&value](const std::string& text) { value = text; };
+  const auto take = [&value](const std::string& text) { value = unshielded(text); };
   return Option(app_.add_option_function<std::string>(name, take, help)->type_name(form));
 }
 
@@ -78,10 +88,26 @@ Option Command::option(const std::string& name, const std::string& form,
 // A flag takes one value each time, so that it never swallows the suite's name.
 Option Command::each(const std::string& name, const std::string& form,
                      const std::function<void(const std::string&)>& take, const std::string& help) {
-  const auto take_all = [take](const auto& values) { std::ranges::for_each(values, take); };
+  const auto take_all = [take](const auto& values) {
+    std::ranges::for_each(values, take, unshielded);
+  };
   return Option(app_.add_option_function<std::vector<std::string>>(name, take_all, help)
                     ->type_name(form)
                     ->allow_extra_args(!name.starts_with('-')));
+}
+
+Option Command::group(const std::string& name, const std::string& form,
+                      std::vector<std::vector<std::string>>& values, const std::string& help) {
+  const auto size = static_cast<int>(std::ranges::count(form, ' ')) + 1;
+  const auto take = [&values, size](std::vector<std::string> all) {
+    std::ranges::transform(all, all.begin(), unshielded);
+    for (auto first = all.begin(); all.end() - first >= size; first += size)
+      values.emplace_back(first, first + size);
+  };
+  return Option(app_.add_option_function<std::vector<std::string>>(name, take, help)
+                    ->type_name(form)
+                    ->type_size(size)
+                    ->allow_extra_args(false));
 }
 
 // Without that, CLI11 would hand what follows a `--` back to the program once the first word is in.
@@ -98,12 +124,13 @@ Program::Program()
   app_->require_subcommand(0, 1);
   app_->formatter(std::make_shared<HelpWithExamples>(std::vector<Example>{
       {"harness run quick", "Run a bundled suite"},
+      {"harness time 'gzip -1 -c data' 'gzip -9 -c data'", "See which command is faster"},
       {"harness profile -- python train.py", "See why a training script is slow"},
       {"harness new mine", "Start a benchmark of your own"},
       {"harness run --help", "See a command's options and examples"}}));
-  for (const auto add_one :
-       {add_run, add_profile, add_ab, add_bisect, add_history, add_compare, add_merge, add_report,
-        add_list, add_check, add_plugins, add_new, add_setup, add_doctor, add_completion}) {
+  for (const auto add_one : {add_run, add_time, add_profile, add_ab, add_bisect, add_history,
+                             add_compare, add_merge, add_report, add_list, add_check, add_plugins,
+                             add_new, add_setup, add_doctor, add_completion}) {
     add_one(*this);
   }
 }
@@ -136,7 +163,9 @@ gate::ExitStatus Program::run(int count, const char* const* words) {
     return gate::ExitStatus::bad_input;
   } else {
     try {
-      app_->parse(count, words);
+      std::vector<std::string> reversed;
+      for (int i = count - 1; i > 0; --i) reversed.push_back(shielded(words[i]));
+      app_->parse(reversed);
     } catch (const CLI::ParseError& error) {
       return app_->exit(error) == 0 ? gate::ExitStatus::fine : gate::ExitStatus::bad_input;
     }

@@ -46,6 +46,10 @@ class Command {
   Option each(const std::string& name, const std::string& form,
               const std::function<void(const std::string&)>& take, const std::string& help);
 
+  // It takes a value for each word of `form`.
+  Option group(const std::string& name, const std::string& form,
+               std::vector<std::vector<std::string>>& values, const std::string& help);
+
   // Another program's command line, with its own options.
   void rest(const std::string& name, std::vector<std::string>& words, const std::string& help);
 

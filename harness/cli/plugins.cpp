@@ -22,7 +22,9 @@ std::string constraints(const protocol::Parameter& parameter) {
     parts.push_back(fmt::format("at least {}", *parameter.minimum));
   if (parameter.maximum && *parameter.maximum < huge)
     parts.push_back(fmt::format("at most {}", *parameter.maximum));
-  if (parameter.fallback.is_null()) {
+  if (parameter.sweep) {
+    parts.push_back("by default each of " + value::to_text(*parameter.sweep));
+  } else if (parameter.fallback.is_null()) {
     parts.emplace_back(parameter.required ? "required" : "optional");
   } else {
     parts.push_back("default " +

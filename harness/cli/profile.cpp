@@ -10,6 +10,7 @@
 #include "cli/commands.hpp"
 #include "cli/workspace.hpp"
 #include "experiment/run.hpp"
+#include "suite/variables.hpp"
 
 namespace harness::cli {
 namespace {
@@ -46,11 +47,7 @@ struct ProfileOptions {
 // As the YAML of a variable, in which nothing is expanded.
 std::string literal_list(const std::vector<std::string>& words) {
   value::List list;
-  for (std::string word : words) {
-    for (std::size_t at = word.find("${"); at != std::string::npos; at = word.find("${", at + 3))
-      word.insert(at, 1, '$');
-    list.emplace_back(word);
-  }
+  for (const std::string& word : words) list.emplace_back(suite::escape_variables(word));
   return value::to_json(list);
 }
 

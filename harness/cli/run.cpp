@@ -52,6 +52,7 @@ void add_run(Program& program) {
       "run", run, "Run a suite and report on it",
       {{"harness run suite.yaml", "Print a table, and write the reports to harness-results/"},
        {"harness run onnx --var model=model.onnx", "Run a bundled suite on your model"},
+       {"harness run build/mine.so", "Run all the benchmarks of a plugin"},
        {"harness run suite.yaml --filter sum --set size=4096 --quick", "Try some cases, briefly"},
        {"harness run suite.yaml --strict --report junit", "In CI, where nothing may be skipped"},
        {"harness run suite.yaml --shard 2/4", "Run the second of four parts"},

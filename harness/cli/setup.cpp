@@ -13,6 +13,7 @@
 #include "cli/commands.hpp"
 #include "cli/workspace.hpp"
 #include "platform/signals.hpp"
+#include "platform/usage.hpp"
 
 namespace harness::cli {
 namespace {
@@ -89,7 +90,7 @@ void build(const Workspace& workspace, const fs::path& python, const fs::path& f
   step.command = {cmake, "--build", folder, "--target", "install"};
   if (std::getenv("CMAKE_BUILD_PARALLEL_LEVEL") == nullptr) {
     step.env["CMAKE_BUILD_PARALLEL_LEVEL"] =
-        std::to_string(std::clamp(std::thread::hardware_concurrency(), 1U, max_jobs));
+        std::to_string(std::min<unsigned>(platform::usable_cpus(), max_jobs));
   }
   if (!succeeds(step, workspace.workers.guardian))
     throw std::runtime_error("the build for " + python.string() + " failed, as shown above");

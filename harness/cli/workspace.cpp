@@ -10,7 +10,9 @@
 #include "base/log.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
+#include "cli/whole_file.hpp"
 #include "gate/exit_status.hpp"
+#include "platform/elf.hpp"
 #include "platform/signals.hpp"
 #include "report/outputs.hpp"
 #include "suite/load.hpp"
@@ -52,7 +54,8 @@ suite::Names usual_reporters() { return {"console", "markdown", "json"}; }
 Workspace::Workspace(const PluginOptions& options)
     : workers{.executable = installation.worker(),
               .python_script = installation.python_worker(),
-              .verbose = options.verbose},
+              .verbose = options.verbose,
+              .shows_output = options.verbose},
       catalog(make_catalog(options)) {
   if (options.verbose) base::show_debug_messages();
   // Plugins look there for their modules first. An inherited value would be another harness's.
@@ -106,7 +109,13 @@ suite::Suite Workspace::load_suite(const SuiteOptions& options,
   suite::Overrides overrides = options.overrides;
   overrides.default_reporters = usual_reporters();
   overrides.details = overrides.details || workers.verbose;
-  suite::Suite suite = suite::load(find_suite(options.name), overrides, plugins);
+  const fs::path file = find_suite(options.name);
+  const bool is_binary = platform::is_native_code(file);
+  if (is_binary) overrides.filling = everything_in(file, overrides, plugins);
+  suite::Suite suite = suite::load(is_binary ? installation.suites() / "direct/program.yaml" : file,
+                                   overrides, plugins);
+  if (is_binary) suite.file = file;
+  if (!overrides.filling.empty()) suite.folder = suite.project = fs::current_path();
   if (std::error_code absent; fs::equivalent(suite.folder, installation.suites(), absent)) {
     suite.project = users_project(suite);
     for (suite::Case& one : suite.cases)

@@ -6,6 +6,7 @@
 #include <list>
 #include <stdexcept>
 
+#include "base/files.hpp"
 #include "base/log.hpp"
 #include "execute/jobs.hpp"
 #include "execute/own_gpu.hpp"
@@ -99,7 +100,10 @@ class Dispatcher {
         measure(report::plan_outputs({{how_.json_reporter, json}}, folder, "job", {})).status;
     if (status == ExitStatus::interrupted) advise("the job was told to stop");
     // A job that left its results has done its work, whatever they say.
-    return fs::exists(json) && status != ExitStatus::interrupted ? ExitStatus::fine : status;
+    if (!fs::exists(json) || status == ExitStatus::interrupted) return status;
+    journal_.reset();
+    base::write_file(shard_file(folder, shard.index, shard.count, "done"), "");
+    return ExitStatus::fine;
   }
 
   ExitStatus run_on_slurm(results::Shard shard) {
@@ -207,6 +211,7 @@ class Dispatcher {
     std::vector<fs::path> inputs;
     inputs.reserve(outline_.suites.size());
     for (const auto& [whose, suite] : outline_.suites) inputs.push_back(suite->file);
+    std::erase(inputs, fs::path());  // the command line made that suite
     return report::plan_outputs(how_.reporters, how_.out, stem_, inputs);
   }
 

@@ -5,31 +5,11 @@
 #include <array>
 #include <stdexcept>
 #include <string_view>
-#include <utility>
+
+#include "base/programs.hpp"
 
 namespace harness::execute {
 namespace {
-
-void add_words(const std::string& text, std::vector<std::string>& words) {
-  char quote = 0;
-  bool in_word = false;
-  for (const char c : text) {
-    if (quote == 0 && (c == ' ' || c == '\t' || c == '\n')) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (c == quote) {
-      quote = 0;
-    } else if (quote == 0 && (c == '"' || c == '\'')) {
-      quote = c;
-    } else {
-      words.back() += c;
-    }
-  }
-  if (quote != 0)
-    throw std::invalid_argument(fmt::format("--sbatch: a {} is never closed in: {}", quote, text));
-}
 
 struct Reserved {
   std::string_view name;
@@ -50,7 +30,11 @@ constexpr auto reserved = std::to_array<Reserved>({
 
 std::vector<std::string> read_sbatch_options(const std::vector<std::string>& texts) {
   std::vector<std::string> words;
-  for (const std::string& text : texts) add_words(text, words);
+  for (const std::string& text : texts) {
+    const auto more = base::split_words(text, /*has_escapes=*/false);
+    if (!more) throw std::invalid_argument("--sbatch: a quote is never closed in: " + text);
+    words.insert(words.end(), more->begin(), more->end());
+  }
   bool may_be_value = false;
   for (const std::string& word : words) {
     // sbatch would take a stray word for the script.

@@ -13,6 +13,7 @@
 #include "experiment/fingerprint.hpp"
 #include "gate/differences.hpp"
 #include "platform/file_pages.hpp"
+#include "platform/usage.hpp"
 #include "revisions/checkouts.hpp"
 #include "revisions/dry_run.hpp"
 #include "suite/baselines.hpp"
@@ -145,8 +146,9 @@ results::Comparison Ab::measure(const Session& session) {
   comparison_.machine = runs_[0].machine = runs_[1].machine =
       supervisor::describe_machine(workers_);
   dry_run_all(session.launch);
-  const PairSettings for_pairs{settings_.policy, count_tests(), runs_[0].machine.cpus,
-                               session.one_at_a_time, settings_.enough_pairs};
+  const int allowed = std::max(1, static_cast<int>(platform::allowed_cpus().size()));
+  const PairSettings for_pairs{settings_.policy, count_tests(), allowed, session.one_at_a_time,
+                               settings_.enough_pairs};
   warn_of_unused_pythons();
   std::ranges::move(gate::differences(runs_[0], runs_[1]),
                     std::back_inserter(comparison_.findings));
@@ -158,7 +160,7 @@ results::Comparison Ab::measure(const Session& session) {
     all.push_back(&cases.emplace_back(entry.sides(), for_pairs));
     all.back()->fingerprint = fingerprint_of(entry, session);
   }
-  Measured measured = measure_groups(all, session, workers_, runs_[0].machine.cpus);
+  Measured measured = measure_groups(all, session, workers_, runs_[0].machine.usable());
   comparison_.complete = measured.complete;
   comparison_.seed = measured.seed;
   std::ranges::move(measured.findings, std::back_inserter(comparison_.findings));

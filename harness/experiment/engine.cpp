@@ -79,10 +79,9 @@ std::size_t Engine::resume() {
   base::log(base::Level::info,
             fmt::format("resuming: the journal has {} of this run's processes", taken));
   for (const std::string& id : changed) {
-    base::log(
-        base::Level::info,
-        fmt::format(
-            "{} runs again: its settings, plugin or input, or the machine or commit, changed", id));
+    base::log(base::Level::info, fmt::format("{} runs again: its settings, plugin, program or "
+                                             "input, or the machine or commit, changed",
+                                             id));
   }
   return taken;
 }

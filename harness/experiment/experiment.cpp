@@ -11,8 +11,10 @@ namespace harness::experiment {
 std::string conditions_of(const results::Machine& machine, const std::optional<results::Git>& git) {
   std::vector<results::Gpu> kinds = machine.gpus;  // a job may go on with others of the same kind
   for (results::Gpu& gpu : kinds) gpu.uuid.reset();
-  return value::to_json(value::List{machine.cpu, machine.cpus, value::encode(kinds),
-                                    value::encode(machine.env), git ? git->commit : ""});
+  value::List parts{machine.cpu, machine.cpus, value::encode(kinds), value::encode(machine.env),
+                    git ? git->commit : ""};
+  if (machine.usable() != machine.cpus) parts.emplace_back(machine.usable());
+  return value::to_json(parts);
 }
 
 Measured measure_groups(std::vector<Group*> groups, const Session& session,

@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/hash.hpp"
+#include "suite/command_files.hpp"
 
 namespace harness::experiment {
 namespace {
@@ -65,6 +66,8 @@ std::string fingerprint(const suite::Case& spec, const std::filesystem::path& fo
   List parts{conditions, launch.wrap, folder.string()};
   for (Setting& setting : settings_of(spec, launch))
     std::ranges::move(setting.exact, std::back_inserter(parts));
+  for (const std::filesystem::path& file : suite::command_files(spec, folder))
+    parts.emplace_back(base::file_stamp(file));
   return digest(parts);
 }
 

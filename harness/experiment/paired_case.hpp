@@ -23,7 +23,7 @@ struct TriedCase {
 struct PairSettings {
   gate::Policy policy;
   double tests = 2;  // in the whole suite
-  int cpus = 1;      // of the machine
+  int cpus = 1;      // on which others' time is counted
   bool one_at_a_time = false;
   std::optional<std::uint64_t> enough_pairs;
 };

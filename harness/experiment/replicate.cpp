@@ -66,6 +66,7 @@ class Turns {
         replicate_.lacked_gpu = true;
         break;
       }
+      if (!batch_.empty() && batch_.back().warmed.runs_alone) break;
       start(queue.front());
       queue.pop_front();
     }

@@ -73,7 +73,7 @@ results::Results Run::measure(const Session& session) const {
         positions.size() == 1 ? to_text(fingerprints.front()) : digest(fingerprints);
   }
 
-  Measured measured = measure_groups(all, session, workers_, results.machine.cpus);
+  Measured measured = measure_groups(all, session, workers_, results.machine.usable());
   results.complete = measured.complete;
   results.seed = measured.seed;
   results.findings = std::move(measured.findings);

@@ -46,6 +46,11 @@ Facts hardware_of(const results::Machine& machine) {
   return facts;
 }
 
+Facts usable_cpus_of(const results::Machine& machine) {
+  if (!machine.usable_cpus) return {};
+  return {{"the number of usable CPUs", std::to_string(*machine.usable_cpus)}};
+}
+
 Facts versions_of(const results::Results& run, const results::Machine& machine) {
   Facts facts = machine.libraries;
   facts["the system"] = machine.os;
@@ -140,6 +145,13 @@ std::vector<std::string> hardware_differences(const results::Results& before,
       before, after, [](const auto& was, const auto& is) { return hardware_differences(was, is); });
 }
 
+std::vector<std::string> usable_cpu_differences(const results::Results& before,
+                                                const results::Results& after) {
+  return over_machines(before, after, [](const auto& was, const auto& is) {
+    return changes(usable_cpus_of(was), usable_cpus_of(is));
+  });
+}
+
 std::vector<std::string> version_differences(const results::Results& before,
                                              const results::Results& after) {
   return over_machines(before, after, [&](const auto& was, const auto& is) {
@@ -177,6 +189,7 @@ std::vector<results::Finding> differences(const results::Results& before,
     for (const std::string& change : found) findings.push_back({check, severity, change});
   };
   add("machine", Severity::warning, hardware_differences(before, after));
+  add("machine", Severity::warning, usable_cpu_differences(before, after));
   add("machine", Severity::info, over_machines(before, after, [](const auto& was, const auto& is) {
         return changes({{"the host", was.host}}, {{"the host", is.host}});
       }));
@@ -200,9 +213,16 @@ std::vector<results::Finding> differences(const results::Results& before,
     of_cases.add("parameters", is.id, facts_of(was.params), facts_of(is.params));
     of_cases.add("environment", is.id, was.env, is.env);
     of_cases.add("threshold", is.id, threshold_of(was), threshold_of(is));
-    of_cases.repeat("software-device", was, is);
+    for (const char* check : {"software-device", "counter"}) of_cases.repeat(check, was, is);
   }
   of_cases.report(findings);
+  for (const auto& [side, run] : {std::pair("base", &before), std::pair("new", &after)}) {
+    for (const results::Finding& finding : run->findings) {
+      if (finding.check == "cpu-throttled")
+        add("cpu-throttled", Severity::warning,
+            {fmt::format("on the {} side, {}", side, finding.message)});
+    }
+  }
   return findings;
 }
 

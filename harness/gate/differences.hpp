@@ -31,4 +31,8 @@ std::vector<results::Finding> differences(const results::Results& before,
 std::map<std::string, std::string> work_differences(const results::Case& was,
                                                     const results::Case& is);
 
+// Apart from the hardware's, which refuse a comparison, since older results don't record it.
+std::vector<std::string> usable_cpu_differences(const results::Results& before,
+                                                const results::Results& after);
+
 }  // namespace harness::gate

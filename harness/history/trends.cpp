@@ -191,6 +191,8 @@ class Finder {
       change.is_worse = (shift.after > shift.before) == (better == Better::lower);
     std::vector<std::string> notes =
         gate::version_differences(header(change.previous_run), header(change.run));
+    std::ranges::move(gate::usable_cpu_differences(header(change.previous_run), header(change.run)),
+                      std::back_inserter(notes));
     const auto good = commit_at(trend.runs[shift.earliest - 1]);
     const auto bad = commit_at(trend.runs[shift.latest]);
     if (good && good == bad) {

@@ -18,6 +18,7 @@ PIN(harness_param, help, 32);
 PIN(harness_param, choices, 40);
 PIN(harness_param, minimum, 48);
 PIN(harness_param, maximum, 56);
+PIN(harness_param, sweep_json, 64);
 
 PIN(harness_body, size, 0);
 PIN(harness_body, user, 8);
@@ -31,6 +32,9 @@ PIN(harness_body, flags, 64);
 PIN(harness_body, exact_warmup_calls, 72);
 PIN(harness_body, exact_samples, 80);
 PIN(harness_body, exact_calls_per_sample, 88);
+PIN(harness_body, before_calls, 96);
+PIN(harness_body, sample_seconds, 104);
+PIN(harness_body, after_sample, 112);
 
 PIN(harness_counter, size, 0);
 PIN(harness_counter, name, 8);
@@ -129,6 +133,7 @@ PIN(harness_host, purpose, 408);
 PIN(harness_host, report_usage, 416);
 PIN(harness_host, use_gpu, 424);
 PIN(harness_host, gpu_work, 432);
+PIN(harness_host, run_alone, 440);
 
 PIN(harness_component, size, 0);
 PIN(harness_component, role, 8);

@@ -74,9 +74,10 @@ protocol::Parameter describe_parameter(const harness_param& param) {
                                 .help = text(param.help)};
   try {
     if (!described.required) described.fallback = value::parse_json(param.default_json);
+    if (param.sweep_json != nullptr) described.sweep = value::parse_json(param.sweep_json);
   } catch (const value::FormatError& error) {
-    throw std::runtime_error(
-        fmt::format("the default of '{}' isn't JSON: {}", described.name, error.what()));
+    throw std::runtime_error(fmt::format("the default or the sweep of '{}' isn't JSON: {}",
+                                         described.name, error.what()));
   }
   for (const char* choice : elements(param.choices)) described.choices.emplace_back(choice);
   if (param.minimum != nullptr) described.minimum = *param.minimum;

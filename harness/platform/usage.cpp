@@ -5,13 +5,16 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <ctime>
 #include <filesystem>
+#include <limits>
 #include <map>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 #include "base/control_group.hpp"
 #include "base/files.hpp"
@@ -62,6 +65,14 @@ Bytes max_resident_of(int who) {
 bool has_children() {
   siginfo_t info{};
   return ::waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+int usable_cpus() {
+  const std::size_t allowed = allowed_cpus().size();
+  const auto cpus =
+      static_cast<double>(allowed > 0 ? allowed : std::thread::hardware_concurrency());
+  return static_cast<int>(
+      std::max(1.0, std::min(cpus, std::ceil(base::cpu_quota().value_or(cpus)))));
 }
 
 #ifdef __linux__
@@ -171,17 +182,26 @@ std::optional<Bytes> available_memory() {
 }
 
 std::optional<Seconds> others_cpu_time() {
-  std::istringstream line(base::read_file_or_empty("/proc/stat"));
-  std::string label;
-  line >> label;
-  double busy = 0;
-  // user, nice, system, idle, iowait, irq, softirq, steal
-  for (const bool counts : {true, true, true, false, false, true, true, true}) {
-    double ticks = 0;
-    if (!(line >> ticks)) return std::nullopt;
-    if (counts) busy += ticks;
+  std::map<std::string, double> busy;  // by "cpu" for the sum, and by "cpu0" and so on
+  std::istringstream lines(base::read_file_or_empty("/proc/stat"));
+  for (std::string label; lines >> label && label.starts_with("cpu");) {
+    // user, nice, system, idle, iowait, irq, softirq, steal
+    for (const bool counts : {true, true, true, false, false, true, true, true}) {
+      double ticks = 0;
+      if (!(lines >> ticks)) return std::nullopt;
+      if (counts) busy[label] += ticks;
+    }
+    lines.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
   }
-  return from_ticks(busy) - cpu_time_of(RUSAGE_SELF) - children_cpu_time();
+  double on_ours = 0;
+  for (const int cpu : allowed_cpus()) {
+    // A container that shows only its own CPUs may number them anew.
+    const auto found = busy.find("cpu" + std::to_string(cpu));
+    on_ours = found == busy.end() ? busy["cpu"] : on_ours + found->second;
+    if (found == busy.end()) break;
+  }
+  if (on_ours == 0) return std::nullopt;
+  return from_ticks(on_ours) - cpu_time_of(RUSAGE_SELF) - children_cpu_time();
 }
 
 std::vector<int> allowed_cpus() {

@@ -36,12 +36,16 @@ Bytes anonymous_memory();
 // What new processes could have, within any limit of a container or job. Only Linux can tell.
 std::optional<Bytes> available_memory();
 
-// The CPU time, in total so far, of all but this process and its descendants. Time stolen by a
-// hypervisor counts. Only differences mean anything, and only Linux can tell.
+// The time, in total so far, that all but this process and its descendants have had on the CPUs
+// that it may use. Time stolen by a hypervisor counts. Only differences mean anything, and only
+// Linux can tell.
 std::optional<Seconds> others_cpu_time();
 
 // Empty where threads can't be pinned.
 std::vector<int> allowed_cpus();
+
+// By the affinity mask and the control group's quota, rounded up.
+int usable_cpus();
 
 // Pins this thread, and so every thread and process that it starts later.
 void pin_to(const std::vector<int>& cpus);

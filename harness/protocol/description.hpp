@@ -26,6 +26,7 @@ struct Parameter {
   std::string help;
   std::vector<std::string> choices;
   std::optional<double> minimum, maximum;
+  std::optional<value::Value> sweep;  // a list of its values, where a suite gives none
 
   static void fields(auto& self, auto&& field) {
     field("name", self.name);
@@ -36,6 +37,7 @@ struct Parameter {
     field("choices", self.choices);
     field("minimum", self.minimum);
     field("maximum", self.maximum);
+    field("sweep", self.sweep);
   }
 };
 

@@ -20,6 +20,9 @@ namespace harness::protocol {
 // The worker's end of the socket. One digit, so that a wrapper written for sh passes it on.
 inline constexpr int worker_socket = 9;
 
+// A worker exits with this if it finds that descriptor closed, as it can then send no message.
+inline constexpr int lost_socket_status = 109;
+
 // How the user wrote one scalar of a parameter.
 struct Written {
   std::string text;
@@ -190,6 +193,7 @@ struct BlockDone {
   std::uint64_t calls = 0;         // made so far
   bool body_repeats = false;       // as HARNESS_BODY_REPEATS says
   bool has_exclusive_gpu = false;  // which no other process can use while this one lives
+  bool runs_alone = false;         // its benchmark asked for that
 
   static void fields(auto& self, auto&& field) {
     field("block", self.block);
@@ -201,6 +205,7 @@ struct BlockDone {
     field("calls", self.calls);
     field("body_repeats", self.body_repeats);
     field("has_exclusive_gpu", self.has_exclusive_gpu);
+    field("runs_alone", self.runs_alone);
     field("on_cpu", self.on_cpu);
     field("cpu", self.cpu);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <limits>
 #include <tuple>
 
 namespace harness::results {
@@ -74,8 +75,9 @@ Parsed::Row row_of(const WrittenRow& row, const Value& written) {
       {"family_index", "per_family_instance_index", "repetitions", "repetition_index", "threads",
        "iterations", "real_time", "cpu_time"});
   for (const auto& [key, member] : *written.get<value::Map>()) {
-    if (const auto number = member.number(); number && std::ranges::count(own, key) == 0)
-      read.counters[key] = *number;
+    // A null was a NaN or an infinity.
+    if ((member.number() || member.is_null()) && std::ranges::count(own, key) == 0)
+      read.counters[key] = member.number().value_or(std::numeric_limits<double>::quiet_NaN());
   }
   return read;
 }
@@ -124,8 +126,14 @@ Case case_of(const Parsed::Benchmark& benchmark, std::string id) {
                                 .cpu_time = row.cpu_time,
                                 .counters = row.counters}};
     for (const auto& [name, number] : row.counters) {
-      if (name.ends_with("_per_second"))
+      if (!std::isfinite(number)) {
+        outcome.process.counters.erase(name);
+        outcome.findings.push_back(
+            {"counter", Severity::warning,
+             "the counter '" + name + "' was NaN or infinite, so it is left out"});
+      } else if (name.ends_with("_per_second")) {
         outcome.counter_info[name] = {name == "bytes_per_second" ? "B/s" : "1/s", Better::higher};
+      }
     }
     absorb(result, std::move(outcome));
   }

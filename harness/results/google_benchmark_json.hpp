@@ -15,8 +15,8 @@ namespace harness::results {
 struct GoogleBenchmarkFile {
   struct Row {
     std::uint64_t iterations = 1;
-    Seconds time{0}, cpu_time{0};  // per iteration
-    std::map<std::string, double> counters;
+    Seconds time{0}, cpu_time{0};            // per iteration
+    std::map<std::string, double> counters;  // NaN for one that wasn't finite
     std::string label;
   };
 

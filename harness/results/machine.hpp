@@ -44,7 +44,8 @@ struct Machine {
   std::string os;
   std::string arch;
   std::string cpu;
-  int cpus = 0;
+  int cpus = 0;                    // the host's
+  std::optional<int> usable_cpus;  // by the affinity mask and the quota, rounded up
   double mhz = 0;
   std::optional<bool> frequency_scaling;
   std::vector<Cache> caches;
@@ -54,12 +55,21 @@ struct Machine {
   std::map<std::string, std::string> libraries;
   std::map<std::string, std::string> env;  // a fixed list of variables that affect speed
 
+  [[nodiscard]] int usable() const { return usable_cpus.value_or(cpus); }
+
+  // "64 CPUs", or "2 of 64 CPUs".
+  [[nodiscard]] std::string cpus_text() const {
+    return (usable() == cpus ? "" : std::to_string(usable()) + " of ") + std::to_string(cpus) +
+           " CPUs";
+  }
+
   static void fields(auto& self, auto&& field) {
     field("host", self.host);
     field("os", self.os);
     field("arch", self.arch);
     field("cpu", self.cpu);
     field("cpus", self.cpus);
+    field("usable_cpus", self.usable_cpus);
     field("mhz", self.mhz);
     field("frequency_scaling", self.frequency_scaling);
     field("caches", self.caches);

@@ -45,7 +45,7 @@ class Catalog {
   Catalog& operator=(const Catalog&) = delete;
   virtual ~Catalog() = default;
 
-  // Called once, before the rest, with the suite's own `plugin_path`.
+  // Called before the rest, with the suite's own `plugin_path`.
   virtual void add_suite_folders(const std::vector<std::filesystem::path>& folders) = 0;
 
   // Null if there is no such plugin. The result lives as long as the catalog.

@@ -48,6 +48,7 @@ std::optional<Value> read_scalar(const Node& node, Type type) {
     case Type::path:
     case Type::output:
     case Type::source:
+    case Type::command:
       return node.text;
     case Type::duration:
       if (const auto time = results::parse_duration(node.text)) return time->count();
@@ -133,6 +134,7 @@ class Converter {
     const Names& choices = parameter_.choices;
     const bool is_choice = std::ranges::count(choices, node.text) > 0;
     const std::filesystem::path& folder = node.place.source->folder;
+    if (type == Type::command) invocation_.commands.push_back(node.text);
     if (type == Type::path || type == Type::source) {
       if (!is_choice && !node.text.empty()) {
         const Node file = type == Type::source ? without_name(node) : node;

@@ -138,9 +138,14 @@ void Entries::read_entry(const Node& entry) {
   diagnostics_.check_keys(entry, entry_keys(), "a benchmark's entry");
   Node axes = variables_.expand(entry["matrix"]);
   has_rate_axis_ = add_rate_axis(measure_levels(entry, first_of(axes)), axes, diagnostics_);
-  const Node first = first_of(axes);
+  Node first = first_of(axes);
   // By their benchmarks. There are several if `use` is an axis.
   std::map<std::string, Case> commons{{read_use(entry, first).shown(), read_common(entry, first)}};
+  const bool use_varies = std::ranges::any_of(axes.children, [&](const Node& axis) {
+    return axis.key == "use" || mentions(entry["use"], axis.key);
+  });
+  if (!use_varies) add_sweeps(entry, commons.begin()->second.benchmark, axes);
+  first = first_of(axes);
   const Matrix matrix = read_matrix(entry, axes, commons.begin()->second.benchmark);
 
   const Node& baseline = entry["baseline"];
@@ -162,18 +167,48 @@ void Entries::read_entry(const Node& entry) {
       has_rate_axis_ || std::ranges::any_of(axes.children, [&](const Node& axis) {
         return mentions(entry["measure"], axis.key) || mentions(defaults_["measure"], axis.key);
       });
-  matrix.for_each(max_cases - std::min(max_cases, cases_.size()), [&](const Node& combination) {
+  const auto room = [&] { return max_cases - std::min(max_cases, cases_.size()); };
+  matrix.for_each(room(), [&](const Node& combination) {
     const std::string use = read_use(entry, combination).shown();
     if (!commons.contains(use)) commons.emplace(use, read_common(entry, combination));
     Case result = commons.at(use);
     if (rules_vary) result.rules = read_rules(entry, combination, &result.benchmark);
-    add_case(entry, combination, baseline_axes, std::move(result));
+    Node sweeps{.kind = Kind::map};
+    if (use_varies) add_sweeps(entry, result.benchmark, sweeps, combination);
+    if (sweeps.children.empty())
+      return add_case(entry, combination, baseline_axes, std::move(result));
+    // Each of the entry's benchmarks has sweeps of its own.
+    read_matrix({}, sweeps, result.benchmark).for_each(room(), [&](const Node& swept) {
+      Node whole = combination;
+      whole.overlay(swept);
+      add_case(entry, whole, baseline_axes, result);
+    });
   });
   // With nothing left but baselines, a relative budget would check nothing. So it stays, and fails.
   const auto made = std::span(cases_).subspan(first_case);
   if (!baseline_axes.children.empty() &&
       std::ranges::all_of(made, [](const Case& one) { return one.baseline == one.id; })) {
     for (Case& one : made) one.baseline.reset();
+  }
+}
+
+// The benchmark's own axes, for the parameters that the suite leaves alone.
+void Entries::add_sweeps(const Node& entry, const Invocation& benchmark, Node& axes,
+                         const Node& other_axes) {
+  if (benchmark.component == nullptr || !(axes.is(Kind::null) || axes.is(Kind::map))) return;
+  const Node own =
+      entry["params"].is(Kind::scalar) ? variables_.expand(entry["params"]) : entry["params"];
+  for (const protocol::Parameter& parameter : benchmark.component->params) {
+    const auto sets_it = [&](const Node* settings) {
+      return std::ranges::any_of(settings->children, [&](const Node& setting) {
+        return find_parameter(*benchmark.component, setting.key) == &parameter;
+      });
+    };
+    const std::array<const Node*, 4> levels{&own, &defaults_["params"], &axes, &other_axes};
+    if (!parameter.sweep || std::ranges::any_of(levels, sets_it)) continue;
+    if (axes.children.empty()) axes = {.kind = Kind::map, .place = entry.place};
+    axes.children.push_back(to_node(*parameter.sweep, entry.place));
+    axes.children.back().key = parameter.name;
   }
 }
 

@@ -25,6 +25,8 @@ class Entries {
 
  private:
   void read_entry(const Node& entry);
+  void add_sweeps(const Node& entry, const Invocation& benchmark, Node& axes,
+                  const Node& other_axes = {});
   Node expand_for_case(const Node& node, const Node& entry, const Node& combination);
   results::Rules read_rules(const Node& entry, const Node& combination,
                             const Invocation* benchmark);

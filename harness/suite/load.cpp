@@ -40,6 +40,24 @@ void report_unknown_variables(const Node& document, const Node& given, const Var
   }
 }
 
+// None of its text is expanded.
+void fill(Node& document, const value::Map& filling) {
+  value::Value literal = filling;
+  rewrite_text(literal, escape_variables);
+  Node given = to_node(literal, option_place("the command line"));
+  if (Node* entries = given.find("benchmarks")) {
+    for (Node& entry : entries->children) {
+      Node whole = document["benchmarks"].children.at(0);
+      whole.overlay(entry);
+      entry = std::move(whole);
+    }
+  }
+  for (const Node& member : given.children) {
+    std::erase_if(document.children, [&](const Node& own) { return own.key == member.key; });
+    document.children.push_back(member);
+  }
+}
+
 std::vector<fs::path> paths_in(const Node& list, const char* key, Diagnostics& diagnostics) {
   std::vector<fs::path> folders;
   for (const Node& item : list.children) {
@@ -98,9 +116,10 @@ std::vector<Reporter> read_reporters(const Node& written, const Overrides& overr
 
 Suite load(const fs::path& file, const Overrides& overrides, Catalog& catalog) {
   Diagnostics diagnostics(overrides.may_be_broken);
-  const Node document = read_document(file, diagnostics);
+  Node document = read_document(file, diagnostics);
   const Node given = read_assignments("--var", overrides.vars, diagnostics);
   if (document.is(Kind::invalid)) diagnostics.raise();
+  fill(document, overrides.filling);
 
   Variables variables(variable_definitions(document, given), diagnostics);
   const auto text_of = [&](const char* key, const std::string& fallback) {

@@ -16,6 +16,8 @@ struct ReportRequest {
 };
 
 struct Overrides {
+  // Keys in place of the file's own. Each of its `benchmarks` is laid over the file's first entry.
+  value::Map filling;
   Names vars;     // NAME=VALUE, where VALUE is YAML
   Names sets;     // PARAM=VALUE
   Names measure;  // KEY=VALUE

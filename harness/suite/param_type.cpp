@@ -21,6 +21,7 @@ constexpr auto spellings = std::to_array<Spelling>({
     {Type::path, "path", "a path", "paths"},
     {Type::output, "output", "a path", "paths"},
     {Type::source, "source", "a path", "paths"},
+    {Type::command, "command", "text", "text"},
     {Type::duration, "duration", "a duration such as 150ms", "durations"},
     {Type::any, "any", "anything", "anything"},
     {Type::list, "list<", "a list of ", "lists of "},

@@ -18,6 +18,7 @@ struct ParamType {
     path,
     output,
     source,
+    command,
     duration,
     any,
     list,

@@ -28,7 +28,7 @@ void check_rate(const Place& place, const Case& result, Diagnostics& diagnostics
     diagnostics.add(place, "under a 'rate' a call lasts to its end, so 'sync' can't be none");
   if (rate->is_max() && result.baseline)
     diagnostics.add(place, "`rate: max` can't take turns with a baseline; give a rate");
-  const double calls =
+  const auto calls =
       static_cast<double>(result.rules.samples.fixed.value_or(results::fewest_under_load));
   if (rate->per_second && Seconds(calls / *rate->per_second) > result.rules.timeout) {
     diagnostics.add(

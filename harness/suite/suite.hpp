@@ -22,6 +22,7 @@ struct Invocation {
   value::Value shown = value::Map{};          // the parameters as results show them
   std::vector<std::string> given;             // the dotted paths that the user set
   std::vector<std::filesystem::path> inputs;  // what its path parameters name
+  std::vector<std::string> commands;          // the texts of its `command` parameters
   bool has_python_source = false;             // a `source` parameter names a .py file
   std::optional<std::string> missing;         // what it lacks, in a suite that may be broken
 };

@@ -160,6 +160,12 @@ Node Variables::refuse(const Place& place, std::string message) {
   return {.kind = Kind::invalid, .place = place};
 }
 
+std::string escape_variables(std::string text) {
+  for (std::size_t at = text.find("${"); at != std::string::npos; at = text.find("${", at + 3))
+    text.insert(at, 1, '$');
+  return text;
+}
+
 bool mentions(const Node& node, const std::string& name) {
   for (const Piece& piece : split_pieces(node.text).value_or(std::vector<Piece>{})) {
     if (piece.is_name && piece.text == name) return true;

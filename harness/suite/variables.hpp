@@ -48,4 +48,7 @@ class Variables {
 // Whether any text in `node` has ${`name`}.
 bool mentions(const Node& node, const std::string& name);
 
+// What a suite must hold to mean this very text.
+std::string escape_variables(std::string text);
+
 }  // namespace harness::suite

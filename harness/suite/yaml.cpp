@@ -170,7 +170,7 @@ class Builder final : public YAML::EventHandler {
 };
 
 std::string syntax_hint(const std::string& text, const YAML::Mark& mark, bool is_file) {
-  return base::yaml_syntax_hint(text, mark.line)
+  return base::yaml_syntax_hint(text, mark.line, mark.column)
       .value_or(is_file ? "; check the indentation, brackets and quotes here and on the line before"
                         : "; the value is YAML, so put text like this in quotes");
 }

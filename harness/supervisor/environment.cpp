@@ -86,6 +86,7 @@ results::Machine describe_machine(const Workers& workers) {
                              explain(reply.outcome));
   }
   results::Machine machine = std::move(reply.machine);
+  machine.usable_cpus = platform::usable_cpus();
   platform::describe_hardware(machine, workers.guardian);
   machine.libraries.insert({{"harness", HARNESS_VERSION},
                             {"spdlog", base::log_library_version()},
@@ -119,17 +120,24 @@ LoadMonitor::LoadMonitor(int cpus) : cpus_(cpus) {
   platform::add_gpu_load(gpu_activity_);
   platform::add_gpu_processes(gpu_activity_);
   others_at_start_ = platform::others_cpu_time();
+  throttling_at_start_ = base::cpu_throttling();
   started_ = std::chrono::steady_clock::now();
 }
 
 std::vector<results::Finding> LoadMonitor::findings(
     const std::optional<std::set<std::string>>& gpus_used) {
   std::vector<results::Finding> findings;
+  const Seconds elapsed = std::chrono::steady_clock::now() - started_;
   if (const auto others = platform::others_cpu_time(); others && others_at_start_) {
-    const Seconds elapsed = std::chrono::steady_clock::now() - started_;
-    if (auto busy = busy_warning(*others - *others_at_start_, elapsed, cpus_))
+    const int spare = std::max(0, static_cast<int>(platform::allowed_cpus().size()) - cpus_);
+    if (auto busy = busy_warning(*others - *others_at_start_, elapsed, cpus_, spare))
       findings.push_back(std::move(*busy));
   }
+  Seconds throttled{0};
+  for (const auto& [group, time] : base::cpu_throttling())
+    throttled = std::max(throttled, time - throttling_at_start_[group]);
+  if (auto warning = throttling_warning(throttled, elapsed, base::cpu_quota()))
+    findings.push_back(std::move(*warning));
   platform::add_gpu_processes(gpu_activity_);
   add_gpu_findings(gpu_activity_, gpus_used, findings);
 #ifndef __OPTIMIZE__
@@ -140,16 +148,28 @@ std::vector<results::Finding> LoadMonitor::findings(
   return findings;
 }
 
-std::optional<results::Finding> busy_warning(Seconds others, Seconds elapsed, int cpus) {
+std::optional<results::Finding> busy_warning(Seconds others, Seconds elapsed, int cpus, int spare) {
   // The kernel counts in ticks of 10 ms, which say nothing of a shorter run.
   if (elapsed < Seconds(0.1)) return std::nullopt;
-  const double used = others / elapsed;
+  const double used = (others / elapsed) - spare;
   if (used < std::max(0.5, 0.1 * cpus)) return std::nullopt;
   return results::Finding{
       "busy-machine", Severity::warning,
-      fmt::format("the machine is busy: other processes or virtual machines used {:.1f} of "
-                  "its {} CPUs; stop them, or expect slower and noisier timings",
-                  used, cpus)};
+      fmt::format(
+          "the machine is busy: other processes or virtual machines used {:.1f} of "
+          "the {} CPUs that the run may use; stop them, or expect slower and noisier timings",
+          used, cpus)};
+}
+
+std::optional<results::Finding> throttling_warning(Seconds throttled, Seconds elapsed,
+                                                   std::optional<double> quota) {
+  if (!quota || throttled < 0.01 * elapsed) return std::nullopt;
+  return results::Finding{
+      "cpu-throttled", Severity::warning,
+      fmt::format(
+          "the run was throttled: its container's quota of {:.3g} CPUs held its threads back "
+          "for {} in {}, which is in the times; raise the quota, or lower 'threads'",
+          *quota, results::format(throttled), results::format(elapsed))};
 }
 
 }  // namespace harness::supervisor

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/control_group.hpp"
 #include "platform/gpus.hpp"
 #include "results/results.hpp"
 #include "suite/suite.hpp"
@@ -25,7 +26,7 @@ results::Results describe_run(const suite::Suite& suite, results::Machine machin
 // alive at either moment, so whatever uses a GPU then is someone else's.
 class LoadMonitor {
  public:
-  explicit LoadMonitor(int cpus);
+  explicit LoadMonitor(int cpus);  // the usable ones
 
   // `gpus_used` are the ids that the cases' processes gave. Without them, every GPU counts.
   std::vector<results::Finding> findings(
@@ -35,10 +36,16 @@ class LoadMonitor {
   int cpus_;
   platform::GpuActivity gpu_activity_;
   std::optional<Seconds> others_at_start_;
+  base::Throttling throttling_at_start_;
   std::chrono::steady_clock::time_point started_;
 };
 
-// A warning if others used much of the CPUs: `others` of their time in `elapsed`.
-std::optional<results::Finding> busy_warning(Seconds others, Seconds elapsed, int cpus);
+// A warning if others used much of the CPUs: `others` of their time in `elapsed`. Under a quota
+// there are `spare` CPUs, which others can have at no cost to the run.
+std::optional<results::Finding> busy_warning(Seconds others, Seconds elapsed, int cpus,
+                                             int spare = 0);
+
+std::optional<results::Finding> throttling_warning(Seconds throttled, Seconds elapsed,
+                                                   std::optional<double> quota);
 
 }  // namespace harness::supervisor

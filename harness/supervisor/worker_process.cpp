@@ -72,7 +72,7 @@ void WorkerProcess::start(std::vector<std::string> command) {
     launch.descriptors[STDOUT_FILENO] = launch.descriptors[STDERR_FILENO] = STDERR_FILENO;
   } else if (options_.output) {
     launch.descriptors[STDOUT_FILENO] = *options_.output;
-  } else if (workers_.verbose || !options_.wrap.empty()) {
+  } else if (workers_.shows_output || !options_.wrap.empty()) {
     output = base::make_pipe();
     launch.descriptors[STDOUT_FILENO] = output.far.number();
   }
@@ -219,7 +219,7 @@ void WorkerProcess::handle(const protocol::Frame& frame) {
 
 void WorkerProcess::show_output(std::string_view bytes) {
   if (bytes.empty() || output_shown_ > max_output_shown) return;
-  if (!workers_.verbose && options_.wrap.empty()) return;
+  if (!workers_.shows_output && options_.wrap.empty()) return;
   output_shown_ += bytes.size();
   std::fputs(base::printable(workers_.secrets.hidden(std::string(bytes))).c_str(), stderr);
   if (output_shown_ > max_output_shown) std::fputs("\n[more output is not shown]\n", stderr);
@@ -243,6 +243,11 @@ void WorkerProcess::judge(results::Outcome& outcome, base::Exit exit, bool timed
     end_with(Status::crashed,
              fmt::format("killed by {} {}{}", platform::describe_signal(exit.signal), when,
                          exit.signal == SIGKILL ? "; the system may have run out of memory" : ""));
+  } else if (exit.code == protocol::lost_socket_status && !reply_) {
+    end_with(Status::failed,
+             fmt::format("closed descriptor {}, which is the harness's own, {}; close only the "
+                         "descriptors that the plugin opened",
+                         protocol::worker_socket, when));
   } else if (exit.code != 0 || !reply_) {
     end_with(Status::crashed, fmt::format("called exit with status {} {}", exit.code, when));
   }

@@ -24,6 +24,7 @@ struct Workers {
   std::filesystem::path executable;
   std::filesystem::path python_script;  // what a Python runs to become a worker
   bool verbose = false;
+  bool shows_output = false;  // what the workers print
   Secrets secrets;
   platform::Guardian guardian;
 };

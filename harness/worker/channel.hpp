@@ -25,8 +25,10 @@ class Channel {
 
  private:
   void send_text(protocol::Tag tag, std::string_view payload);
+  void require_socket() const;
 
   int socket_;
+  ino_t inode_;
   pid_t owner_;
   protocol::FrameReader reader_;
   std::mutex sending_;

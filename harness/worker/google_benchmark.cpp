@@ -72,19 +72,20 @@ Seconds run_timed_block(Sampler& sampler, std::uint64_t samples, std::uint64_t c
                         const OnSample& on_sample) {
   std::exception_ptr failure;
   Seconds children = -platform::children_cpu_time();
-  const auto prepare = [&](benchmark::State& state) {
-    if (!sampler.pauses()) return sampler.prepare();
+  const auto off_the_clock = [&](benchmark::State& state, bool pauses, const auto& work) {
+    if (!pauses) return work();
     state.PauseTiming();
     children += platform::children_cpu_time();
-    sampler.prepare();
+    work();
     children -= platform::children_cpu_time();
     state.ResumeTiming();
   };
   const Seconds own = run_once(samples, [&](benchmark::State& state) {
     try {
       while (state.KeepRunning()) {
-        prepare(state);
+        off_the_clock(state, sampler.pauses(), [&] { sampler.prepare(calls); });
         const Sample sample = sampler.time(calls);
+        off_the_clock(state, sampler.concludes(), [&] { sampler.conclude(); });
         state.SetIterationTime(sample.time.count());
         on_sample(sample);
       }

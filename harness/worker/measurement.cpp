@@ -72,6 +72,15 @@ void Measurement::measure(harness_body body) {
   total_samples_ = body.total_samples;
   if ((body.flags & HARNESS_BODY_VARIES) != 0) process_.work_varies = true;
   if ((body.flags & HARNESS_BODY_EXACT) != 0) follow_exactly(body);
+  if (sampler_->has_reset() && !sampler_->prepares_calls() && !is_exact_ &&
+      rules_.iterations.fixed > 1U) {
+    session_.ledger.add(results::Finding{
+        "reset", results::Severity::warning,
+        fmt::format("its reset (before_sample, or a command's 'prepare') runs once for each "
+                    "sample, so only the first of a sample's {} 'iterations' starts afresh; remove "
+                    "that rule, or use measure_fresh",
+                    rules_.iterations.fixed.value_or(1))});
+  }
   body_repeats_ = (body.flags & HARNESS_BODY_REPEATS) != 0;
   if ((body_repeats_ || is_recorded_) && session_.counters) {
     session_.counters.reset();
@@ -339,6 +348,7 @@ void Measurement::describe_body(protocol::BlockDone& done) {
   done.calls = sampler_->calls_made();
   done.body_repeats = body_repeats_;
   done.wanted_samples = wanted_samples();
+  done.runs_alone = runs_alone_;
   done.has_exclusive_gpu = gpus_.has_exclusive();
   if (total_samples_ > 0 && !rules_.samples.fixed) {
     done.own_samples = claim_share();

@@ -31,6 +31,7 @@ class Measurement {
   Measurement(Session& session, const protocol::Task& task, std::optional<CheckedSteps> checked);
 
   void measure(harness_body body);
+  void run_alone() { runs_alone_ = true; }
   void report_time(Seconds time, std::uint64_t iterations);
   void report_usage(const harness_usage& usage);
 
@@ -75,6 +76,7 @@ class Measurement {
   std::optional<results::TailBudget> tail_budget_;
   std::optional<Arrivals> arrivals_;   // under a rate
   std::vector<double> service_times_;  // likewise: of each sample, per iteration
+  bool runs_alone_ = false;
   bool is_exact_ = false;
   bool is_recorded_ = false;
   bool body_repeats_ = false;

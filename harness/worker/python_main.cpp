@@ -20,11 +20,16 @@ Seconds cpu_time_with_children() {
 Seconds run_plain_block(Sampler& sampler, std::uint64_t samples, std::uint64_t calls,
                         const OnSample& on_sample) {
   Seconds used = -cpu_time_with_children();
-  for (std::uint64_t sample = 0; sample < samples; ++sample) {
-    if (sampler.pauses()) used += cpu_time_with_children();
-    sampler.prepare();
-    if (sampler.pauses()) used -= cpu_time_with_children();
-    on_sample(sampler.time(calls));
+  const auto off_the_clock = [&](bool pauses, const auto& work) {
+    if (pauses) used += cpu_time_with_children();
+    work();
+    if (pauses) used -= cpu_time_with_children();
+  };
+  for (std::uint64_t taken = 0; taken < samples; ++taken) {
+    off_the_clock(sampler.pauses(), [&] { sampler.prepare(calls); });
+    const Sample sample = sampler.time(calls);
+    off_the_clock(sampler.concludes(), [&] { sampler.conclude(); });
+    on_sample(sample);
   }
   return std::max(Seconds(0), used + cpu_time_with_children());
 }

@@ -129,6 +129,7 @@ std::vector<results::RangeTimes> RangeRecorder::record(Sampler& sampler, std::ui
     // A time that the body reported, and its device's ranges, may be longer than the clock's.
     whole.push_back(std::max(sample.busy, sample.time).count() / count);
     const std::vector<RangeTree::Total> totals = tree_.take_totals();
+    sampler.conclude();
     all.resize(totals.size());
     for (std::size_t i = 0; i < totals.size(); ++i) {
       all[i].node = totals[i].node;
@@ -149,7 +150,7 @@ std::vector<results::RangeTimes> RangeRecorder::record(Sampler& sampler, std::ui
 }
 
 Sample RangeRecorder::record_sample(Sampler& sampler, std::uint64_t calls) {
-  sampler.prepare();
+  sampler.prepare(calls);
   tree_.take_totals();
   try {
     timing_ = &sampler;

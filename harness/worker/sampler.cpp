@@ -22,8 +22,9 @@ Seconds steady_clock() {
   return std::chrono::steady_clock::now() - origin;
 }
 
-void Sampler::prepare() {
+void Sampler::prepare(std::uint64_t calls) {
   if (has_reset()) check(body_.before_sample(body_.user));
+  if (prepares_calls()) check(body_.before_calls(body_.user, calls));
   drain();
   if (arrivals_ != nullptr) std::this_thread::sleep_for(arrivals_->arrive());
 }
@@ -55,7 +56,8 @@ Sample Sampler::time(std::uint64_t calls) {
     if (reported_->iterations > 0) sample.iterations = reported_->iterations;
   }
   if (arrivals_ != nullptr) sample.latency = arrivals_->serve(sample.time);
-  if (meter_ != nullptr) meter_->end_sample(sample.iterations, has_reset());
+  if (meter_ != nullptr)
+    meter_->end_sample(sample.iterations, has_reset() || prepares_calls() || concludes());
   if (watcher_ != nullptr) watcher_->end();
   if (first_.iterations == 0) {
     first_ = sample;
@@ -64,6 +66,10 @@ Sample Sampler::time(std::uint64_t calls) {
     throw std::runtime_error("the body reported its own time for some samples but not for others");
   }
   return sample;
+}
+
+void Sampler::conclude() const {
+  if (concludes()) check(body_.after_sample(body_.user));
 }
 
 void Sampler::run(std::uint64_t calls) {
@@ -87,12 +93,14 @@ void Sampler::report_time(Seconds time, std::uint64_t iterations) {
   if (!std::isfinite(time.count()) || time.count() < 0) {
     throw std::runtime_error("a reported time must be finite and not negative");
   }
+  const std::scoped_lock lock(reporting_);
   if (!reported_) reported_.emplace();
   reported_->time += time;
   reported_->iterations += iterations;
 }
 
 void Sampler::report_usage(const harness_usage& usage) {
+  const std::scoped_lock lock(reporting_);
   const auto is_known = [](double number) { return std::isfinite(number) && number >= 0; };
   const auto add = [&](std::optional<Seconds>& total, double seconds) {
     if (is_known(seconds)) total = total.value_or(Seconds(0)) + Seconds(seconds);

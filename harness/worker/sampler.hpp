@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <mutex>
 #include <optional>
 
 #include "results/outcome.hpp"
@@ -70,7 +71,9 @@ class Sampler {
   void set_arrivals(Arrivals* arrivals) { arrivals_ = arrivals; }
 
   // Whether prepare() does anything that a block's CPU time should leave out.
-  [[nodiscard]] bool pauses() const { return has_reset() || arrivals_ != nullptr; }
+  [[nodiscard]] bool pauses() const {
+    return has_reset() || prepares_calls() || arrivals_ != nullptr;
+  }
 
   void set_has_gpu(bool has_gpu) { has_gpu_ = has_gpu; }
 
@@ -80,17 +83,23 @@ class Sampler {
   }
 
   // The untimed part: the body's reset, then a drain, so that no earlier work is in flight.
-  void prepare();
+  void prepare(std::uint64_t calls);
 
   // The timed part, which follows prepare().
   Sample time(std::uint64_t calls);
 
+  // The untimed part after it.
+  void conclude() const;
+  [[nodiscard]] bool concludes() const { return body_.after_sample != nullptr; }
+
   Sample take(std::uint64_t calls) {
-    prepare();
-    return time(calls);
+    prepare(calls);
+    const Sample sample = time(calls);
+    conclude();
+    return sample;
   }
 
-  // Called back from the body.
+  // Called back from the body, which a team of threads may be running.
   void report_time(Seconds time, std::uint64_t iterations);
   void report_usage(const harness_usage& usage);
 
@@ -99,6 +108,8 @@ class Sampler {
 
   [[nodiscard]] Seconds now() const { return clock_(); }
   [[nodiscard]] bool has_reset() const { return body_.before_sample != nullptr; }
+  [[nodiscard]] bool prepares_calls() const { return body_.before_calls != nullptr; }
+  [[nodiscard]] Seconds wanted_length() const { return Seconds(body_.sample_seconds); }  // or 0
   [[nodiscard]] bool has_cycle() const { return body_.cycle != 0; }
   [[nodiscard]] std::uint64_t whole_cycles(std::uint64_t calls) const;  // rounds up
   [[nodiscard]] results::Timing timing() const;
@@ -113,6 +124,7 @@ class Sampler {
   void run(std::uint64_t calls);
   void drain();
 
+  std::mutex reporting_;
   harness_body body_;
   results::Sync sync_;
   Clock clock_;

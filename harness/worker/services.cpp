@@ -191,6 +191,9 @@ void add_benchmarks(harness_host& table) {
   table.use_gpu = [](harness_context* context, const char* id) {
     return attempt([&] { only_for("a benchmark", context->measurement).gpus().add(text(id)); });
   };
+  table.run_alone = [](harness_context* context) {
+    return attempt([&] { only_for("a benchmark", context->measurement).run_alone(); });
+  };
   table.gpu_work = [](harness_context* context, double bytes, double flops, const char* precision) {
     return attempt([&] {
       only_for("a benchmark", context->measurement);

@@ -17,6 +17,8 @@ constexpr Seconds shortest_sample = 100us;
 constexpr Seconds shortest_on_gpu = 20ms;
 constexpr double fewest_calls_on_gpu = 10;
 constexpr Seconds enough_on_gpu = 500ms;  // however few calls that is
+// Of a body that gets ready for each call. This bounds the memory that its inputs take.
+constexpr Seconds longest_preparation = 10ms;
 // Reached only by a body that the compiler removed.
 constexpr std::uint64_t max_calls_per_sample = 1'000'000'000;
 
@@ -113,26 +115,29 @@ class Warmer {
     result_.sample_cost.reset();
     if (calls == result_.calls_per_sample) {
       result_.sample_cost = sampler_.now() - start;
-      if (calibrating_) calibrate(sample.busy);
+      if (calibrating_) calibrate(sample.busy, *result_.sample_cost - sample.busy);
     }
     after_sample_();
     return sample.per_iteration();
   }
 
   [[nodiscard]] Seconds wanted_length(Seconds call) const {
-    if (!sampler_.queues_on_gpu()) return shortest_sample;
+    if (!sampler_.queues_on_gpu())
+      return sampler_.wanted_length() > 0s ? sampler_.wanted_length() : shortest_sample;
     return std::clamp(fewest_calls_on_gpu * call, shortest_on_gpu, enough_on_gpu);
   }
 
-  void calibrate(Seconds busy) {
+  void calibrate(Seconds busy, Seconds untimed) {
     std::uint64_t& calls = result_.calls_per_sample;
     const Seconds wanted = wanted_length(busy / static_cast<double>(calls));
-    if (busy >= wanted || calls >= max_calls_per_sample) {
+    const double room =
+        sampler_.prepares_calls() ? longest_preparation / std::max<Seconds>(untimed, 1ns) : 10;
+    if (busy >= wanted || room < 1.4 || calls >= max_calls_per_sample) {
       ++long_samples_;
       return;
     }
     long_samples_ = 0;
-    const double growth = std::min(10.0, 1.4 * wanted / std::max<Seconds>(busy, 1ns));
+    const double growth = std::min({10.0, room, 1.4 * wanted / std::max<Seconds>(busy, 1ns)});
     calls = sampler_.whole_cycles(
         std::min(max_calls_per_sample,
                  static_cast<std::uint64_t>(std::ceil(static_cast<double>(calls) * growth))));

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <map>
@@ -92,8 +93,12 @@ shared::Run run_of(const results::GoogleBenchmarkFile::Benchmark& benchmark,
     run.label = row.label;
     for (const auto& [name, number] : row.counters) counters[name].push_back(number);
   }
-  for (const auto& [name, numbers] : counters)
-    run.counters[name] = counter_of(name, stats::median(numbers), table);
+  for (const auto& [name, numbers] : counters) {
+    // The harness warns of a NaN.
+    const auto nan = std::ranges::find_if(numbers, [](double one) { return std::isnan(one); });
+    run.counters[name] =
+        counter_of(name, nan == numbers.end() ? stats::median(numbers) : *nan, table);
+  }
   return run;
 }
 

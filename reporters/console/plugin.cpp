@@ -11,7 +11,8 @@ static void console(harness::Report& report) {
   using namespace harness;
   const char* const no_color = std::getenv("NO_COLOR");
   reporters::Style style{.columns = report.terminal_columns(),
-                         .details = report.param<bool>("details")};
+                         .details = report.param<bool>("details"),
+                         .ranking = report.param<bool>("ranking")};
   style.colour = style.columns > 0 && (no_color == nullptr || *no_color == '\0');
 
   reporters::Progress progress(style);
@@ -33,4 +34,6 @@ HARNESS_REPORTER(console)
     .help("Progress as the run goes, then one table, the failures and the conclusions")
     .live()
     .param("details", false, "Each case's counters, ranges, tables and warnings too")
+    .param("ranking", false,
+           "End with how much faster than the others the fastest of each baseline's cases ran")
     .param("files", true, "Say where the other reports are");

@@ -23,6 +23,7 @@ struct Style {
   unsigned columns = 0;  // 0 unless it is a terminal
   bool colour = false;
   bool details = false;
+  bool ranking = false;
 
   [[nodiscard]] std::string paint(Ink ink, const std::string& text) const {
     if (!colour || ink == Ink::plain) return text;

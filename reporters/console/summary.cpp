@@ -11,6 +11,7 @@
 #include "console/digest.hpp"
 #include "console/screen.hpp"
 #include "support/notes.hpp"
+#include "support/relative.hpp"
 #include "support/verdicts.hpp"
 
 namespace harness::reporters {
@@ -69,6 +70,12 @@ void show_details(Screen& screen, const results::Case& result, const Style& styl
 
 void show_files(Screen& screen, const std::vector<std::string>& files) {
   if (!files.empty()) screen.facts(0, {{"Reports", fmt::to_string(fmt::join(files, ", "))}});
+}
+
+void show_ranking(Screen& screen, const results::Results& results, const Style& style) {
+  const std::vector<std::string> sentences = ranking_of(results);
+  if (!sentences.empty()) screen.blank();
+  for (const std::string& text : sentences) screen.line(0, style.paint(Ink::bold, one_line(text)));
 }
 
 bool has_details(const results::Results& results) {
@@ -174,6 +181,7 @@ std::string console_summary(const results::Results& results, const std::vector<s
     screen.facts(0, {{"More", "--details adds the counters, ranges and other tables"}});
   show_files(screen, files);
   screen.line(0, tally(results));
+  if (style.ranking) show_ranking(screen, results, style);
   return screen.take();
 }
 

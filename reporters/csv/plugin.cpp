@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "csv/sheet.hpp"
+#include "results/axes.hpp"
 #include "results/comparison.hpp"
-#include "support/axes.hpp"
 #include "support/measurements.hpp"
 
 HARNESS_PLUGIN("csv", HARNESS_VERSION);
@@ -25,7 +25,7 @@ std::string findings_text(const std::vector<results::Finding>& findings) {
 void add_row(Sheet& sheet, const std::string& id) {
   sheet.add_row();
   sheet.set("id", id);
-  for (const Axis& axis : axes_of(id)) {
+  for (const results::Axis& axis : results::axes_of(id)) {
     const auto number = base::parse_float(axis.value);
     sheet.set("matrix." + axis.name, number ? value::Value(*number) : value::Value(axis.value));
   }

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "html/plot.hpp"
-#include "support/axes.hpp"
+#include "results/axes.hpp"
 #include "support/content.hpp"
 
 namespace harness::reporters::html {
@@ -45,8 +45,8 @@ std::vector<Family> families_of(const results::Results& run,
     if (!result.time) continue;
     const std::string& id = result.id;
     const double median = result.time->median.count();
-    const std::vector<Axis> axes = axes_of(id);
-    for (const Axis& axis : axes) {
+    const std::vector<results::Axis> axes = results::axes_of(id);
+    for (const results::Axis& axis : axes) {
       if (!axis.number) continue;
       const std::size_t name_end = axes.front().begin;
       const std::string others = id.substr(name_end, axis.begin - name_end) + id.substr(axis.end);

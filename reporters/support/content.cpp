@@ -164,7 +164,7 @@ std::string commit_text(const results::Git& git) {
 }
 
 std::string machine_text(const results::Machine& machine) {
-  return fmt::format("{}, {} CPUs, {}, {}", machine.cpu, machine.cpus, format(machine.memory),
+  return fmt::format("{}, {}, {}, {}", machine.cpu, machine.cpus_text(), format(machine.memory),
                      machine.os);
 }
 
@@ -179,6 +179,7 @@ std::vector<Fact> machine_details(const results::Machine& machine) {
       {"Architecture", machine.arch},
       {"CPU", machine.cpu},
       {"CPUs", machine.cpus > 0 ? std::to_string(machine.cpus) : ""},
+      {"Usable CPUs", machine.usable() == machine.cpus ? "" : std::to_string(machine.usable())},
       {"Clock", machine.mhz > 0 ? format(std::round(machine.mhz), "MHz") : ""},
       {"Frequency scaling", machine.frequency_scaling.value_or(false) ? "on" : ""},
       {"Caches", joined(caches)},

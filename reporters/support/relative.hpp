@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "results/results.hpp"
 
@@ -18,5 +19,9 @@ std::string baseline_label(const std::string& id, const std::string& baseline);
 
 // "1.31× faster, ±1.2%, than sum/kernel=scalar".
 std::string relative_sentence(const results::Relative& relative);
+
+// For each baseline, the fastest of its cases against each other one, the closest first: "a ran
+// 1.31× faster than b, ±1.2%".
+std::vector<std::string> ranking_of(const results::Results& run);
 
 }  // namespace harness::reporters

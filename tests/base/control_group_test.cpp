@@ -43,5 +43,26 @@ TEST_F(ControlGroup, FindsAGroupThatIsMountedAtTheTop) {
   EXPECT_EQ(control_group_limit(folder), 2000U);
 }
 
+TEST_F(ControlGroup, TakesTheLeastCpuQuotaAndEachGroupsThrottling) {
+  write("proc/self/cgroup", "0::/pod/box\n");
+  write("sys/fs/cgroup/pod/cpu.max", "150000 100000\n");
+  write("sys/fs/cgroup/pod/box/cpu.max", "max 100000\n");
+  write("sys/fs/cgroup/pod/cpu.stat", "usage_usec 9\nnr_throttled 3\nthrottled_usec 2500000\n");
+  EXPECT_EQ(cpu_quota(folder), 1.5);
+  EXPECT_DOUBLE_EQ(cpu_throttling(folder).at(folder / "sys/fs/cgroup/pod").count(), 2.5);
+}
+
+TEST_F(ControlGroup, ReadsTheFirstVersionsCpuController) {
+  write("proc/self/cgroup", "5:cpu,cpuacct:/mine\n3:cpuset:/other\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+  EXPECT_EQ(cpu_quota(folder), std::nullopt);
+  write("sys/fs/cgroup/cpu/mine/cpu.cfs_quota_us", "25000\n");
+  write("sys/fs/cgroup/cpu/mine/cpu.cfs_period_us", "50000\n");
+  write("sys/fs/cgroup/cpu/mine/cpu.stat", "nr_periods 4\nthrottled_time 3000000000\n");
+  EXPECT_EQ(cpu_quota(folder), 0.5);
+  EXPECT_DOUBLE_EQ(cpu_throttling(folder).at(folder / "sys/fs/cgroup/cpu/mine").count(), 3);
+}
+
 }  // namespace
 }  // namespace harness::base

@@ -93,6 +93,15 @@ TEST(Warnings, ABusyMachineIsJudgedByItsSize) {
   EXPECT_FALSE(supervisor::busy_warning(Seconds(1), Seconds(10), 2));
   EXPECT_FALSE(supervisor::busy_warning(Seconds(20), Seconds(10), 64));
   EXPECT_FALSE(supervisor::busy_warning(Seconds(0.02), Seconds(0.02), 2));
+  // A quota of 2 on a host of 64.
+  EXPECT_FALSE(supervisor::busy_warning(Seconds(400), Seconds(10), 2, 62));
+  EXPECT_TRUE(supervisor::busy_warning(Seconds(630), Seconds(10), 2, 62));
+}
+
+TEST(ThrottlingWarning, NeedsAQuotaAndAShareOfTheRun) {
+  EXPECT_TRUE(supervisor::throttling_warning(Seconds(1), Seconds(10), 0.5));
+  EXPECT_FALSE(supervisor::throttling_warning(Seconds(0.01), Seconds(10), 0.5));
+  EXPECT_FALSE(supervisor::throttling_warning(Seconds(1), Seconds(10), std::nullopt));
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 #include <system_error>
 
 #include "base/files.hpp"
-#include "base/spawn.hpp"
 
 namespace harness::programs {
 namespace {
@@ -40,6 +39,25 @@ Usage usage_of(const rusage& used, bool was_forked) {
 
 }  // namespace
 
+Ended run_to_end(const base::Launch& launch, bool exact_peak,
+                 const std::function<void()>& meanwhile) try {
+  const pid_t child = exact_peak ? base::spawn_by_fork(launch) : base::spawn(launch);
+  if (meanwhile) meanwhile();
+  rusage used{};
+  const base::Exit exit = base::wait_for_exit(child, &used);
+  if (exit.signal != 0) {
+    throw Error("the command was killed by signal " + std::to_string(exit.signal) + " (" +
+                ::strsignal(exit.signal) + ")");
+  }
+  return {exit.code, usage_of(used, exact_peak)};
+} catch (const std::system_error& error) {
+  const bool looks_like_a_line = error.code() == std::errc::no_such_file_or_directory &&
+                                 launch.command[0].find(' ') != std::string::npos;
+  throw Error(error.what() + std::string(looks_like_a_line
+                                             ? "; in a list, each argument is an item of its own"
+                                             : ""));
+}
+
 Usage run(const Program& program, bool exact_peak) try {
   base::Launch launch{.command = program.words, .isolation = base::Isolation::none};
   for (const std::string& name : program.unset) launch.unset.push_back(name + '=');
@@ -51,21 +69,11 @@ Usage run(const Program& program, bool exact_peak) try {
   const base::Descriptor nowhere =
       program.is_quiet ? base::open_file("/dev/null", O_WRONLY) : base::Descriptor();
   if (program.is_quiet) launch.descriptors[STDERR_FILENO] = nowhere.number();
-  rusage used{};
-  const base::Exit exit =
-      base::wait_for_exit(exact_peak ? base::spawn_by_fork(launch) : base::spawn(launch), &used);
-  if (exit.signal != 0) {
-    throw Error("the command was killed by signal " + std::to_string(exit.signal) + " (" +
-                ::strsignal(exit.signal) + ")");
-  }
-  if (exit.code != 0) throw Error("the command exited with status " + std::to_string(exit.code));
-  return usage_of(used, exact_peak);
+  const auto [status, usage] = run_to_end(launch, exact_peak);
+  if (status != 0) throw Error("the command exited with status " + std::to_string(status));
+  return usage;
 } catch (const std::system_error& error) {
-  const bool looks_like_a_line = error.code() == std::errc::no_such_file_or_directory &&
-                                 program.words[0].find(' ') != std::string::npos;
-  throw Error(error.what() + std::string(looks_like_a_line
-                                             ? "; in a list, each argument is an item of its own"
-                                             : ""));
+  throw Error(error.what());
 }
 
 }  // namespace harness::programs

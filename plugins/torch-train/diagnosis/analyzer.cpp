@@ -56,7 +56,7 @@ void diagnose(harness::Analysis& analysis) {
     } else {
       const Split split = split_iteration(cases);
       analysis.section(table_of(cases, split));
-      say(diagnosis_of(cases, split, observed, results.machine.cpus));
+      say(diagnosis_of(cases, split, observed, results.machine.usable()));
     }
   }
 }

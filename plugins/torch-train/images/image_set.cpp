@@ -67,8 +67,10 @@ YAML::Node parse(const fs::path& file) {
   } catch (const YAML::DeepRecursion& error) {
     throw error_at(error.mark, "it is nested too deeply");
   } catch (const YAML::Exception& error) {
-    throw error_at(error.mark,
-                   error.msg + harness::base::yaml_syntax_hint(text, error.mark.line).value_or(""));
+    throw error_at(
+        error.mark,
+        error.msg +
+            harness::base::yaml_syntax_hint(text, error.mark.line, error.mark.column).value_or(""));
   }
 }
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from driver import BUILD, TEST_PLUGINS, items, messages, write
+from driver import BUILD, TEST_PLUGINS, brief, items, messages, script, write
 
 ONCE = ("--measure", "processes=1")
 needs_linked = pytest.mark.skipif(
@@ -101,3 +101,20 @@ def test_system_counters_are_refused_with_the_reason(harness, entry):
     case = harness.one(entry, *ONCE, "--filter", "#2", "--measure", "counters=page_faults").case
     assert "page_faults" not in case["counters"]
     assert "calibration" in messages(case, "counters")[0]
+
+
+def test_a_counter_that_is_not_finite_is_not_dropped_in_silence(harness):
+    row = '{"name": "a", "real_time": 1, "cpu_time": 1, "time_unit": "ms", "odd": NaN, "fine": 2}'
+    report = write("report.json", f'{{"context": {{}}, "benchmarks": [{row}]}}')
+    assert "'odd' was NaN or infinite" in harness("compare", report, report).out
+    program = """
+    for word; do case $word in
+      --benchmark_filter=^$) exit;;
+      --benchmark_list_tests=true) echo a; exit;;
+      --benchmark_out=?*) cat report.json > "${word#*=}";;
+    esac; done
+    """
+    script("program", program)
+    case = brief(harness, "gbench/run", "executable: program")
+    assert case["counters"]["fine"] == 2
+    assert "'odd' was nan" in messages(case, "counter")[0]

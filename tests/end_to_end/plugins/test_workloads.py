@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, brief, capped, messages, needs, needs_libtorch, read_results, script
+from driver import BRIEF, brief, capped, messages, needs, needs_libtorch, read_results
 
 
 @needs_libtorch
@@ -66,30 +66,3 @@ class TestSizesBeyondTheMemory:
     def test_a_batch_has_a_limit_of_its_own(self, harness):
         suite = "benchmarks: [{use: torch-train/dataload, params: {batch: 1000000000}}]"
         assert "at most" in harness.mistakes(suite)[0]
-
-
-class TestCommand:
-    def test_a_list_is_not_for_the_shell(self, harness):
-        script("show.sh", 'printf "%s\\n" "$@" > seen')
-        brief(harness, "command/run", "cmd: [./show.sh, '$HOME; a b', 007, no]")
-        assert Path("seen").read_text() == "$HOME; a b\n007\nno\n"
-
-    def test_a_string_is(self, harness):
-        brief(harness, "command/run", "cmd: echo a | tr a b >> seen")
-        assert Path("seen").read_text() == "b\nb\n"
-
-    @pytest.mark.parametrize(
-        ("cmd", "said"),
-        [
-            ("echo oh no >&2; exit 4", "exited with status 4"),
-            ("kill -9 $$", "killed by signal 9"),
-            ("[no-such-program]", "can't start 'no-such-program': No such file"),
-            ("[echo hello]", "an item of its own"),
-            ("[]", "'cmd' is empty"),
-        ],
-    )
-    def test_failures(self, harness, cmd, said):
-        case = brief(harness, "command/run", f"cmd: {cmd}", status=3)
-        assert case["status"] == "failed"
-        assert said in case["message"]
-        assert case["stderr"] == ("oh no\n" if "oh no" in cmd else "")

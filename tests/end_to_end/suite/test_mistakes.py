@@ -176,3 +176,20 @@ def test_unknown_commands_and_suites(harness):
     assert "did you mean 'run'?" in harness("rnu", status=2).err
     assert "did you mean 'quick'?" in harness("run", "quikc", status=2).err
     assert "doctor" in harness(status=2).err
+
+
+@pytest.mark.parametrize(
+    ("params", "character"),
+    [
+        ("{cmd: [curl, localhost/a?b=1]}", "?"),
+        ("{cmd: ls a?.txt}", "?"),
+        ("{cmd: [ls,\n      a?.txt]}", "?"),
+        ("{cmd: [ls, *.txt]}", "*"),
+        ("{cmd: [cc, @flags]}", "@"),
+        ("{cmd: [echo, a[0]]}", "["),
+        ("{cmd: [seq, 9, |, cat]}", "|"),
+    ],
+)
+def test_a_character_that_yaml_claims_inside_brackets(harness, params, character):
+    (said,) = harness.mistakes(f"benchmarks:\n  - use: command/run\n    params: {params}\n")
+    assert f"gives '{character}' a meaning here, so put text that has one in quotes" in said

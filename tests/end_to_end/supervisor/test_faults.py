@@ -34,6 +34,14 @@ FAULTS = {
 }
 
 
+@pytest.mark.parametrize("fault", ["close", "replace"])
+def test_a_plugin_that_closes_the_descriptor_is_told_so(harness, fault):
+    case = harness.one(f"use: faulty/bad, params: {{fault: {fault}}}", status=3).case
+    assert case["status"] == "failed"
+    assert case["message"].startswith("closed descriptor 9, which is the harness's own")
+    assert set(case["stderr"].splitlines()) == {"last words"}
+
+
 def between_healthy_cases(harness, params, fault, **options):
     """The faulty case's result, having checked that it cost the others nothing."""
     timeout = "1s" if fault in ("hang", "flood", "hang-with-child") else "1min"

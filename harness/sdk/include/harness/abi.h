@@ -112,8 +112,9 @@ typedef struct harness_param {
   size_t size;
   const char* name;
   /* bool, int, float, string, path (must exist), output (a path that needn't), source (a path that
-   * may end in :NAME), duration (read as seconds), any, list<T>, map<T>, or alternatives
-   * such as string|list<string>. */
+   * may end in :NAME), command (text whose programs and scripts --resume checks for changes),
+   * duration (read as seconds), any, list<T>, map<T>, or alternatives such as string|list<string>.
+   */
   const char* type;
   /* The default as JSON text. "null" makes the parameter optional, and NULL makes it required. */
   const char* default_json;
@@ -123,6 +124,9 @@ typedef struct harness_param {
   const char* const* choices;
   const double* minimum; /* NULL, or the least that each number may be */
   const double* maximum; /* NULL, or the most */
+  /* Benchmarks: NULL, or a JSON list. Unless the suite sets the parameter, that is a matrix axis.
+   */
+  const char* sweep_json;
 } harness_param;
 
 /* Body flag: each sample does different work, such as loading another item of a dataset. Their
@@ -184,6 +188,14 @@ typedef struct harness_body {
   uint64_t exact_warmup_calls;
   uint64_t exact_samples;
   uint64_t exact_calls_per_sample;
+  /* Optional. Runs untimed before every sample, after `before_sample`, and gets ready for that many
+   * calls. They may come in several calls of `run`. Under `iterations: auto` a sample is still
+   * several calls, but no more than this can get ready in about 10 ms. */
+  harness_status (*before_calls)(void* user, uint64_t calls);
+  /* 0, or how long `iterations: auto` makes a sample off a GPU, in place of 100 microseconds. */
+  double sample_seconds;
+  /* Optional. Runs untimed after every sample, before any other process has its turn. */
+  harness_status (*after_sample)(void* user);
 } harness_body;
 
 typedef struct harness_counter {
@@ -416,6 +428,9 @@ typedef struct harness_host {
    * rates, and as shares of the GPU's peaks. `precision` is fp64, fp32, tf32, fp16 or bf16. */
   harness_status (*gpu_work)(harness_context* context, double bytes, double flops,
                              const char* precision);
+  /* [main] Before measure(): no process that this one is compared with starts until it has ended.
+   */
+  harness_status (*run_alone)(harness_context* context);
 } harness_host;
 
 /* Component flag: the reporter starts with the run and receives updates. */

@@ -17,6 +17,7 @@
 #include "detail/registry.hpp"
 #include "detail/report.hpp"
 #include "detail/state.hpp"
+#include "detail/type_axes.hpp"
 
 // Defines the entry point. It stands once in a plugin, outside any namespace.
 #define HARNESS_PLUGIN(name, version)                                                     \
@@ -27,10 +28,23 @@
   static_assert(true, "")
 
 // Each declares a component named after its function, and goes on as a harness::Declaration.
-#define HARNESS_BENCHMARK(function) HARNESS_DETAIL_DECLARE(BENCHMARK, State, function)
-#define HARNESS_CHECKER(function) HARNESS_DETAIL_DECLARE(CHECKER, Check, function)
-#define HARNESS_ANALYZER(function) HARNESS_DETAIL_DECLARE(ANALYZER, Analysis, function)
-#define HARNESS_REPORTER(function) HARNESS_DETAIL_DECLARE(REPORTER, Report, function)
+// The function may be a template's instance, such as copy<float, 4>.
+#define HARNESS_BENCHMARK(...) HARNESS_DETAIL_DECLARE(BENCHMARK, State, __VA_ARGS__)
+#define HARNESS_CHECKER(...) HARNESS_DETAIL_DECLARE(CHECKER, Check, __VA_ARGS__)
+#define HARNESS_ANALYZER(...) HARNESS_DETAIL_DECLARE(ANALYZER, Analysis, __VA_ARGS__)
+#define HARNESS_REPORTER(...) HARNESS_DETAIL_DECLARE(REPORTER, Report, __VA_ARGS__)
+
+// A benchmark that is a template, with a harness::types axis for each of its parameters:
+//   HARNESS_TYPED_BENCHMARK(sum, harness::types<float, double>());
+#define HARNESS_TYPED_BENCHMARK(function, ...)                                            \
+  HARNESS_DETAIL_REGISTRATION = ::harness::detail::declare_typed(                         \
+      #function,                                                                          \
+      [](auto& harness_role, auto... harness_tags)                                        \
+          -> decltype((function<typename decltype(harness_tags)::Type...>)(harness_role), \
+                      void()) {                                                           \
+        (function<typename decltype(harness_tags)::Type...>)(harness_role);               \
+      },                                                                                  \
+      __VA_ARGS__)
 
 // Records in the results the version of a library that the plugin uses.
 #define HARNESS_LIBRARY(name, version) \
@@ -51,7 +65,7 @@
 #define HARNESS_DETAIL_REGISTRATION \
   [[maybe_unused]] static const ::harness::detail::Registration HARNESS_DETAIL_UNIQUE_NAME
 // The lambda lets the function share its name with others, such as <cmath>'s exp.
-#define HARNESS_DETAIL_DECLARE(role, Argument, function)                         \
+#define HARNESS_DETAIL_DECLARE(role, Argument, ...)                              \
   HARNESS_DETAIL_REGISTRATION = ::harness::detail::declare<::harness::Argument>( \
-      HARNESS_ROLE_##role, #function,                                            \
-      [](::harness::Argument& harness_role) { (function)(harness_role); })
+      HARNESS_ROLE_##role, #__VA_ARGS__,                                         \
+      [](::harness::Argument& harness_role) { (__VA_ARGS__)(harness_role); })

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <limits>
 #include <optional>
 #include <string>
@@ -29,6 +30,16 @@ Entry entry(std::function<void(Role&)> function) {
 
 }  // namespace detail
 
+// Those from `low` to `high`, both included, for Declaration::sweep.
+inline std::vector<std::int64_t> powers_of_two(std::int64_t low, std::int64_t high) {
+  std::vector<std::int64_t> values;
+  for (unsigned exponent = 0; exponent < 63; ++exponent) {
+    const auto power = static_cast<std::int64_t>(std::uint64_t{1} << exponent);
+    if (power >= low && power <= high) values.push_back(power);
+  }
+  return values;
+}
+
 class Declaration {
  public:
   Declaration(std::uint32_t role, std::string called, detail::Entry run)
@@ -49,7 +60,11 @@ class Declaration {
   // exist), or a std::vector or string-keyed std::map of those.
   template <class T>
   Declaration& param(const std::string& called, const T& fallback, const std::string& text = {}) {
-    return add<T>(called, Datum(fallback), text);
+    if constexpr (detail::is_parameter_type<T>()) {
+      return add<T>(called, Datum(fallback), text);
+    } else {
+      return add<T>(called, std::nullopt, text);  // which says what is wrong
+    }
   }
 
   // A parameter that the suite must set. Here T may also be Value, which takes anything.
@@ -62,6 +77,22 @@ class Declaration {
   template <class T>
   Declaration& optional(const std::string& called, const std::string& text = {}) {
     return add<T>(called, Datum(), text);
+  }
+
+  // Benchmarks: a parameter that makes a case of each value, as a matrix axis does, unless the
+  // suite sets it.
+  template <class T>
+  Declaration& sweep(const std::string& called, const std::vector<T>& values,
+                     const std::string& text = {}) {
+    add<T>(called, std::nullopt, text);
+    if constexpr (detail::is_parameter_type<T>()) last().sweep = Datum(values);
+    return *this;
+  }
+
+  template <class T>
+  Declaration& sweep(const std::string& called, std::initializer_list<T> values,
+                     const std::string& text = {}) {
+    return sweep(called, std::vector<T>(values), text);
   }
 
   // Declares whatever `shared` does, such as parameters that several components have.
@@ -125,6 +156,7 @@ class Declaration {
   }
 
   // Reporters: with no path, write SUITE.`suffix` in the output folder, not to standard output.
+  // With FOLDER/SUFFIX, each report is a new file in that folder.
   Declaration& extension(std::string suffix) {
     extension_ = std::move(suffix);
     return *this;
@@ -171,6 +203,9 @@ class Declaration {
   template <class T>
   Declaration& add(const std::string& called, std::optional<Datum> fallback,
                    const std::string& text) {
+    static_assert(detail::is_parameter_type<T>(),
+                  "a parameter is a bool, a number, text, a std::filesystem::path or a "
+                  "harness::Value, or a std::vector or string-keyed std::map of those");
     detail::Parameter& parameter = params_.emplace_back();
     parameter.name = called;
     parameter.type = detail::type_name<T>();

@@ -82,8 +82,12 @@ class Datum {
         append(detail::json_string(key) + ':' + Datum(item).json_);
       }
       json_ += '}';
-    } else {
+    } else if constexpr (std::is_convertible_v<const T&, std::string_view>) {
       json_ = detail::json_string(value);
+    } else {
+      static_assert(std::is_convertible_v<const T&, std::string_view>,
+                    "a value is a bool, a number, text or a std::filesystem::path, or a "
+                    "std::vector or string-keyed std::map of those");
     }
   }
 

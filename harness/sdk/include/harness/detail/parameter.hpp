@@ -13,6 +13,19 @@
 namespace harness::detail {
 
 template <class T>
+constexpr bool is_parameter_type() {
+  if constexpr (IsList<T>::value) {
+    return is_parameter_type<typename T::value_type>();
+  } else if constexpr (IsMap<T>::value) {
+    return is_parameter_type<typename T::mapped_type>();
+  } else {
+    return std::is_arithmetic_v<T> || std::is_same_v<T, std::filesystem::path> ||
+           std::is_same_v<T, Value> || std::is_same_v<T, Datum> ||
+           std::is_convertible_v<T, std::string_view>;
+  }
+}
+
+template <class T>
 std::string type_name() {
   if constexpr (std::is_same_v<T, bool>) {
     return "bool";
@@ -29,7 +42,6 @@ std::string type_name() {
   } else if constexpr (std::is_same_v<T, Value> || std::is_same_v<T, Datum>) {
     return "any";
   } else {
-    static_assert(std::is_convertible_v<T, std::string_view>, "a parameter can't have this type");
     return "string";
   }
 }
@@ -42,6 +54,7 @@ struct Parameter {
   std::vector<std::string> choices;
   std::optional<double> minimum;
   std::optional<double> maximum;
+  std::optional<Datum> sweep;
 
   // Valid until this object changes or moves.
   const harness_param* to_abi() {
@@ -55,7 +68,8 @@ struct Parameter {
             help.c_str(),
             choice_pointers.data(),
             minimum ? &*minimum : nullptr,
-            maximum ? &*maximum : nullptr};
+            maximum ? &*maximum : nullptr,
+            sweep ? sweep->json().c_str() : nullptr};
     return &view;
   }
 

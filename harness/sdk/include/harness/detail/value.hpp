@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <filesystem>
 #include <limits>
 #include <string>
@@ -76,9 +77,13 @@ class Value {
         result.emplace(key(i), at(i).as<typename T::mapped_type>());
       }
       return result;
-    } else {
-      static_assert(std::is_same_v<T, std::string>, "a value can't be read as this type");
+    } else if constexpr (std::is_same_v<T, std::string>) {
       return detail::require(detail::host->value_string(handle_));
+    } else {
+      static_assert(std::is_same_v<T, std::string>,
+                    "a parameter is read as bool, a number, std::string, std::filesystem::path or "
+                    "harness::Value, or as a std::vector or string-keyed std::map of those");
+      std::abort();
     }
   }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace harness::reporters {
+namespace harness::results {
 
 struct Axis {
   std::string name;
@@ -20,4 +20,4 @@ struct Axis {
 // A number ends at the next slash. Other values may be paths, so they go on until the next axis.
 std::vector<Axis> axes_of(std::string_view id);
 
-}  // namespace harness::reporters
+}  // namespace harness::results

@@ -1,0 +1,89 @@
+// Type axes: a benchmark that is a template, with a case for each of its arguments.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <typeinfo>
+#include <utility>
+#include <vector>
+
+#include "registry.hpp"
+
+namespace harness {
+namespace detail {
+
+template <class T>
+struct Tag {
+  using Type = T;
+};
+
+template <class... Types>
+struct TypeAxis {
+  using First = Tag<std::tuple_element_t<0, std::tuple<Types...>>>;
+
+  std::string name;
+  std::vector<std::string> labels;
+};
+
+// The tag keeps a const or a reference, which typeid would drop.
+template <class T>
+std::string label_of() {
+  if constexpr (std::is_same_v<T, std::string>) return "string";
+  std::string name = demangled(typeid(Tag<T>));
+  name = name.substr(name.find('<') + 1);
+  name.erase(name.find_last_not_of(' ', name.size() - 2) + 1);
+  for (const std::string hidden : {"(anonymous namespace)::", "__cxx11::", "__1::"}) {
+    for (std::size_t at = name.find(hidden); at != std::string::npos; at = name.find(hidden))
+      name.erase(at, hidden.size());
+  }
+  return name;
+}
+
+template <class Function>
+void call_with_types(State& /*state*/, const Function& function) {
+  function();
+}
+
+// Calls `function` with a tag for the type that each axis's parameter names.
+template <class Function, class... Types, class... Axes>
+void call_with_types(State& state, const Function& function, const TypeAxis<Types...>& axis,
+                     const Axes&... others) {
+  if (axis.labels.size() != sizeof...(Types))
+    throw Error("the type axis '" + axis.name + "' needs one label for each of its types");
+  const auto wanted = state.param<std::string>(axis.name);
+  auto label = axis.labels.begin();
+  const auto call_if_wanted = [&](auto tag) {
+    if (*label++ != wanted) return false;
+    call_with_types(state, [&](auto... rest) { function(tag, rest...); }, others...);
+    return true;
+  };
+  (call_if_wanted(Tag<Types>{}) || ...);
+}
+
+template <class Function, class... Axes>
+HARNESS_LOCAL Declaration& declare_typed(const char* name, Function function, const Axes&... axes) {
+  constexpr bool fits = std::is_invocable_v<Function&, State&, typename Axes::First...>;
+  static_assert(fits,
+                "a typed benchmark is a template with a type parameter for each axis, and a "
+                "function of a harness::State&");
+  Declaration& declared = declare<State>(HARNESS_ROLE_BENCHMARK, name, [=](State& state) {
+    if constexpr (fits)
+      call_with_types(state, [&](auto... tags) { function(state, tags...); }, axes...);
+  });
+  (declared.sweep(axes.name, axes.labels).choices(axes.labels), ...);
+  return declared;
+}
+
+}  // namespace detail
+
+// An axis for HARNESS_TYPED_BENCHMARK. It is the parameter `name`, whose values are the `labels`,
+// or by default the types' names.
+template <class... Types>
+detail::TypeAxis<Types...> types(std::string name = "type", std::vector<std::string> labels = {}) {
+  if (labels.empty()) labels = {detail::label_of<Types>()...};
+  return {std::move(name), std::move(labels)};
+}
+
+}  // namespace harness
