@@ -21,10 +21,13 @@ std::filesystem::path shard_file(const std::filesystem::path& folder, std::uint6
 struct JobState {
   std::string identity;           // of the run that the shards' files are for
   std::optional<JobArray> array;  // until it is known to have ended
+  std::optional<std::string>
+      script;  // of a submission whose job isn't known, as sbatch gave no answer
 
   static void fields(auto& self, auto&& field) {
     field("identity", self.identity);
     field("array", self.array);
+    field("script", self.script);
   }
 };
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <random>
 
 #include "base/files.hpp"
 #include "base/log.hpp"
@@ -44,6 +45,7 @@ class Submission {
 
   // Handles what an earlier start left: its jobs, if it was killed, and its files.
   void take_over() {
+    if (state_.script) state_.array = slurm_.find(*state_.script);
     if (state_.array && is_active(*state_.array)) {
       if (!settings_.resume) {
         throw std::runtime_error(fmt::format(
@@ -52,7 +54,7 @@ class Submission {
             state_.array->id, folder_.path().string()));
       }
       log(Level::info, fmt::format("waiting for job {}, from an earlier start", state_.array->id));
-      wait(*state_.array);
+      wait(*state_.array, {});
     }
     if (!settings_.resume) {
       folder_.set_aside();
@@ -71,18 +73,20 @@ class Submission {
 
   void run(const Indices& indices) {
     if (platform::take_interrupt()) throw supervisor::Interrupted();
-    for (const std::uint64_t index : indices) fs::remove(file(index, "log"));
-    const JobArray array = slurm_.submit(sbatch_arguments(indices));
+    for (const std::uint64_t index : indices) {
+      for (const char* extension : {"log", "done"}) fs::remove(file(index, extension));
+    }
+    const JobArray array = submit(indices);
     log(Level::info, fmt::format("submitted {} of {} shards as job {}; their logs are in {}",
                                  indices.size(), count_, array.id, folder_.path().string()));
-    state_.array = array;
+    state_ = {settings_.identity, array};
     try {
       folder_.save(state_);
     } catch (const std::runtime_error&) {
       slurm_.cancel(array);  // no later run could find them
       throw;
     }
-    wait(array);
+    wait(array, indices);
     await_files();
     folder_.save({settings_.identity});
   }
@@ -119,11 +123,45 @@ class Submission {
                                [](const auto& entry) { return !entry.second.has_ended(); });
   }
 
-  // Of two options with one name sbatch takes the later.
-  [[nodiscard]] std::vector<std::string> sbatch_arguments(const Indices& indices) const {
-    const fs::path script_file = folder_.path() / "job.sh";
+  // A busy controller may take the job and answer too late. The script's name then finds the job,
+  // here or at the next start.
+  JobArray submit(const Indices& indices) {
+    const std::string name = fmt::format("job-{:08x}.sh", std::random_device()());
+    const fs::path script_file = folder_.path() / name;
     base::replace_file(script_file, script);
-    std::vector<std::string> arguments{"--job-name=" + settings_.name, "--output=/dev/null"};
+    folder_.save({.identity = settings_.identity, .script = name});
+    try {
+      const JobArray array = slurm_.submit(sbatch_arguments(indices, script_file));
+      fs::remove(script_file);
+      return array;
+    } catch (const SlurmError& error) {
+      fs::remove(script_file);
+      if (const auto array = find_lost_job(name, error)) return *array;
+      throw;
+    }
+  }
+
+  std::optional<JobArray> find_lost_job(const std::string& name, const SlurmError& error) {
+    const std::string said = base::lower_case(error.what());
+    const bool timed_out = said.find("timed out") != std::string::npos ||
+                           said.find("didn't answer") != std::string::npos;
+    if (timed_out)
+      log(Level::warning, fmt::format("{}; looking whether the job was submitted", error.what()));
+    for (int look = 0; look < (timed_out ? 4 : 1); ++look) {
+      try {
+        if (auto array = slurm_.find(name)) return array;
+      } catch (const SlurmError& other) {
+        log(Level::debug, other.what());  // sbatch's own error says more
+      }
+    }
+    return std::nullopt;
+  }
+
+  // Of two options with one name sbatch takes the later, and any option wins over SBATCH_EXPORT.
+  [[nodiscard]] std::vector<std::string> sbatch_arguments(const Indices& indices,
+                                                          const fs::path& script_file) const {
+    std::vector<std::string> arguments{"--job-name=" + settings_.name, "--output=/dev/null",
+                                       "--export=ALL"};
     arguments.insert(arguments.end(), settings_.sbatch.begin(), settings_.sbatch.end());
     arguments.insert(
         arguments.end(),
@@ -134,13 +172,18 @@ class Submission {
   }
 
   // The folder changes when a job starts, and when it writes its results.
-  void wait(const JobArray& array) {
+  void wait(const JobArray& array, const Indices& indices) {
     fs::file_time_type changed;
     array_id_ = array.id;
     waited_ = wait_for(slurm_, array, [&] {
       std::error_code unreachable;
       const auto before = std::exchange(changed, fs::last_write_time(folder_.path(), unreachable));
-      return before != changed;
+      const auto is_done = [&](std::uint64_t index) {
+        return fs::exists(file(index, "done"), unreachable) &&
+               fs::exists(file(index, "json"), unreachable);
+      };
+      if (!indices.empty() && std::ranges::all_of(indices, is_done)) return Files::complete;
+      return before == changed ? Files::unchanged : Files::changed;
     });
   }
 

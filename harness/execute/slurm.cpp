@@ -11,6 +11,8 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "platform/child.hpp"
+#include "platform/signals.hpp"
+#include "supervisor/worker_process.hpp"
 
 namespace harness::execute {
 namespace {
@@ -49,9 +51,7 @@ JobArray Slurm::submit(const std::vector<std::string>& arguments) const {
 Jobs Slurm::look(const JobArray& array) const {
   std::string listing;
   try {
-    listing =
-        ask(about(array, {"squeue", "--noheader", "--array", "--states=all", "--jobs=" + array.id,
-                          fmt::format("--user={}", ::getuid()), "--format=%K|%T|%N|%r"}));
+    listing = queue(array, {"--array", "--jobs=" + array.id, "--format=%K|%T|%N|%r"});
   } catch (const SlurmError& error) {
     if (std::string_view(error.what()).find("Invalid job id") == std::string_view::npos) throw;
   }
@@ -63,6 +63,24 @@ Jobs Slurm::look(const JobArray& array) const {
       jobs[static_cast<std::uint64_t>(*index)] = {cells[1], cells[2], cells[3]};
   }
   return jobs;
+}
+
+std::optional<JobArray> Slurm::find(const std::string& script_name) const {
+  for (const std::string& line : base::split(queue({}, {"--all", "--format=%F|%o"}), '\n')) {
+    const std::string id = line.substr(0, line.find('|'));
+    if (base::parse_int(id) && line.find(script_name) != std::string::npos) return JobArray{id};
+  }
+  return std::nullopt;
+}
+
+std::string Slurm::queue(const JobArray& array, std::vector<std::string> options) const {
+  using namespace std::chrono_literals;
+  if (!may_ask() && platform::await_interrupt(next_question_ - Clock::now()))
+    throw supervisor::Interrupted();
+  options.insert(options.begin(),
+                 {"squeue", "--noheader", "--states=all", fmt::format("--user={}", ::getuid())});
+  next_question_ = Clock::now() + 10s + 100ms;  // with room for a command that is slow to start
+  return ask(about(array, std::move(options)));
 }
 
 void Slurm::cancel(const JobArray& array) const {

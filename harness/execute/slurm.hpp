@@ -1,8 +1,10 @@
 // Slurm's commands: sbatch, squeue and scancel.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -48,12 +50,23 @@ class Slurm {
   // Slurm forgets a job some minutes after its end, and one that never started at once.
   [[nodiscard]] Jobs look(const JobArray& array) const;
 
+  // The array whose batch script has that file name.
+  [[nodiscard]] std::optional<JobArray> find(const std::string& script_name) const;
+
+  // Each question is work for the controller, so look() and find() wait until this is true. An
+  // interrupt in that time throws supervisor::Interrupted.
+  [[nodiscard]] bool may_ask() const { return Clock::now() >= next_question_; }
+
   void cancel(const JobArray& array) const;
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] std::string queue(const JobArray& array, std::vector<std::string> options) const;
   [[nodiscard]] std::string ask(const std::vector<std::string>& command) const;
 
   const platform::Guardian& guardian_;
+  mutable Clock::time_point next_question_;
 };
 
 }  // namespace harness::execute

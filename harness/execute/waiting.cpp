@@ -37,16 +37,19 @@ class JobWaiter {
  public:
   JobWaiter(const Slurm& slurm, const JobArray& array) : slurm_(slurm), array_(array) {}
 
-  Waited keep(const std::function<bool()>& has_news) {
-    while (!is_over()) {
-      // Each question is work for the controller, so they thin out while nothing happens.
-      const auto asked = Clock::now();
-      do {
-        if (platform::await_interrupt(shortest_pause)) cancel();
-        if (has_news()) last_news_ = Clock::now();
-      } while (Clock::now() - asked < std::min<Seconds>((asked - last_news_) / 2, longest_pause));
+  // The questions thin out while nothing happens.
+  Waited keep(const std::function<Files()>& look_at_files) {
+    for (Clock::time_point asked; true;) {
+      const Seconds pause = std::min<Seconds>((asked - last_news_) / 2, longest_pause);
+      if (slurm_.may_ask() && Clock::now() - asked >= pause) {
+        if (is_over()) return waited_;
+        asked = Clock::now();
+      }
+      if (platform::await_interrupt(shortest_pause)) cancel();
+      const Files files = look_at_files();
+      if (files == Files::complete) return waited_;
+      if (files == Files::changed) last_news_ = Clock::now();
     }
-    return waited_;
   }
 
  private:
@@ -91,8 +94,9 @@ class JobWaiter {
 
 }  // namespace
 
-Waited wait_for(const Slurm& slurm, const JobArray& array, const std::function<bool()>& has_news) {
-  return JobWaiter(slurm, array).keep(has_news);
+Waited wait_for(const Slurm& slurm, const JobArray& array,
+                const std::function<Files()>& look_at_files) {
+  return JobWaiter(slurm, array).keep(look_at_files);
 }
 
 }  // namespace harness::execute

@@ -1,13 +1,24 @@
 """--slurm, against the real Slurm that tests/slurm.sh starts."""
 
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from driver import BRIEF, ROOT, items, messages, read_comparison, read_results, wait_until, write
+from driver import (
+    BRIEF,
+    ROOT,
+    items,
+    messages,
+    read_comparison,
+    read_results,
+    script,
+    wait_until,
+    write,
+)
 
 HELD = """
 benchmarks:
@@ -79,6 +90,7 @@ def test_a_run_is_spread_and_merged_and_text_stays_text(harness, slurm, monkeypa
     """
     options = ("--sbatch", "--time 5 --job-name='my $(touch ran)'", "--title", text, "--wrap", "")
     env = {"TOKEN": "hunter2", "SQUEUE_PARTITION": "another", "SBATCH_WAIT": "1"}
+    env["SBATCH_EXPORT"] = "NONE"
     run = harness.run(suite, *SLURM, "--shards", 2, "-v", *options, env=env)
 
     seen = [items(case) for case in run.cases.values()]
@@ -152,6 +164,26 @@ def test_ab_survives_a_job_that_is_killed(harness, slurm):
     harness("ab", "suite.yaml", "suite.yaml", *SLURM, "--resume")
     assert read_comparison()["cases"][0] == free
     assert read_comparison()["cases"][1]["pairs"] == 5
+
+
+def wrap(monkeypatch, name, text):
+    script(f"wrappers/{name}", text.replace("REAL", shutil.which(name)))
+    monkeypatch.setenv("PATH", f"{Path('wrappers').resolve()}:{os.environ['PATH']}")
+
+
+@pytest.mark.usefixtures("slurm")
+def test_a_job_is_found_though_sbatch_timed_out_and_squeue_is_spared(harness, monkeypatch):
+    said = "sbatch: error: Batch job submission failed: Socket timed out on send/recv operation"
+    wrap(monkeypatch, "sbatch", f'REAL "$@" > /dev/null; echo "{said}" >&2; exit 1')
+    wrap(monkeypatch, "squeue", f'date +%s.%N >> {Path.cwd()}/asked; exec REAL "$@"')
+    write("wait", "")
+    process = harness.start("run", write("suite.yaml", HELD), *SLURM)
+    assert any(" running" in line for line in process.stderr)
+    Path("wait").unlink()
+    assert process.wait(60) == 0
+    assert started() == ["free", "held"]
+    first, second = map(float, Path("asked").read_text().split())
+    assert second - first >= 10
 
 
 @pytest.mark.usefixtures("slurm")
