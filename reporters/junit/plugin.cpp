@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "support/measurements.hpp"
 #include "support/relative.hpp"
@@ -19,15 +20,21 @@ struct Test {
   std::string element;  // failure, error or skipped; empty for a pass
   std::string message;
   std::string output;
+  std::string errors;  // the end of a failed process's standard error
   Seconds time{0};
 };
 
-// Fit for both attributes and content. XML can't hold control characters at all.
+// Fit for both attributes and content. XML can't hold control characters, U+FFFE or U+FFFF at all.
 std::string escaped(const std::string& raw) {
   std::string safe;
-  for (const char c : base::printable(raw)) {
+  for (const char c : base::printable(base::only_utf8(raw))) {
     const bool is_special = std::string_view("&<>\"\n").find(c) != std::string_view::npos;
     safe += is_special ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  }
+  for (const auto& [banned, spelt] :
+       {std::pair("\uFFFE", "\\ufffe"), std::pair("\uFFFF", "\\uffff")}) {
+    for (std::size_t at = 0; (at = safe.find(banned, at)) != std::string::npos;)
+      safe.replace(at, 3, spelt);
   }
   return safe;
 }
@@ -53,6 +60,7 @@ std::vector<Test> tests_of(const results::Results& run) {
     if (result.time) test.time = result.time->median;
     add_findings(result.findings, test);
     test.output += result.stderr_tail;
+    test.errors = base::trim(result.stderr_tail);
     tests.push_back(std::move(test));
   }
   Test whole{.name = "the run as a whole"};
@@ -97,8 +105,10 @@ std::string xml(const std::string& title, const std::vector<Test>& tests) {
     text += fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.9f}\">\n",
                         escaped(title), escaped(test.name), test.time.count());
     if (!test.element.empty()) {
-      text += fmt::format("      <{0} message=\"{1}\">{1}</{0}>\n", test.element,
-                          escaped(test.message));
+      // GitLab shows this element's content, and neither its message nor system-out.
+      const std::string cause = test.message + (test.errors.empty() ? "" : '\n' + test.errors);
+      text += fmt::format("      <{0} message=\"{1}\">{2}</{0}>\n", test.element,
+                          escaped(test.message), escaped(cause));
     }
     text +=
         fmt::format("      <system-out>{}</system-out>\n    </testcase>\n", escaped(test.output));

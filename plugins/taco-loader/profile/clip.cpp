@@ -64,20 +64,21 @@ void clip(harness::State& state) {
 
   const AVCodecParameters& stream = reader.source().parameters();
   const Orientation orientation = reader.source().orientation();
+  // A stream may change its size. Like the ffmpeg program, this keeps the first.
+  reader.seek(0, 1);
+  const Size stored{reader.peek().width, reader.peek().height};
   state.section(harness::KeyValues("Video")
                     .add("codec", avcodec_get_name(stream.codec_id))
-                    .add("size", Size{stream.width, stream.height}.text())
+                    .add("size", stored.text())
                     .add("frames", reader.frame_count())
                     .add("keyframes", reader.index().keyframe_count()));
   state.counter("frames", frames);
   state.throughput("fps", frames);
   if (state.has("samples")) state.total_samples(state.param<std::uint64_t>("samples"));
 
-  std::optional<Size> size;  // by default the first frame's
-  if (state.has("resolution")) size = resolution_of(state);
+  const Size size = state.has("resolution") ? resolution_of(state) : orientation.turned(stored);
   if (!save.empty()) {
-    const Size each = size.value_or(Size{stream.width, stream.height});
-    harness::memory::require(static_cast<double>(frames * each.rgb_bytes()), "the frames to 'save'",
+    harness::memory::require(static_cast<double>(frames * size.rgb_bytes()), "the frames to 'save'",
                              "lower 'frames' or 'resolution'");
   }
   RgbConverter converter;
@@ -90,18 +91,16 @@ void clip(harness::State& state) {
     {
       const harness::Range range("seek");
       reader.seek(start, frames);
-      const AVFrame& first = reader.peek();
-      if (!size) size = orientation.turned({first.width, first.height});
+      reader.peek();
     }
-    const std::size_t bytes = size->rgb_bytes();
+    const std::size_t bytes = size.rgb_bytes();
     if (!rgb || rgb->size != frames_kept * bytes) rgb = own(allocate_pixels(frames_kept * bytes));
     for (std::size_t i = 0; i < frames; ++i) {
       const AVFrame& frame = decode();
       const harness::Range range("colour");
-      converter.convert(frame, orientation, *size,
-                        {rgb->data + ((i % frames_kept) * bytes), bytes});
+      converter.convert(frame, orientation, size, {rgb->data + ((i % frames_kept) * bytes), bytes});
     }
-    return *size;
+    return size;
   };
   state.measure([&] { return load(1); });
   if (state.iterations_before() > 0) return;

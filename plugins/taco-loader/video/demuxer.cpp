@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <harness/plugin.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
@@ -68,6 +69,25 @@ Orientation orientation_of(const AVStream& stream) {
   return {};
 }
 
+// FFmpeg would go on to the files that it names. Those may be anywhere, and neither their sizes nor
+// their pages in the cache are accounted for.
+void refuse_list(const std::filesystem::path& file) {
+  constexpr auto lists = std::to_array<std::string_view>(
+      {"avisynth", "concat", "dash", "hls", "imf", "sdp", "vapoursynth"});
+  const std::string url = local_url(file);
+  AVIOContext* bytes = nullptr;
+  if (avio_open(&bytes, url.c_str(), AVIO_FLAG_READ) < 0) return;  // opening it says why
+  const AVInputFormat* format = nullptr;
+  // Newer versions know an HLS playlist only under such a name.
+  av_probe_input_buffer2(bytes, &format, "list.m3u8", nullptr, 0, 0);
+  avio_closep(&bytes);
+  if (format == nullptr || std::ranges::count(lists, format->name) == 0) return;
+  throw harness::Error(fmt::format(
+      "can't open {}: it is a playlist or another list of files ({}), and a video is one file; "
+      "join its parts with `ffmpeg -i LIST -c copy VIDEO.mp4`",
+      file.string(), format->name));
+}
+
 }  // namespace
 
 Demuxer::Demuxer(std::filesystem::path file, bool probes) : file_(std::move(file)) {
@@ -122,16 +142,20 @@ void Demuxer::rewind() {
 void Demuxer::open() {
   AVFormatContext* format = nullptr;
   const auto open_as = [&](const AVInputFormat* container) {
-    // Without the whitelist, a playlist posing as a video could send FFmpeg to the network.
+    // Whatever the file refers to, it mustn't send FFmpeg to the network, or to a series of images.
     AVDictionary* options = nullptr;
     av_dict_set(&options, "protocol_whitelist", "file", 0);
+    av_dict_set(&options, "pattern_type", "none", 0);
     const int result = avformat_open_input(&format, local_url(file_).c_str(), container, &options);
     av_dict_free(&options);
     return result;
   };
   // Asking every demuxer whether it knows the file takes longer than reading an MP4's header.
   int result = file_.extension() == ".mp4" ? open_as(av_find_input_format("mp4")) : -1;
-  if (result < 0) result = open_as(nullptr);
+  if (result < 0) {
+    refuse_list(file_);
+    result = open_as(nullptr);
+  }
   if (result == AVERROR_INVALIDDATA || result == AVERROR_EOF) {
     throw harness::Error(fmt::format("can't open {}: it is truncated, or isn't a video ({})",
                                      file_.string(), reason_for(result)));

@@ -410,3 +410,38 @@ class TestClip:
             assert "time" in brief(
                 harness, "taco-loader/clip", f"video: {file}, start: 3, frames: 5"
             )
+
+
+class TestOddVideos:
+    @staticmethod
+    def encode(name, size):
+        source = ["-f", "lavfi", "-i", f"testsrc=size={size}:rate=10:duration=1"]
+        subprocess.run(["ffmpeg", "-v", "error", *source, "-c:v", "mpeg2video", name], check=True)
+
+    @pytest.mark.parametrize(
+        "text",
+        [
+            "ffconcat version 1.0\nfile part.ts\n",
+            "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\npart.ts\n#EXT-X-ENDLIST\n",
+        ],
+    )
+    @pytest.mark.parametrize("name", ["list.mp4", "list.m3u8"])
+    def test_a_list_of_files_is_refused(self, harness, text, name):
+        self.encode("part.ts", "64x48")
+        message = brief(harness, "taco-loader/clip", f"video: {write(name, text)}", status=3)[
+            "message"
+        ]
+        assert "a video is one file" in message
+
+    def test_a_stream_that_changes_size_keeps_its_first(self, harness):
+        self.encode("first.m2v", "64x48")
+        self.encode("second.m2v", "96x80")
+        Path("both.m2v").write_bytes(
+            b"".join(Path(f"{one}.m2v").read_bytes() for one in ("first", "second"))
+        )
+        for start in (8, 12):
+            params = f"video: both.m2v, start: {start}, frames: 6, save: {start}.npy"
+            assert items(brief(harness, "taco-loader/clip", params))["size"] == "64x48"
+        early, late = np.load("8.npy"), np.load("12.npy")
+        assert late.shape == (6, 48, 64, 3)
+        assert (early[4:] == late[:2]).all()
