@@ -1,12 +1,13 @@
 # Objects, since each parser's file registers itself. The journal comes without the rest of the
 # supervisor, so that its warnings can be counted.
 add_library(parser_checks OBJECT
-  choices.cpp journal.cpp npy.cpp parser.cpp protocol.cpp results.cpp units.cpp
+  choices.cpp imports.cpp journal.cpp npy.cpp parser.cpp perf.cpp protocol.cpp results.cpp units.cpp
+  words.cpp yaml.cpp
   ../../harness/experiment/journal.cpp)
 # Every parser's file has the same few names.
 set_target_properties(parser_checks PROPERTIES UNITY_BUILD OFF)
 target_compile_options(parser_checks PRIVATE ${quick_to_compile})
-target_link_libraries(parser_checks PUBLIC harness::platform harness::protocol harness_npy)
+target_link_libraries(parser_checks PUBLIC harness::platform harness::suite harness_npy)
 if(TARGET taco_dataset)
   target_sources(parser_checks PRIVATE csv.cpp)
   target_link_libraries(parser_checks PUBLIC taco_dataset)
