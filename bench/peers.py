@@ -1,6 +1,7 @@
-"""Peers are no dependencies, so they get Python environments of their own, over this PyTorch."""
+"""Peers are no dependencies, so each gets an environment. Those of Python share this PyTorch."""
 
 import os
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -23,3 +24,16 @@ def peer_python(name: str, alone: Sequence[str], whole: Sequence[str] = ()) -> P
             subprocess.run([*pip, *whole], check=True)
         (folder / ".complete").touch()
     return python
+
+
+def peer_program(name: str, version: str) -> Path:
+    """From conda-forge."""
+    program = CACHE / "peers" / name / "bin" / name
+    if not program.exists():
+        tool = shutil.which("micromamba") or shutil.which("mamba") or "conda"
+        options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
+        prefix = str(program.parents[1])
+        subprocess.run(
+            [tool, "create", *options, "--prefix", prefix, f"{name}={version}"], check=True
+        )
+    return program

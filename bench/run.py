@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from commands import parts as commands
 from gate import parts as gate
 from gate import relative
 from history import parts as history
@@ -22,6 +23,7 @@ type Parts = Mapping[str, Callable[[Path], Iterator[object]]]
 
 BENCHES: dict[str, tuple[str, Parts]] = {
     "overhead": (HEADER, overhead.PARTS),
+    "time": (HEADER, commands.PARTS),
     "torch": (HEADER, training.PARTS),
     "profile": (profiling.HEADER, profiling.PARTS),
     "python": (HEADER, in_python.PARTS),

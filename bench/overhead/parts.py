@@ -71,6 +71,9 @@ def bodies(scratch: Path) -> Iterator[Row]:
         met = abs(ratio - 1) <= 0.05 or abs(ours - peer) <= 0.3e-9
         what = f"Reported time for a body of about {label}"
         yield Row(what, duration(ours), "within 5% or 0.3 ns", met, duration(peer), ratio)
+    ours, peer, ratio = compare_body(scratch, "fresh")
+    what = "A body of about 2 ns with a fresh input for each call (peer: pause and resume)"
+    yield Row(what, duration(ours), "≤ 5 ns", ours <= 5e-9, duration(peer), ratio)
     ours, peer, ratio = compare_body(scratch, "range")
     what = "A `Range` with nothing listening (peer: pause and resume)"
     yield Row(what, duration(ours), "≤ 5 ns", ours <= 5e-9, duration(peer), ratio)

@@ -19,6 +19,12 @@ HARNESS_BENCHMARK(chain<tiny>).name("tiny").param("copy", 0, "Tells cases apart"
 HARNESS_BENCHMARK(chain<small>).name("small");
 HARNESS_BENCHMARK(chain<large>).name("large");
 
+void fresh(harness::State& state) {
+  state.measure_fresh([] { return std::uint64_t{1}; },
+                      [](std::uint64_t& x) { work<fresh_steps>(x); });
+}
+HARNESS_BENCHMARK(fresh);
+
 void spin(harness::State& state) {
   state.measure([] {
     const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);

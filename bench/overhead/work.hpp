@@ -22,5 +22,6 @@ inline void work(std::uint64_t& state) {
 inline constexpr int tiny = 1;
 inline constexpr int small = 80;
 inline constexpr int large = 800'000;
+inline constexpr int fresh_steps = 6;  // about 2 ns, as steps on separate inputs overlap
 
 }  // namespace overhead

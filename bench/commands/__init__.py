@@ -1,0 +1,1 @@
+"""`harness time` beside hyperfine."""
