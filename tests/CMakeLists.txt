@@ -9,7 +9,9 @@ if(NOT GTest_FOUND OR NOT Python3_FOUND)
 endif()
 add_custom_target(tests)
 # Tests spend their time in the product, which stays optimized.
-set(quick_to_compile $<$<NOT:$<BOOL:${HARNESS_SANITIZE}>>:-O0>)
+if(NOT HARNESS_SANITIZE)
+  set(quick_to_compile -O0)
+endif()
 
 add_executable(unit_tests
   base/control_group_test.cpp
