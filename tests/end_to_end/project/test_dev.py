@@ -64,3 +64,10 @@ def test_it_names_the_missing_packages_and_the_command(dev):
 def test_mistakes(dev):
     assert "needs the conda environment" in dev("lint")
     assert "install needs one folder" in dev("install")
+
+
+@pytest.mark.skipif(not shutil.which("clang++"), reason="there is no Clang")
+def test_a_preset_with_several_sanitizers_configures(tmp_path):
+    command = ["cmake", "-S", ROOT, "-B", tmp_path, "--preset", "asan"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
