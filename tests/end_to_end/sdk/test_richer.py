@@ -21,6 +21,12 @@ def test_type_axes_and_a_template_with_commas(harness):
     assert "'out' can't be 'f16'" in said
 
 
+def test_types_are_named_as_people_write_them(harness):
+    assert harness.ids("benchmarks: [{name: a, use: richer/spelt}]") == [
+        "a/in=std::map<std::string, std::vector<int>>/out=char const*"
+    ]
+
+
 @pytest.mark.parametrize(
     ("more", "arguments", "ids"),
     [

@@ -27,18 +27,36 @@ struct TypeAxis {
   std::vector<std::string> labels;
 };
 
-// The tag keeps a const or a reference, which typeid would drop.
+inline void replace_all(std::string& text, const std::string& old, const std::string& with) {
+  for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old))
+    text.replace(at, old.size(), with);
+}
+
+// As people write it, without the standard library's default arguments and inner namespaces.
+inline std::string as_written(std::string name) {
+  for (const char* hidden : {"(anonymous namespace)::", "__cxx11::", "__1::"})
+    replace_all(name, hidden, "");
+  replace_all(name, " >", ">");
+  for (const std::string usual :
+       {"allocator", "char_traits", "default_delete", "equal_to", "hash", "less"}) {
+    const std::string start = ", std::" + usual + '<';
+    for (std::size_t at = name.find(start); at != std::string::npos; at = name.find(start)) {
+      std::size_t end = at + start.size();
+      for (int depth = 1; depth > 0 && end < name.size(); ++end)
+        depth += (name[end] == '<' ? 1 : 0) - (name[end] == '>' ? 1 : 0);
+      name.erase(at, end - at);
+    }
+  }
+  replace_all(name, "basic_string<char>", "string");
+  return name;
+}
+
+// From typeid, which GCC and Clang spell alike. The tag keeps a const or a reference.
 template <class T>
 std::string label_of() {
-  if constexpr (std::is_same_v<T, std::string>) return "string";
-  std::string name = demangled(typeid(Tag<T>));
-  name = name.substr(name.find('<') + 1);
-  name.erase(name.find_last_not_of(' ', name.size() - 2) + 1);
-  for (const std::string hidden : {"(anonymous namespace)::", "__cxx11::", "__1::"}) {
-    for (std::size_t at = name.find(hidden); at != std::string::npos; at = name.find(hidden))
-      name.erase(at, hidden.size());
-  }
-  return name;
+  const std::string tag = as_written(demangled(typeid(Tag<T>)));
+  const std::size_t start = tag.find('<') + 1;
+  return tag.substr(start, tag.size() - 1 - start);
 }
 
 template <class Function>
