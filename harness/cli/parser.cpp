@@ -15,7 +15,7 @@ namespace {
 
 // CLI11 reads a value such as [a,b] as a list, and would make "a" of the command `[ a ]`. So a word
 // that ends in a bracket gets a NUL, which no word can have, for as long as CLI11 has it.
-std::string shielded(std::string word) { return word.ends_with(']') ? word + '\0' : word; }
+std::string shielded(const std::string& word) { return word.ends_with(']') ? word + '\0' : word; }
 
 std::string unshielded(std::string word) {
   if (word.ends_with('\0')) word.pop_back();
