@@ -39,3 +39,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    # A thread of gloo's that frees its last tensor while Python exits would abort the process.
+    distributed.barrier()
+    distributed.destroy_process_group()
