@@ -105,6 +105,8 @@ void Arm::add_measurement(results::Outcome outcome) {
       result_.traced_by.push_back(tracers_[i]);
     }
   }
+  // Growing by doubling would leave holes in the heap, which add up over thousands of cases.
+  if (result_.processes.empty()) result_.processes.reserve(measurements_left_);
   absorb(result_, std::move(outcome));
   measurements_left_ = measurements_for(rule_.shortfall());
 }
@@ -115,13 +117,13 @@ results::Case Arm::summary() const {
   return result;
 }
 
-results::Case Arm::take_summary() {
+results::Case& Arm::conclude() {
   if (next() != Next::nothing) {
     result_.status = Status::skipped;
     result_.message = unfinished_case;
   }
   summarize(result_);
-  return std::move(result_);
+  return result_;
 }
 
 void Arm::assess(results::Case& result, bool is_compared) const {

@@ -39,7 +39,7 @@ class Arm {
   [[nodiscard]] std::optional<Seconds> call_time() const { return call_time_; }
   [[nodiscard]] std::uint64_t timed_calls() const { return timed_calls_; }  // the most in one
 
-  [[nodiscard]] const results::Case& so_far() const { return result_; }  // not summarized
+  [[nodiscard]] const results::Case& so_far() const { return result_; }  // summarized by conclude()
 
   // An estimate, the checkers' process included.
   [[nodiscard]] std::uint64_t processes_left() const;
@@ -53,9 +53,11 @@ class Arm {
   void add_measurement(results::Outcome outcome);
   void add_check(results::Outcome outcome);
 
-  // The result so far, summarized. The second gives it away, skipped if it isn't finished.
-  [[nodiscard]] results::Case summary() const;
-  results::Case take_summary();
+  [[nodiscard]] results::Case summary() const;  // of the result so far
+
+  // Summarizes the result in place, as skipped if it isn't finished. Call it once.
+  results::Case& conclude();
+  results::Case take_result() { return std::move(result_); }
 
   // Adds the findings of its budgets, and the warnings, to a summary. A case that is part of a
   // comparison needs no precise median of its own.

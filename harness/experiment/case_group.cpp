@@ -78,12 +78,14 @@ void CaseGroup::plan_measurements() {
 }
 
 void CaseGroup::work_out_results() {
-  results_.reserve(arms_.size());
-  for (Arm& arm : arms_) results_.push_back(arm.take_summary());
+  has_results_ = true;
+  std::vector<results::Case*> cases;
+  cases.reserve(arms_.size());
+  for (Arm& arm : arms_) cases.push_back(&arm.conclude());
   std::vector<bool> is_compared(arms_.size());
   for (const auto& [arm, baseline, ratios] : links_) {
-    results::Case& result = results_[arm];
-    const results::Case& other = results_[baseline];
+    results::Case& result = *cases[arm];
+    const results::Case& other = *cases[baseline];
     if (!result.time) continue;
     if (other.time) result.relative = ratios.relative_to(other.id);
     if (!result.relative) {
@@ -97,22 +99,25 @@ void CaseGroup::work_out_results() {
     std::ranges::move(ratios.warnings(result.rules.tolerated_margin(), arms_[arm].spec().budgets),
                       std::back_inserter(result.findings));
   }
-  std::ranges::copy(notes_, std::back_inserter(results_.front().findings));
+  std::ranges::copy(notes_, std::back_inserter(cases.front()->findings));
   for (std::size_t arm = 0; arm < arms_.size(); ++arm)
-    arms_[arm].assess(results_[arm], is_compared[arm]);
+    arms_[arm].assess(*cases[arm], is_compared[arm]);
 }
 
 std::vector<results::Update> CaseGroup::finish() {
   work_out_results();
   std::vector<results::Update> news;
-  news.reserve(results_.size());
-  for (const results::Case& result : results_) news.push_back({.id = result.id, .result = result});
+  news.reserve(arms_.size());
+  for (const Arm& arm : arms_) news.push_back({.id = arm.spec().id, .result = arm.so_far()});
   return news;
 }
 
 std::vector<results::Case> CaseGroup::take_results() {
-  if (results_.empty()) work_out_results();
-  return std::move(results_);
+  if (!has_results_) work_out_results();
+  std::vector<results::Case> cases;
+  cases.reserve(arms_.size());
+  for (Arm& arm : arms_) cases.push_back(arm.take_result());
+  return cases;
 }
 
 }  // namespace harness::experiment

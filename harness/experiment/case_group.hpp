@@ -35,7 +35,7 @@ class CaseGroup final : public Group {
   void work_out_results();
 
   std::vector<Link> links_;
-  std::vector<results::Case> results_;
+  bool has_results_ = false;
 };
 
 }  // namespace harness::experiment

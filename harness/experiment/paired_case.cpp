@@ -305,7 +305,7 @@ std::vector<results::Update> PairedCase::finish() {
     if (sides_.at(side) == nullptr) continue;
     cases.at(side) = sides_.at(side)->summary();
     sides_.at(side)->assess(cases.at(side), true);
-    sides_.at(side)->take_summary();  // frees its samples
+    sides_.at(side)->take_result();  // frees its samples
     sides.at(side) = &cases.at(side);
   }
   rows_ = rows_of(sides[0], sides[1], settings_.policy, rule_.confidence(), &rule_);
