@@ -9,7 +9,7 @@ from pathlib import Path
 
 CACHE = Path(os.environ["HARNESS_CACHE_DIR"])
 ULTRALYTICS = ["ultralytics==8.4.190", "torchvision==0.25.*"]
-ULTRALYTICS_NEEDS = ["opencv-python-headless", "matplotlib", "psutil", "requests"]
+ULTRALYTICS_NEEDS = ["opencv-python-headless", "matplotlib", "polars", "psutil", "requests"]
 
 
 def peer_python(name: str, alone: Sequence[str], whole: Sequence[str] = ()) -> Path:

@@ -34,7 +34,7 @@ def run_peer(script: str, scratch: Path, *arguments: object) -> str:
     python = peer_python(
         "inference",
         [*ULTRALYTICS, "ncnn==1.0.20261020", "pnnx==20261020"],
-        [*ULTRALYTICS_NEEDS, "huggingface_hub", "polars"],
+        [*ULTRALYTICS_NEEDS, "huggingface_hub"],
     )
     command = [str(part) for part in (python, HERE / script, *arguments)]
     done = subprocess.run(
