@@ -117,7 +117,9 @@ def profiled_script(cause: str, area: str, check: Check) -> str:
     if area not in ("compute", "input"):
         needs_gpu(check)
     script = BODIES.with_name("kit_script.py")
-    command = sys.executable, script, check.device, cause
+    # Left to itself, malloc gives large tensors back in some processes only, which slows those.
+    malloc = f"MALLOC_MMAP_THRESHOLD_={32 << 20}", f"MALLOC_TRIM_THRESHOLD_={1 << 30}"
+    command = "env", *malloc, sys.executable, script, check.device, cause
     check.run(*command)
     own = float((check.folder / "step.txt").read_text())
     check.run(HARNESS, "profile", "--steps", 30, "--json", "last.json", "--", *command)
