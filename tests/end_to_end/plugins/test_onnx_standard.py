@@ -25,6 +25,9 @@ BEYOND_ONNX_RUNTIME = """
     lstm_batchwise max_int16 max_uint16 min_int16 min_uint16 simple_rnn_batchwise tensorscatter
     tensorscatter_3d tensorscatter_circular
 """
+# Later standards cap Attention's scores before the mask, and number those two stages the other way
+# round. A user's ONNX Runtime may follow either, so it doesn't judge these.
+REVISED = re.compile(r"test_attention_.*qk_matmul_(bias|softcap)(?!.*_expanded)")
 FOLDER = Path(onnx.__file__).parent / "backend/test/data/node"
 TYPES = {
     getattr(onnx.TensorProto, name)
@@ -65,6 +68,7 @@ def groups():
     for name, model in models().items():
         if name not in REFUSED + WRAPPED:
             is_checked = name.removeprefix("test_") not in BEYOND_ONNX_RUNTIME.split()
+            is_checked = is_checked and not REVISED.match(name)
             found.setdefault((model.opset_import[0].version, is_checked), {})[name] = model
     return found
 
