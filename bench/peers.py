@@ -26,14 +26,15 @@ def peer_python(name: str, alone: Sequence[str], whole: Sequence[str] = ()) -> P
     return python
 
 
+def install_from_conda_forge(prefix: Path, *arguments: str) -> None:
+    tool = shutil.which("micromamba") or shutil.which("mamba") or "conda"
+    options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
+    subprocess.run([tool, "create", *options, "--prefix", prefix, *arguments], check=True)
+
+
 def peer_program(name: str, version: str) -> Path:
-    """From conda-forge."""
-    program = CACHE / "peers" / name / "bin" / name
+    folder = CACHE / "peers" / name
+    program = folder / "bin" / name
     if not program.exists():
-        tool = shutil.which("micromamba") or shutil.which("mamba") or "conda"
-        options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
-        prefix = str(program.parents[1])
-        subprocess.run(
-            [tool, "create", *options, "--prefix", prefix, f"{name}={version}"], check=True
-        )
+        install_from_conda_forge(folder, f"{name}={version}")
     return program
