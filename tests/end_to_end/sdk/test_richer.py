@@ -27,6 +27,19 @@ def test_types_are_named_as_people_write_them(harness):
     ]
 
 
+def test_a_label_keeps_the_arguments_that_are_no_defaults(harness):
+    assert harness.ids("benchmarks: [{name: a, use: richer/alike}]") == [
+        "a/in=std::map<int, int>/out=char",
+        "a/in=std::map<int, int, std::less<void>>/out=char",
+        "a/in=Sorter<int, std::less<int>>/out=char",
+    ]
+
+
+def test_a_label_of_two_types_chooses_neither(harness):
+    case = brief(harness, "richer/twins", "in: same, out: char", status=3)
+    assert "the type axis 'in' has two types with the label 'same'" in case["message"]
+
+
 @pytest.mark.parametrize(
     ("more", "arguments", "ids"),
     [

@@ -1,6 +1,7 @@
 // Type axes: a benchmark that is a template, with a case for each of its arguments.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <tuple>
@@ -32,23 +33,41 @@ inline void replace_all(std::string& text, const std::string& old, const std::st
     text.replace(at, old.size(), with);
 }
 
+// `text` ends with a template's last argument, and `marks` are the places of its '<' and commas.
+// If it is the standard library's, this drops its last arguments while they are the defaults.
+inline void drop_default_arguments(std::string& text, std::vector<std::size_t> marks) {
+  const std::size_t name = text.find_last_of("<( ", marks[0] - 1) + 1;
+  if (text.compare(name, 5, "std::") != 0) return;
+  for (; marks.size() > 1; marks.pop_back()) {
+    const std::string of_first = text.substr(marks[0], marks[1] - marks[0]) + '>';
+    const std::string last = text.substr(marks.back());
+    bool is_default = last.rfind(", std::allocator<", 0) == 0;
+    for (const char* usual : {"char_traits", "default_delete", "equal_to", "hash", "less"})
+      is_default = is_default || last == std::string(", std::") + usual + of_first;
+    if (!is_default) return;
+    text.erase(marks.back());
+  }
+}
+
 // As people write it, without the standard library's default arguments and inner namespaces.
 inline std::string as_written(std::string name) {
   for (const char* hidden : {"(anonymous namespace)::", "__cxx11::", "__1::"})
     replace_all(name, hidden, "");
   replace_all(name, " >", ">");
-  for (const std::string usual :
-       {"allocator", "char_traits", "default_delete", "equal_to", "hash", "less"}) {
-    const std::string start = ", std::" + usual + '<';
-    for (std::size_t at = name.find(start); at != std::string::npos; at = name.find(start)) {
-      std::size_t end = at + start.size();
-      for (int depth = 1; depth > 0 && end < name.size(); ++end)
-        depth += (name[end] == '<' ? 1 : 0) - (name[end] == '>' ? 1 : 0);
-      name.erase(at, end - at);
+  std::string text;
+  std::vector<std::vector<std::size_t>> open_templates;
+  for (const char next : name) {
+    if (next == '<') open_templates.emplace_back();
+    if (!open_templates.empty() && (next == '<' || next == ','))
+      open_templates.back().push_back(text.size());
+    if (!open_templates.empty() && next == '>') {
+      drop_default_arguments(text, std::move(open_templates.back()));
+      open_templates.pop_back();
     }
+    text += next;
   }
-  replace_all(name, "basic_string<char>", "string");
-  return name;
+  replace_all(text, "basic_string<char>", "string");
+  return text;
 }
 
 // From typeid, which GCC and Clang spell alike. The tag keeps a const or a reference.
@@ -71,6 +90,8 @@ void call_with_types(State& state, const Function& function, const TypeAxis<Type
   if (axis.labels.size() != sizeof...(Types))
     throw Error("the type axis '" + axis.name + "' needs one label for each of its types");
   const auto wanted = state.param<std::string>(axis.name);
+  if (std::count(axis.labels.begin(), axis.labels.end(), wanted) > 1)
+    throw Error("the type axis '" + axis.name + "' has two types with the label '" + wanted + "'");
   auto label = axis.labels.begin();
   const auto call_if_wanted = [&](auto tag) {
     if (*label++ != wanted) return false;
