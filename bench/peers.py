@@ -16,13 +16,14 @@ def peer_python(name: str, alone: Sequence[str], whole: Sequence[str] = ()) -> P
     """`alone` are installed without their dependencies, which would bring another PyTorch."""
     folder = CACHE / "peers" / name
     python = folder / "bin/python"
-    if not (folder / ".complete").exists():
+    record, wanted = folder / ".complete", "\n".join([*alone, *whole])
+    if not record.exists() or record.read_text() != wanted:
         subprocess.run([sys.executable, "-m", "venv", "--system-site-packages", folder], check=True)
         pip = [str(python), "-m", "pip", "install", "-q", "--no-warn-conflicts"]
         subprocess.run([*pip, "--no-deps", *alone], check=True)
         if whole:
             subprocess.run([*pip, *whole], check=True)
-        (folder / ".complete").touch()
+        record.write_text(wanted)
     return python
 
 
