@@ -41,7 +41,8 @@ inline void drop_default_arguments(std::string& text, std::vector<std::size_t> m
   for (; marks.size() > 1; marks.pop_back()) {
     const std::string of_first = text.substr(marks[0], marks[1] - marks[0]) + '>';
     const std::string last = text.substr(marks.back());
-    bool is_default = last.rfind(", std::allocator<", 0) == 0;
+    const std::string before_its_own = last.substr(0, last.find('<'));
+    bool is_default = before_its_own == ", std::allocator";
     for (const char* usual : {"char_traits", "default_delete", "equal_to", "hash", "less"})
       is_default = is_default || last == std::string(", std::") + usual + of_first;
     if (!is_default) return;
