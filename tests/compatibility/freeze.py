@@ -51,11 +51,12 @@ def store(source, target):
     target.write_text(text)
 
 
-def store_runs(stored):
-    subprocess.run(["git", "init", "-q"], check=True)
+def git(*arguments):
     author = ("-c", "user.name=example", "-c", "user.email=example@example.org")
-    subprocess.run(["git", *author, "commit", "-q", "--allow-empty", "-m", "Start"], check=True)
+    subprocess.run(["git", *author, *arguments], check=True)
 
+
+def store_runs(stored):
     harness("run", SUITE)
     store("results.json", stored / "run.json")
     store("harness-results/frozen.journal", stored / "run.journal")
@@ -79,6 +80,20 @@ def store_runs(stored):
             store(part, stored / part)
 
 
+def store_commits(stored):
+    """A history and a bisection of ten commits, of which the sixth is slower."""
+    Path("steps.yaml").write_text("benchmarks: [{use: frozen-bodies/committed}]\n")
+    for number in range(10):
+        Path("ticks.txt").write_text("2" if number < 5 else "3")
+        git("add", "steps.yaml", "ticks.txt")
+        git("commit", "-q", "--allow-empty", "-m", f"Change {number + 1}")
+        harness("run", "steps.yaml", "--plugin-path", "built", "--report", "history=runs", status=0)
+    harness("history", "runs", status=0)
+    harness("bisect", "steps.yaml", "--plugin-path", "built", "--good", "HEAD~9", status=0)
+    for name in ("history.json", "bisection.json"):
+        store(f"harness-results/{name}", stored / name)
+
+
 def main(release):
     if (release / "SHA256SUMS").exists():
         sys.exit(f"{release} is frozen already")
@@ -88,7 +103,10 @@ def main(release):
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         lay_out(release)
+        git("init", "-q")
+        git("commit", "-q", "--allow-empty", "-m", "Start")
         store_runs(release / "stored")
+        store_commits(release / "stored")
     (release / "SHA256SUMS").write_text(checksums(release))
 
 

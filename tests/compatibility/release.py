@@ -16,6 +16,8 @@ SCHEMAS = {
     "suite": ROOT / "suites/suite.schema.json",
     "results": ROOT / "harness/results/results.schema.json",
     "comparison": ROOT / "harness/results/comparison.schema.json",
+    "history": ROOT / "harness/results/history.schema.json",
+    "bisection": ROOT / "harness/results/bisection.schema.json",
 }
 
 

@@ -1,6 +1,7 @@
 """What users of each release have keeps working. tests/compatibility/README.md has the layout."""
 
 import contextlib
+import html
 import json
 import shutil
 from pathlib import Path
@@ -20,6 +21,12 @@ from release import ENV, SDK, SIDES, SUITE, checksums, compile_plugins, interfac
 
 FROZEN = sorted(file.parent for file in (ROOT / "tests/compatibility").glob("*/SHA256SUMS"))
 RELEASES = [folder for folder in FROZEN if (folder / "stored").exists()]
+OF_COMMITS = [
+    file
+    for folder in RELEASES
+    for name in ("history", "bisection")
+    for file in folder.glob(f"stored/{name}.json")
+]
 SETTINGS = ("id", "use", "params", "env", "measure", "threshold", "traced_by")
 VALUES = ("status", "timing", "sample_input", "counter_info", "sections")
 
@@ -92,7 +99,12 @@ def repeatable(case):
     kept["processes"] = [[one["iterations"], len(one["samples"])] for one in case["processes"]]
     kept["reason"] = "frozen reason" in case["message"]
     if case["use"].startswith("frozen"):  # it reports its times
-        kept |= only(case, "time", "counters")
+        kept |= only(case, "counters", "relative", "service_time")
+        kept["data"] = [one.get("data", {}) for one in case["processes"]]
+        if "rate" not in case["measure"]:  # or they depend on when the calls happened to arrive
+            kept |= only(case, "time")
+    if case["use"] == "frozen-bodies/fresh":  # it reports its usage
+        kept |= only(case, "cpu_time", "peak_memory")
     return kept
 
 
@@ -161,7 +173,8 @@ def test_the_journal_resumes(harness, stored):
         text = text.replace(entry["fingerprint"], here[entry["id"]])
     journal.write_text(text)
 
-    assert f"has {len(entries)} of" in harness("run", SUITE, "--resume", status=3).err
+    done = sum(len(one["replicate"]["processes"]) if "replicate" in one else 1 for one in entries)
+    assert f"has {done} of" in harness("run", SUITE, "--resume", status=3).err
     old, new = load(stored / "run.json"), read_results("results.json")
     for case in old["cases"] + new["cases"]:
         case["findings"] = list(gating(case))
@@ -214,4 +227,16 @@ def test_every_reporter_shows_every_case(harness, stored, name):
     for reporter, file in files.items():
         # Google Benchmark's format has no row for a case that only reports facts.
         shown = [case for case in old["cases"] if reporter != "gbench-json" or "time" in case]
-        assert [case["id"] for case in shown if case["id"] not in file.read_text()] == [], reporter
+        text = html.unescape(file.read_text())
+        assert [case["id"] for case in shown if case["id"] not in text] == [], reporter
+
+
+@pytest.mark.parametrize("file", OF_COMMITS, ids=lambda file: f"{file.parts[-3]}-{file.stem}")
+def test_a_history_or_a_bisection_still_names_its_commit(harness, file):
+    old = load(file)
+    changes, key = ("changes", "commit") if file.stem == "history" else ("cases", "culprit")
+    (commit,) = [one[key] for one in old[changes] if one["metric"] == "time"]
+    reporters = ["json", "console", "markdown", "html"]
+    harness("report", file, *[f"--report={reporter}={reporter}" for reporter in reporters])
+    assert load("json") == old
+    assert [one for one in reporters if commit[:7] not in Path(one).read_text()] == []
