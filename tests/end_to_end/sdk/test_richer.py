@@ -31,7 +31,8 @@ def test_a_label_keeps_the_arguments_that_are_no_defaults(harness):
     assert harness.ids("benchmarks: [{name: a, use: richer/alike}]") == [
         "a/in=std::map<int, int>/out=char",
         "a/in=std::map<int, int, std::less<void>>/out=char",
-        "a/in=Pool<int, std::allocator<int>>/out=char",
+        "a/in=std::pair<int, std::allocator<int>>/out=char",
+        "a/in=std::set<void (*)(int, int)>/out=char",
     ]
 
 
