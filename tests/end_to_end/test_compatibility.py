@@ -3,7 +3,10 @@
 import contextlib
 import html
 import json
+import os
+import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,6 +53,7 @@ def stored(harness, release, laid_out, monkeypatch):
     shutil.copytree(laid_out, ".", dirs_exist_ok=True)
     for name, text in ENV.items():
         monkeypatch.setenv(name, text)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # for python3
     return release / "stored"
 
 
@@ -99,9 +103,9 @@ def repeatable(case):
     kept["processes"] = [[one["iterations"], len(one["samples"])] for one in case["processes"]]
     kept["reason"] = "frozen reason" in case["message"]
     if case["use"].startswith("frozen"):  # it reports its times
-        kept |= only(case, "counters", "relative", "service_time")
-        kept["data"] = [one.get("data", {}) for one in case["processes"]]
-        if "rate" not in case["measure"]:  # or they depend on when the calls happened to arrive
+        kept |= only(case, "counters", "relative")
+        kept["reported"] = [only(one, "data", "service_time") for one in case["processes"]]
+        if "rate" not in case["measure"]:  # the arrivals differ between standard libraries
             kept |= only(case, "time")
     if case["use"] == "frozen-bodies/fresh":  # it reports its usage
         kept |= only(case, "cpu_time", "peak_memory")
@@ -239,4 +243,5 @@ def test_a_history_or_a_bisection_still_names_its_commit(harness, file):
     reporters = ["json", "console", "markdown", "html"]
     harness("report", file, *[f"--report={reporter}={reporter}" for reporter in reporters])
     assert load("json") == old
-    assert [one for one in reporters if commit[:7] not in Path(one).read_text()] == []
+    texts = {one: re.sub(r"--bad \w+", "", Path(one).read_text()) for one in reporters}
+    assert [one for one, text in texts.items() if commit[:7] not in text] == []

@@ -33,11 +33,33 @@ inline void replace_all(std::string& text, const std::string& old, const std::st
     text.replace(at, old.size(), with);
 }
 
+inline bool has_default_arguments(const std::string& name) {
+  const std::vector<std::string> known{"basic_string",
+                                       "basic_string_view",
+                                       "deque",
+                                       "forward_list",
+                                       "list",
+                                       "map",
+                                       "multimap",
+                                       "multiset",
+                                       "priority_queue",
+                                       "set",
+                                       "unique_ptr",
+                                       "unordered_map",
+                                       "unordered_multimap",
+                                       "unordered_multiset",
+                                       "unordered_set",
+                                       "vector"};
+  // NOLINTNEXTLINE(modernize-use-ranges): the SDK is C++17
+  return std::any_of(known.begin(), known.end(),
+                     [&](const std::string& one) { return name == "std::" + one; });
+}
+
 // `text` ends with a template's last argument, and `marks` are the places of its '<' and commas.
-// If it is the standard library's, this drops its last arguments while they are the defaults.
+// This drops its last arguments while they are the standard library's defaults.
 inline void drop_default_arguments(std::string& text, std::vector<std::size_t> marks) {
   const std::size_t name = text.find_last_of("<( ", marks[0] - 1) + 1;
-  if (text.compare(name, 5, "std::") != 0) return;
+  if (!has_default_arguments(text.substr(name, marks[0] - name))) return;
   for (; marks.size() > 1; marks.pop_back()) {
     const std::string of_first = text.substr(marks[0], marks[1] - marks[0]) + '>';
     const std::string last = text.substr(marks.back());
@@ -56,14 +78,15 @@ inline std::string as_written(std::string name) {
     replace_all(name, hidden, "");
   replace_all(name, " >", ">");
   std::string text;
-  std::vector<std::vector<std::size_t>> open_templates;
+  std::vector<std::vector<std::size_t>> open;  // the marks of each bracket that is still open
   for (const char next : name) {
-    if (next == '<') open_templates.emplace_back();
-    if (!open_templates.empty() && (next == '<' || next == ','))
-      open_templates.back().push_back(text.size());
-    if (!open_templates.empty() && next == '>') {
-      drop_default_arguments(text, std::move(open_templates.back()));
-      open_templates.pop_back();
+    if (next == '<' || next == '(') {
+      open.push_back({text.size()});
+    } else if (!open.empty() && next == ',') {
+      open.back().push_back(text.size());
+    } else if (!open.empty() && (next == '>' || next == ')')) {
+      if (next == '>') drop_default_arguments(text, open.back());
+      open.pop_back();
     }
     text += next;
   }
@@ -92,7 +115,8 @@ void call_with_types(State& state, const Function& function, const TypeAxis<Type
     throw Error("the type axis '" + axis.name + "' needs one label for each of its types");
   const auto wanted = state.param<std::string>(axis.name);
   if (std::count(axis.labels.begin(), axis.labels.end(), wanted) > 1)
-    throw Error("the type axis '" + axis.name + "' has two types with the label '" + wanted + "'");
+    throw Error("the type axis '" + axis.name + "' has two types with the label '" + wanted +
+                "'; give harness::types a label for each");
   auto label = axis.labels.begin();
   const auto call_if_wanted = [&](auto tag) {
     if (*label++ != wanted) return false;
